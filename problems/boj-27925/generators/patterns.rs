@@ -1,0 +1,76 @@
+//! Prints an input with a shape that uniform temperatures almost never have.
+//!
+//! - `patterns repeat COUNT UNIT` cycles through the digits of UNIT. A well-chosen unit drives the
+//!   answer far above a random input's, past an "infinity" that is too small.
+//! - `patterns stretches SEED COUNT LONGEST` dwells on up to three temperatures for up to LONGEST
+//!   dishes at a time. Where an idle burner was left matters only after the stretch, too late for
+//!   a solution that looks a fixed distance ahead.
+//! - `patterns swaps SEED COUNT` keeps all three burners busy and now and then replaces one of the
+//!   temperatures. That forces the long moves which a uniform input lets a solution avoid.
+
+/// A 64-bit linear congruential generator, so that a seed gives the same test everywhere.
+struct Rng(u64);
+
+impl Rng {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
+        // The low bits repeat after a few draws; the high ones do not.
+        (self.0 >> 33) as usize % bound
+    }
+}
+
+fn number(text: &str) -> usize {
+    text.parse().expect("expected a number")
+}
+
+fn repeat(count: usize, unit: &str) -> Vec<usize> {
+    let digits = unit.bytes().map(|digit| usize::from(digit - b'0'));
+    digits.cycle().take(count).collect()
+}
+
+fn stretches(rng: &mut Rng, count: usize, longest: usize) -> Vec<usize> {
+    let mut dishes = Vec::new();
+    while dishes.len() < count {
+        let unit: Vec<usize> = (0..=rng.below(3)).map(|_| rng.below(10)).collect();
+        dishes.extend(unit.iter().cycle().take(1 + rng.below(longest)));
+        // A little noise between stretches leaves several choices nearly tied.
+        dishes.extend((0..rng.below(6)).map(|_| rng.below(10)));
+    }
+    dishes.truncate(count);
+    dishes
+}
+
+fn swaps(rng: &mut Rng, count: usize) -> Vec<usize> {
+    let mut busy = [0; 3];
+    let mut dishes = Vec::new();
+    while dishes.len() < count {
+        busy[rng.below(3)] = rng.below(10);
+        dishes.extend(busy.repeat(3));
+    }
+    dishes.truncate(count);
+    dishes
+}
+
+fn main() {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    let dishes = match args[..] {
+        ["repeat", count, unit] => repeat(number(count), unit),
+        ["stretches", seed, count, longest] => {
+            let mut rng = Rng(number(seed) as u64);
+            stretches(&mut rng, number(count), number(longest))
+        }
+        ["swaps", seed, count] => swaps(&mut Rng(number(seed) as u64), number(count)),
+        _ => {
+            eprintln!("usage: patterns repeat COUNT UNIT");
+            eprintln!("       patterns stretches SEED COUNT LONGEST");
+            eprintln!("       patterns swaps SEED COUNT");
+            std::process::exit(2);
+        }
+    };
+    let dishes: Vec<String> = dishes.iter().map(usize::to_string).collect();
+    println!("{}\n{}", dishes.len(), dishes.join(" "));
+}
