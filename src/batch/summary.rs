@@ -1,0 +1,80 @@
+//! The result of judging one solution on one problem.
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Error;
+use crate::exec::Protection;
+use crate::judge::{Measured, Score, TestResult};
+use crate::problem::{Limits, Problem};
+use crate::program::{CompileError, Language};
+use crate::verdict::Verdict;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub problem: String,
+    pub solution: String,
+    pub language: String,
+    pub limits: Limits,
+    pub verdict: Verdict,
+    pub score: Score,
+    pub isolation: Vec<Protection>,
+    /// Why no test ran, and what the compiler printed.
+    pub message: String,
+    pub output: String,
+    pub tests: Vec<TestResult>,
+}
+
+impl Report {
+    /// Of a solution that has not run, and so has no points.
+    pub fn new(problem: &Problem, solution: &str, language: &Language) -> Self {
+        Self {
+            problem: problem.id.clone(),
+            solution: solution.to_owned(),
+            language: language.id.clone(),
+            limits: problem.limits.of(language.limits_key()),
+            verdict: Verdict::Skip,
+            score: Score::of(problem, &vec![false; problem.tests.len()]),
+            isolation: Vec::new(),
+            message: String::new(),
+            output: String::new(),
+            tests: Vec::new(),
+        }
+    }
+
+    pub fn with_tests(self, problem: &Problem, selected: &[usize], tests: Vec<TestResult>) -> Self {
+        let mut passed = vec![false; problem.tests.len()];
+        selected.iter().zip(&tests).for_each(|(&index, test)| passed[index] = test.verdict == Verdict::Ac);
+        Self {
+            verdict: Verdict::overall(tests.iter().map(|test| test.verdict)),
+            score: Score::of(problem, &passed),
+            tests,
+            ..self
+        }
+    }
+
+    pub fn not_compiled(self, failure: CompileError) -> Self {
+        Self { verdict: Verdict::Ce, message: failure.message, output: failure.output, ..self }
+    }
+
+    pub fn broken(self, error: &Error) -> Self {
+        Self { verdict: Verdict::Je, message: error.to_string(), output: error.output.clone(), ..self }
+    }
+
+    /// None after a judge error, which must never pass for a mark.
+    pub fn points(&self) -> Option<f64> {
+        (self.verdict != Verdict::Je).then_some(self.score.points)
+    }
+
+    /// The test that gave the overall verdict.
+    pub fn deciding_test(&self) -> Option<&TestResult> {
+        self.tests.iter().find(|test| test.verdict == self.verdict && test.verdict.is_failure())
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.tests.iter().filter(|test| test.verdict == verdict).count()
+    }
+
+    pub fn peak(&self) -> Option<Measured> {
+        Measured::peak(self.tests.iter().filter_map(|test| test.measured))
+    }
+}

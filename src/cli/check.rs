@@ -1,0 +1,102 @@
+//! `pansa check`
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use clap::Args;
+
+use super::{Exit, Options, Output};
+use crate::batch::Event;
+use crate::diagnostic::{Context, Result};
+use crate::exec::Isolation;
+use crate::report::check::{self as view, TestLines};
+use crate::report::{Page, json, junit};
+use crate::workflow::Site;
+use crate::workflow::check::{self, Request};
+
+/// Judge a solution on a problem's tests
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pansa check a.cpp -p boj-2342
+  pansa check a.py --test 'sample/*' --keep outputs
+  pansa check my-project/ -p problems/sum --report junit=report.xml")]
+pub struct Check {
+    /// A source file, a project folder or an executable [default: the problem's reference]
+    solution: Option<PathBuf>,
+    /// A folder, a problem.toml or a bundled id [default: found beside the solution, here, or above]
+    #[arg(short, long)]
+    problem: Option<PathBuf>,
+    /// The solution's language, instead of going by its name
+    #[arg(long, value_name = "LANGUAGE")]
+    lang: Option<String>,
+    /// Run only the tests whose name matches; may be repeated
+    #[arg(short, long = "test", value_name = "GLOB")]
+    tests: Vec<String>,
+    /// Skip the tests after the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Save each whole output, as DIR/NAME.stdout
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+    /// List every test, without folding runs of passes
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl Check {
+    pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
+        let workshop = options.workshop(Isolation::Auto)?;
+        self.solution.iter().try_for_each(|path| path.metadata().map(drop).cannot("read", path))?;
+        let problem = options.problem(&workshop, self.problem.as_deref(), self.solution.as_deref())?;
+        problem.require_tests()?;
+        let selected = check::select(&problem, &self.tests)?;
+        let (label, path) = match &self.solution {
+            Some(path) => (path.to_string_lossy().into_owned(), path.clone()),
+            None => problem
+                .require_reference()
+                .and_then(|reference| Ok((reference.name.clone(), reference.path.clone()?)))?,
+        };
+        let source = check::load_solution(&path, self.lang.as_deref(), &problem, &workshop)?;
+
+        let mut page = Page::new();
+        view::heading(&mut page, &problem, &label, &source.language.name);
+        let lines = Mutex::new(TestLines::new(
+            page,
+            selected.iter().map(|&test| problem.tests[test].name.as_str()),
+            !self.verbose,
+        ));
+        let listener = |event: Event<'_>| {
+            output.progress.follow(&event);
+            if let Event::Judged(test) = event {
+                let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
+                lines.add(test);
+                output.show(&mut lines.page);
+            }
+        };
+        let request = Request {
+            problem: &problem,
+            label: &label,
+            source: &source,
+            selected: &selected,
+            fail_fast: self.fail_fast,
+            keep: self.keep.as_deref(),
+        };
+        let report = check::check(Site { workshop: &workshop, jobs: options.jobs(), listener: &listener }, &request)?;
+
+        let mut lines = lines.into_inner().unwrap_or_else(PoisonError::into_inner);
+        lines.flush();
+        let mut page = lines.page;
+        if report.verdict.is_failure() {
+            page.blank();
+            view::details(&mut page, &report);
+        }
+        page.blank();
+        view::summary(&mut page, &report);
+        output.progress.clear();
+        output.show(&mut page);
+        output.warn_of_weak_isolation(&workshop.host);
+        output.export(|| json::check(&report), || vec![junit::check(&report)])?;
+        Ok(report.verdict.into())
+    }
+}

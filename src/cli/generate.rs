@@ -1,0 +1,60 @@
+//! `pansa gen`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, Options, Output};
+use crate::diagnostic::{Error, Result};
+use crate::exec::Isolation;
+use crate::report::{self, Page, json};
+use crate::workflow::Site;
+use crate::workflow::generate::{self, Fault};
+
+/// Write a problem's generated inputs, and every answer from its reference
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pansa gen -p problems/sum
+  pansa gen --check")]
+pub struct Generate {
+    /// A folder or a problem.toml [default: found here or above]
+    #[arg(short, long)]
+    problem: Option<PathBuf>,
+    /// Write nothing; exit with 1 if anything is missing or stale
+    #[arg(long)]
+    check: bool,
+}
+
+impl Generate {
+    pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
+        let workshop = options.workshop(Isolation::Auto)?;
+        let problem = options.problem(&workshop, self.problem.as_deref(), None)?;
+        if !self.check {
+            problem.require_writable()?;
+        }
+        let site =
+            Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
+        let outcome = generate::prepare(site, &problem)?;
+        let writes = !self.check && outcome.faults.is_empty();
+        if writes {
+            outcome.write(&problem)?;
+        }
+        let mut page = Page::new();
+        report::generate::show(&mut page, &outcome, self.check);
+        output.progress.clear();
+        output.show(&mut page);
+        output.warn_of_weak_isolation(&workshop.host);
+
+        let exit = match outcome.faults.first() {
+            None if writes || outcome.changes.is_empty() => Exit::Accepted,
+            Some(fault @ Fault::Invalid(..)) if !self.check => {
+                return Err(Error::input(report::generate::describe(fault)));
+            }
+            Some(Fault::Sample(_)) if !self.check => Exit::JudgeFailed,
+            _ => Exit::Rejected,
+        };
+        output.export(|| json::generate(&problem, &outcome, writes), Vec::new)?;
+        Ok(exit)
+    }
+}

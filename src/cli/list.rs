@@ -1,0 +1,64 @@
+//! `pansa list`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, Options, Output};
+use crate::blob::Blob;
+use crate::diagnostic::{Context, Result};
+use crate::exec::Isolation;
+use crate::judge::Preview;
+use crate::problem::{Test, bundled_ids};
+use crate::report::list::{self as view, Sample};
+use crate::report::{Page, json};
+use crate::text::{Ending, clean};
+
+/// Show the bundled problems, or one problem's statement, limits and samples
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pansa list
+  pansa list 2342")]
+pub struct List {
+    /// A bundled id, or a problem's folder
+    #[arg(value_name = "ID")]
+    problem: Option<PathBuf>,
+}
+
+impl List {
+    pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
+        let workshop = options.workshop(Isolation::Auto)?;
+        let (finder, mut page) = (options.finder(&workshop), Page::new());
+        let document = if let Some(named) = &self.problem {
+            let problem = finder.find(Some(named), None)?;
+            let statement = problem.statement()?;
+            let samples = problem
+                .tests
+                .iter()
+                .filter(|test| test.is_sample() && test.answer.is_some())
+                .map(sample)
+                .collect::<Result<Vec<_>>>()?;
+            view::statement(&mut page, &problem, statement.as_deref(), &samples);
+            json::statement(&problem, statement.as_deref(), &samples)
+        } else {
+            let problems = bundled_ids().into_iter().map(|id| finder.bundled(id)).collect::<Result<Vec<_>>>()?;
+            view::table(&mut page, &problems);
+            json::list(&problems)
+        };
+        output.show(&mut page);
+        output.export(|| &document, Vec::new)?;
+        Ok(Exit::Accepted)
+    }
+}
+
+fn sample(test: &Test) -> Result<Sample> {
+    let preview = |text: Blob| {
+        clean(&text, Ending::Keep).and_then(|clean| Preview::of(&clean.unwrap_or(text), 50)).cannot("read", &test.input)
+    };
+    Ok(Sample {
+        name: test.name.clone(),
+        input: preview(test.read_input(Ending::Keep)?)?,
+        answer: preview(test.read_answer()?)?,
+    })
+}

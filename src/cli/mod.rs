@@ -1,0 +1,98 @@
+//! Arguments in, exit code out; one file a command.
+
+mod check;
+mod generate;
+mod list;
+mod new;
+mod options;
+mod output;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use options::Options;
+use output::Output;
+
+use crate::diagnostic::{Blame, Error, Result};
+use crate::verdict::Verdict;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Accepted = 0,
+    Rejected = 1,
+    BadInput = 2,
+    JudgeFailed = 3,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Ac => Self::Accepted,
+            Verdict::Je => Self::JudgeFailed,
+            _ => Self::Rejected,
+        }
+    }
+}
+
+impl From<&Error> for Exit {
+    fn from(error: &Error) -> Self {
+        match error.blame {
+            Blame::Input => Self::BadInput,
+            Blame::Judge => Self::JudgeFailed,
+        }
+    }
+}
+
+/// Judges solutions to programming problems, under time and memory limits.
+#[derive(Parser)]
+#[command(
+    name = "pansa",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  pansa list
+  pansa check a.cpp -p boj-2342
+
+Exit codes: 0 accepted, 1 rejected, 2 nothing could be judged, 3 the judge failed."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Gen(generate::Generate),
+    Verify(verify::Verify),
+    List(list::List),
+    New(new::New),
+}
+
+impl Command {
+    fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
+        match self {
+            Self::Check(command) => command.run(options, output),
+            Self::Gen(command) => command.run(options, output),
+            Self::Verify(command) => command.run(options, output),
+            Self::List(command) => command.run(options, output),
+            Self::New(command) => command.run(output),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, options } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return ExitCode::from(output::usage_error(&error) as u8),
+    };
+    let output = Output::new(&options);
+    let outcome = output
+        .prepare(matches!(command, Command::Check(_) | Command::Verify(_)))
+        .and_then(|()| command.run(&options, &output));
+    ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
+}

@@ -1,0 +1,40 @@
+//! `pansa new`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, Output};
+use crate::diagnostic::Result;
+use crate::report::{Page, json, style};
+use crate::workflow::scaffold;
+
+/// Write a small problem to start from
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pansa new sum
+  pansa new my-copy --from boj-2342")]
+pub struct New {
+    /// A folder that is empty or does not exist
+    dir: PathBuf,
+    /// Copy this bundled problem instead
+    #[arg(long, value_name = "ID")]
+    from: Option<String>,
+}
+
+impl New {
+    pub(super) fn run(&self, output: &Output) -> Result<Exit> {
+        let files = scaffold::create(&self.dir, self.from.as_deref())?;
+        let (dir, mut page) = (self.dir.to_string_lossy(), Page::new());
+        page.paragraph((style::PLAIN, ""), style::GOOD.bold(), &format!("wrote {files} files to {dir}"));
+        page.paragraph(
+            (style::PLAIN, ""),
+            style::PLAIN,
+            "In that folder, `pansa gen` writes the tests after a change, and `pansa verify` proves them.",
+        );
+        output.show(&mut page);
+        output.export(|| serde_json::json!({"schema": json::SCHEMA, "dir": dir, "files": files}), Vec::new)?;
+        Ok(Exit::Accepted)
+    }
+}

@@ -1,0 +1,85 @@
+//! The options that every command shares.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ColorChoice, ValueEnum};
+
+use super::output::ReportFile;
+use crate::diagnostic::{Context, Result};
+use crate::exec::{Host, Isolation};
+use crate::problem::{Finder, Overrides, Problem};
+use crate::program::{Languages, Workshop};
+use crate::store::Cache;
+use crate::units::{Size, Time};
+
+#[derive(Args)]
+#[command(next_help_heading = "Shared options")]
+pub struct Options {
+    /// Print one JSON document instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Also write a report: json=FILE or junit=FILE
+    #[arg(long, global = true, value_name = "FORMAT=FILE")]
+    pub report: Vec<ReportFile>,
+    /// How many tests run at once [default: the number of cores]
+    #[arg(short, long, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// CPU time for each test, like 2s or 500ms; overrides the problem's
+    #[arg(long, global = true, value_name = "TIME")]
+    time_limit: Option<Time>,
+    /// Peak resident memory, like 256MiB; overrides the problem's
+    #[arg(long, global = true, value_name = "SIZE")]
+    memory_limit: Option<Size>,
+    /// How far programs are kept from files, the network and other processes
+    #[arg(long, global = true, value_name = "MODE")]
+    isolation: Option<IsolationFlag>,
+    /// Let compilers and programs read this folder too
+    #[arg(long, global = true, value_name = "DIR")]
+    allow_read: Vec<PathBuf>,
+    /// Add or change languages [default: ~/.config/pansa/languages.toml]
+    #[arg(long, global = true, value_name = "FILE", env = "PANSA_LANGUAGES", hide_env_values = true)]
+    languages: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum IsolationFlag {
+    Auto,
+    Require,
+    None,
+}
+
+impl Options {
+    pub fn jobs(&self) -> usize {
+        // Each job holds a few descriptors and two helper processes.
+        const MOST: usize = 64;
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(MOST)
+    }
+
+    pub fn workshop(&self, usual: Isolation) -> Result<Workshop> {
+        let isolation = self.isolation.map_or(usual, |flag| match flag {
+            IsolationFlag::Auto => Isolation::Auto,
+            IsolationFlag::Require => Isolation::Require,
+            IsolationFlag::None => Isolation::None,
+        });
+        let grant = |path: &PathBuf| path.metadata().and_then(|_| std::path::absolute(path)).cannot("grant", path);
+        let granted = self.allow_read.iter().map(grant).collect::<Result<_>>()?;
+        Ok(Workshop::new(Host::new(isolation), Cache::open()?, Languages::load(self.languages.as_deref())?, granted))
+    }
+
+    pub fn finder<'a>(&self, workshop: &'a Workshop) -> Finder<'a> {
+        let flags = Overrides { time: self.time_limit, memory: self.memory_limit, output: None };
+        Finder { cache: &workshop.cache, languages: workshop.languages.limit_keys(), flags }
+    }
+
+    /// Finds a problem, and hides it from every program.
+    pub fn problem(&self, workshop: &Workshop, named: Option<&Path>, solution: Option<&Path>) -> Result<Problem> {
+        let problem = self.finder(workshop).find(named, solution)?;
+        workshop.hide(&problem.dir);
+        workshop.hide(&problem.tests_dir);
+        Ok(problem)
+    }
+}

@@ -1,0 +1,64 @@
+//! `pansa verify`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, Options, Output};
+use crate::diagnostic::Result;
+use crate::exec::Isolation;
+use crate::problem::Finder;
+use crate::report::{self, Page, json, junit};
+use crate::workflow::{Site, verify};
+
+/// Prove problems sound: inputs, answers, checker and the stated verdicts
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pansa verify boj-2342
+  pansa verify problems/ --report junit=report.xml")]
+pub struct Verify {
+    /// Problems, or folders of problems [default: found here or above]
+    problems: Vec<PathBuf>,
+    /// The same as naming a problem without a flag
+    #[arg(short, long, value_name = "PROBLEM")]
+    problem: Vec<PathBuf>,
+    /// Stop each solution at its first failure, which decides its verdict anyway
+    #[arg(long)]
+    fail_fast: bool,
+}
+
+impl Verify {
+    pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
+        let workshop = options.workshop(Isolation::Auto)?;
+        let mut named: Vec<Option<PathBuf>> =
+            self.problems.iter().chain(&self.problem).flat_map(|path| Finder::expand(path)).map(Some).collect();
+        if named.is_empty() {
+            let below = Finder::expand(".".as_ref());
+            named = if below == [PathBuf::from(".")] { vec![None] } else { below.into_iter().map(Some).collect() };
+        }
+        // All are read first, so that a typo in the last costs no wait.
+        let problems =
+            named.iter().map(|path| options.problem(&workshop, path.as_deref(), None)).collect::<Result<Vec<_>>>()?;
+        problems.iter().try_for_each(|problem| problem.require_tests())?;
+
+        let site =
+            Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
+        let (mut results, mut page) = (Vec::new(), Page::new());
+        for problem in &problems {
+            let found = verify::verify(site, problem, self.fail_fast)?;
+            report::verify::show(&mut page, &found);
+            output.show(&mut page);
+            page.blank();
+            results.push(found);
+        }
+        output.warn_of_weak_isolation(&workshop.host);
+        output.export(|| json::verify(&results), || results.iter().map(junit::verify).collect())?;
+        let exit = |found: &verify::Verification| match (found.broke, found.faults.is_empty()) {
+            (true, _) => Exit::JudgeFailed,
+            (false, false) => Exit::Rejected,
+            (false, true) => Exit::Accepted,
+        };
+        Ok(results.iter().map(exit).max().unwrap_or(Exit::Accepted))
+    }
+}

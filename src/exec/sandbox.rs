@@ -1,0 +1,133 @@
+//! The judge's end of a sandbox.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Seek};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, Stdio};
+
+use rustix::fs::{MemfdFlags, SealFlags};
+
+use super::capture::Capture;
+use super::wire::{self, Finished, Ready, Reply, Request, Setup};
+use super::workdir::Pristine;
+use super::{Command, Limits, Run, keeper, step};
+use crate::blob::Blob;
+
+pub struct Sandbox {
+    helper: Helper,
+    ready: Ready,
+    work: OwnedFd,
+    pristine: Pristine,
+    user: Option<u32>,
+}
+
+struct Helper {
+    socket: UnixStream,
+    keeper: Child,
+}
+
+impl Sandbox {
+    pub(super) fn start(setup: &Setup) -> io::Result<Self> {
+        let (socket, their_end) = UnixStream::pair()?;
+        let keeper = process::Command::new("/proc/self/exe")
+            .arg0(keeper::NAME)
+            .env_clear()
+            .stdin(OwnedFd::from(their_end))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn();
+        let helper = Helper { socket, keeper: step("starting the helper", keeper)? };
+        wire::send(&helper.socket, setup, &[])?;
+        let (ready, mut fds) = wire::receive::<Reply<Ready>>(&helper.socket)?;
+        let ready = ready.map_err(io::Error::other)?;
+        let work = fds.pop().ok_or_else(|| io::Error::other("too many open files"))?;
+        let pristine = Pristine::of(&work)?;
+        Ok(Self { helper, ready, work, pristine, user: setup.identity.map(|identity| identity.id) })
+    }
+
+    /// The working folder, as a run sees it.
+    pub fn work_dir(&self) -> &Path {
+        &self.ready.work_dir
+    }
+
+    /// The policy's program folder, as a run sees it.
+    pub fn program_dir(&self) -> &Path {
+        &self.ready.program_dir
+    }
+
+    /// The working folder, as the judge reaches it. What a run left there may be a link to anywhere.
+    pub fn files(&self) -> PathBuf {
+        format!("/proc/self/fd/{}/", self.work.as_raw_fd()).into()
+    }
+
+    /// Writes a file for the next run, which may be another user. A name that ends in `/` is a folder.
+    pub fn put(&self, name: &Path, contents: &Blob) -> io::Result<()> {
+        let is_folder = name.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let folders: Vec<&Path> = name.ancestors().skip(usize::from(!is_folder)).collect();
+        for folder in
+            folders.into_iter().rev().map(|folder| self.files().join(folder)).filter(|folder| !folder.exists())
+        {
+            fs::create_dir(&folder)?;
+            fs::set_permissions(&folder, Permissions::from_mode(0o777))?;
+        }
+        if is_folder {
+            return Ok(());
+        }
+        let mut file = File::create_new(self.files().join(name))?;
+        file.set_permissions(Permissions::from_mode(0o666))?;
+        contents.write_to(&mut file)
+    }
+
+    /// A regular file that the last run left, unless a link leads to it.
+    pub fn take(&self, name: &Path) -> Option<Blob> {
+        let is_link = |step: &Path| !step.as_os_str().is_empty() && self.files().join(step).is_symlink();
+        let path = self.files().join(name);
+        (path.is_file() && !name.ancestors().any(is_link)).then(|| Blob::open(&path).ok())?
+    }
+
+    pub(super) fn in_cgroup(&self) -> bool {
+        self.ready.in_cgroup
+    }
+
+    /// Empties the working folder.
+    pub fn clear(&mut self) -> io::Result<()> {
+        step("emptying the working folder", self.pristine.restore(&self.work))
+    }
+
+    pub fn run(&mut self, command: Command, limits: &Limits, stdin: &Blob) -> io::Result<Run> {
+        let socket = &self.helper.socket;
+        let stdin = sealed_copy(stdin)?;
+        let mut capture = Capture::new(limits, self.user)?;
+        let [stdout, stderr] = capture.write_ends();
+        wire::send(socket, &Request::Run(command, *limits), &[stdin.as_fd(), stdout, stderr])?;
+        let captured = capture.until_reply(socket);
+        if !matches!(captured, Ok(true)) {
+            wire::send(socket, &Request::Stop, &[])?;
+        }
+        let usage = wire::receive::<Finished>(socket)?.0.map_err(io::Error::other)?;
+        let (stdout, stderr) = step("keeping the output", captured.and_then(|_| capture.finish()))?;
+        Ok(Run { usage, stdout, stderr })
+    }
+}
+
+/// A regular file, since fast readers map it and Node reopens it, that nobody can change.
+fn sealed_copy(input: &Blob) -> io::Result<File> {
+    let mut file = File::from(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    input.write_to(&mut file)?;
+    file.rewind()?;
+    rustix::fs::fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+    Ok(file)
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        // End of file tells the helpers to clean up, exactly as when the judge is killed.
+        let _ = self.socket.shutdown(std::net::Shutdown::Both);
+        let _ = self.keeper.wait();
+    }
+}

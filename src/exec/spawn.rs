@@ -1,0 +1,139 @@
+//! Starts one run's first process, in the manner of `vfork`.
+
+use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+
+use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+
+use super::identity::{self, Identity};
+use super::seccomp::{self, GroupKey};
+use super::{Command, Limits, Means, checked, landlock, namespaces, procfs, step};
+use crate::units::{GIB, MIB};
+
+const CHILD_STACK: usize = 256 * 1024;
+
+/// What each run is given between `clone` and `execve`.
+pub struct Spawner {
+    pub means: Means,
+    pub identity: Option<Identity>,
+    pub landlock: Option<landlock::Rules>,
+    pub group_key: GroupKey,
+    max_tasks: u64,
+    /// Whether `RLIMIT_NPROC` counts this sandbox's tasks alone, rather than all of the user's.
+    counted_alone: bool,
+    stack: Vec<u8>,
+}
+
+struct Launch<'a> {
+    spawner: &'a Spawner,
+    streams: &'a [OwnedFd],
+    rlimits: Vec<(Resource, u64)>,
+    argv: Vec<*const c_char>,
+    env: Vec<*const c_char>,
+    failure: Option<io::Error>,
+}
+
+pub fn stack_size(memory_limit: u64) -> u64 {
+    // Each thread reserves a stack of this size too, and the kernel refuses one larger than the machine.
+    let machine = rustix::system::sysinfo();
+    let generous = (2 * GIB).min(machine.totalram * u64::from(machine.mem_unit) / 2);
+    let wanted = (memory_limit + 64 * MIB).min(2 * generous).max(generous);
+    wanted.min(process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX))
+}
+
+/// Sets both limits, within the hard one that is already there.
+pub fn restrict(resource: Resource, value: u64) -> io::Result<()> {
+    let value = Some(value.min(process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+    Ok(process::setrlimit(resource, Rlimit { current: value, maximum: value })?)
+}
+
+fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>)> {
+    let strings = words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
+    let pointers = strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect();
+    Ok((strings, pointers))
+}
+
+impl Spawner {
+    pub fn new(means: Means, identity: Option<Identity>, landlock: Option<landlock::Rules>, max_tasks: u32) -> Self {
+        Self {
+            means,
+            identity,
+            landlock,
+            group_key: GroupKey::new(),
+            // In a user namespace the runner is counted too.
+            max_tasks: u64::from(max_tasks) + u64::from(means.needs_user_namespace()),
+            counted_alone: means.other_user || (means.namespaces && namespaces::counts_tasks_separately()),
+            stack: Vec::with_capacity(CHILD_STACK),
+        }
+    }
+
+    pub fn spawn(&mut self, command: &Command, limits: &Limits, streams: &[OwnedFd]) -> io::Result<Pid> {
+        let (_argv, argv) = c_strings(&command.argv)?;
+        let (_env, env) = c_strings(&command.env)?;
+        let stack_top = self.stack.as_mut_ptr().wrapping_add(CHILD_STACK).cast();
+        let mut launch = Launch { spawner: self, streams, rlimits: self.rlimits(limits), argv, env, failure: None };
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        // SAFETY: the runner's only thread sleeps until the child has executed or exited, so the
+        // child has `launch`, the spare stack and the allocator to itself.
+        let pid = checked(unsafe { libc::clone(become_program, stack_top, flags, (&raw mut launch).cast()) });
+        let program = command.argv.first().map(|program| program.to_string_lossy()).unwrap_or_default();
+        let pid = launch
+            .failure
+            .map_or(pid, Err)
+            .map_err(|error| io::Error::other(format!("starting {program}: {error}")))?;
+        Pid::from_raw(pid as i32).ok_or_else(|| io::ErrorKind::InvalidData.into())
+    }
+
+    fn rlimits(&self, limits: &Limits) -> Vec<(Resource, u64)> {
+        let mut rlimits = vec![(Resource::Stack, limits.stack())];
+        // Where the count is shared, sampling enforces the cap, and this only holds back a fork bomb meanwhile.
+        let shared = || Some(procfs::tasks_on_machine()? + 4 * self.max_tasks);
+        rlimits.extend(
+            if self.counted_alone { Some(self.max_tasks) } else { shared() }.map(|tasks| (Resource::Nproc, tasks)),
+        );
+        if !self.means.namespaces {
+            // For the case that the helpers themselves are killed.
+            rlimits.push((Resource::Cpu, limits.cpu.as_secs() + 3));
+        }
+        rlimits
+    }
+}
+
+extern "C" fn become_program(launch: *mut c_void) -> c_int {
+    // SAFETY: `spawn` passes its `Launch`, and does not touch it while this runs.
+    let launch = unsafe { &mut *launch.cast::<Launch<'_>>() };
+    launch.failure = launch.execute().err();
+    127
+}
+
+impl Launch<'_> {
+    fn execute(&self) -> io::Result<()> {
+        let Spawner { means, identity, landlock, group_key, .. } = self.spawner;
+        for (stream, number) in self.streams.iter().zip(0..) {
+            // SAFETY: the child has its own descriptor table.
+            checked(unsafe { libc::dup2(stream.as_raw_fd(), number) })?;
+        }
+        step("starting a process group", group_key.start_group())?;
+        for &(resource, value) in &self.rlimits {
+            step("setting a resource limit", restrict(resource, value))?;
+        }
+        if *means != Means::default() {
+            step("dropping privileges", identity::drop_privileges(*identity))?;
+        }
+        if !means.namespaces {
+            process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        }
+        step("entering Landlock", landlock.as_ref().map_or(Ok(()), landlock::Rules::enter))?;
+        if means.filters_signals() {
+            step("confining signals", seccomp::confine_signals(process::getpid().as_raw_pid()))?;
+        }
+        // SAFETY: all zeroes is the empty signal set, and both lists end in null and outlive the call.
+        checked(unsafe {
+            libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
+            libc::execve(self.argv[0], self.argv.as_ptr(), self.env.as_ptr())
+        })
+        .map(drop)
+    }
+}

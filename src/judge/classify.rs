@@ -1,0 +1,78 @@
+//! Turns measurements into a verdict.
+
+use super::Finding;
+use crate::exec::{Limits, Status, Stop, Usage};
+use crate::units::{Size, Time};
+use crate::verdict::Verdict;
+
+/// What a run did, besides its measurements.
+#[derive(Clone, Copy)]
+pub struct Conduct {
+    pub output_bytes: u64,
+    /// Its runtime says that the heap, which is sized from the limit, ran out.
+    pub heap_ran_out: bool,
+}
+
+/// The verdict of a run that failed before its output mattered.
+pub fn failure(usage: &Usage, conduct: Conduct, limits: &Limits) -> Option<Finding> {
+    let failed = usage.status != Status::Exited(0);
+    let (verdict, reason) = match usage.stop {
+        Some(stop) => {
+            let verdict = match stop {
+                Stop::Cpu | Stop::Wall => Verdict::Tle,
+                Stop::Memory => Verdict::Mle,
+                Stop::Output | Stop::Disk => Verdict::Ole,
+                Stop::Tasks => Verdict::Re,
+            };
+            (verdict, usage.describe_end(limits))
+        }
+        None if usage.memory > limits.memory => {
+            (Verdict::Mle, format!("used more than {} of memory", Size(limits.memory)))
+        }
+        None if failed && conduct.heap_ran_out => {
+            (Verdict::Mle, format!("ran out of the heap that {} allows", Size(limits.memory)))
+        }
+        None if usage.cpu > limits.cpu => (Verdict::Tle, format!("used more than {} of CPU time", Time(limits.cpu))),
+        None if conduct.output_bytes > limits.stdout => {
+            (Verdict::Ole, format!("printed more than {}", Size(limits.stdout)))
+        }
+        None if failed => (Verdict::Re, usage.describe_end(limits)),
+        None => return None,
+    };
+    Some(Finding::new(verdict, reason))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::verdict::Verdict::*;
+
+    #[test]
+    fn the_limit_that_stopped_it_then_memory_time_output_and_exit() {
+        let ms = Duration::from_millis;
+        let limits = Limits { cpu: ms(100), wall: ms(1200), memory: 100, stdout: 100, stderr: None };
+        let (ok, code, killed) = (Status::Exited(0), Status::Exited(3), Status::Signaled(9));
+        for (stop, status, cpu, memory, output_bytes, heap_ran_out, verdict) in [
+            (None, ok, 100, 100, 100, false, None),
+            (None, ok, 1, 1, 1, true, None),
+            (None, code, 1, 1, 1, false, Some(Re)),
+            (None, Status::Signaled(6), 1, 100, 1, false, Some(Re)),
+            (None, code, 1, 1, 101, false, Some(Ole)),
+            (None, code, 101, 1, 101, false, Some(Tle)),
+            (None, code, 101, 101, 101, false, Some(Mle)),
+            (None, code, 101, 1, 1, true, Some(Mle)),
+            (Some(Stop::Cpu), killed, 101, 101, 101, false, Some(Tle)),
+            (Some(Stop::Wall), killed, 1, 1, 1, false, Some(Tle)),
+            (Some(Stop::Memory), killed, 101, 101, 1, false, Some(Mle)),
+            (Some(Stop::Output), killed, 101, 1, 101, false, Some(Ole)),
+            (Some(Stop::Disk), ok, 1, 1, 1, false, Some(Ole)),
+            (Some(Stop::Tasks), killed, 1, 1, 1, false, Some(Re)),
+        ] {
+            let usage = Usage { status, stop, cpu: ms(cpu), wall: ms(cpu), memory };
+            let found = failure(&usage, Conduct { output_bytes, heap_ran_out }, &limits);
+            assert_eq!(found.map(|finding| finding.verdict), verdict, "{usage:?}");
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What is kept of a failed test to show it: small, and safe to print.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::Case;
+use crate::blob::Blob;
+use crate::compare::{Excerpt, Rules, compare};
+use crate::text::{clip, visible};
+
+const LINES: usize = 8;
+const COLUMNS: usize = 400;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    pub input: Option<Preview>,
+    pub diff: Option<Excerpt>,
+    /// The diff is against one answer of several that a checker may accept.
+    pub other_answers: bool,
+    /// Only where there is no diff.
+    pub output: Option<Preview>,
+    /// Its last lines.
+    pub stderr: Vec<String>,
+}
+
+/// The start of a text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Preview {
+    pub lines: Vec<String>,
+    pub bytes: u64,
+    pub is_whole: bool,
+}
+
+impl Preview {
+    pub fn of(text: &Blob, most_lines: usize) -> io::Result<Self> {
+        let head = text.slice(0, 64 * 1024)?;
+        let kept: Vec<&[u8]> = head.split_inclusive(|&byte| byte == b'\n').take(most_lines).collect();
+        let is_whole = kept.iter().map(|line| line.len() as u64).sum::<u64>() == text.len()
+            && kept.iter().all(|line| line.len() <= COLUMNS);
+        Ok(Self { lines: kept.into_iter().map(shown).collect(), bytes: text.len(), is_whole })
+    }
+}
+
+fn shown(line: &[u8]) -> String {
+    let line = line.strip_suffix(b"\n").unwrap_or(line);
+    clip(&visible(&line[..line.len().min(8 * COLUMNS)]), COLUMNS)
+}
+
+impl Evidence {
+    /// With a diff, if there are `rules` to find one by.
+    pub fn gather(case: &Case, rules: Option<Rules>, other_answers: bool) -> io::Result<Self> {
+        let mut diff = None;
+        if let Some(rules) = rules
+            && let Some(mismatch) = compare(&case.output, &case.answer, rules)?
+        {
+            diff = Some(Excerpt::around(&case.output, &case.answer, &mismatch, rules)?);
+        }
+        let output =
+            (diff.is_none() && !case.output.is_empty()).then(|| Preview::of(&case.output, LINES / 2)).transpose()?;
+        Ok(Self {
+            input: Some(Preview::of(&case.input, LINES)?),
+            diff,
+            other_answers,
+            output,
+            ..Self::of_stderr(&case.stderr)
+        })
+    }
+
+    pub fn of_stderr(stderr: &[u8]) -> Self {
+        let lines: Vec<&[u8]> = stderr.trim_ascii_end().split_inclusive(|&byte| byte == b'\n').collect();
+        let tail = lines[lines.len().saturating_sub(LINES + 4)..].iter();
+        Self { stderr: tail.map(|line| shown(&untabbed(line))).collect(), ..Self::default() }
+    }
+}
+
+/// Traces indent with tabs, which are only noise as `\t`.
+fn untabbed(line: &[u8]) -> Vec<u8> {
+    line.split(|&byte| byte == b'\t').collect::<Vec<_>>().join(&b"    "[..])
+}

@@ -1,0 +1,25 @@
+//! pansa is a command-line program; its entry point is all that this library exports.
+
+mod batch;
+mod blob;
+mod cli;
+mod compare;
+mod diagnostic;
+#[allow(unsafe_code)]
+mod exec;
+mod judge;
+mod problem;
+mod program;
+mod report;
+mod store;
+mod text;
+mod units;
+mod verdict;
+mod workflow;
+
+/// Runs the command line with this process's arguments.
+///
+/// Call it first thing in `main`: pansa executes its own binary again to start a sandbox.
+pub fn main() -> std::process::ExitCode {
+    exec::serve_if_helper().unwrap_or_else(cli::main)
+}

@@ -1,0 +1,163 @@
+//! Compiles a staged copy of a source in a sandbox, and keeps what comes out in the cache.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use globset::{GlobBuilder, GlobSetBuilder};
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::Workshop;
+use super::language::Language;
+use super::source::Source;
+use super::template::Values;
+use super::toolchain::Invocation;
+use crate::blob::Blob;
+use crate::diagnostic::{Context, Error, Result};
+use crate::exec::{Limits, Policy, Sandbox, Status};
+use crate::store::{Entry, Filling};
+use crate::units::{GIB, MIB, Size};
+
+const COMPILE_TIME: Duration = Duration::from_secs(30);
+const MAX_BUILT: u64 = 512 * MIB;
+
+pub struct Program {
+    pub language: Language,
+    pub(super) files: Entry,
+    pub(super) run: Invocation,
+    pub(super) values: Values,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CompileError {
+    pub message: String,
+    /// What the compiler printed.
+    pub output: String,
+}
+
+impl Workshop {
+    /// The outer error is never the source's fault.
+    pub fn build(&self, source: &Source) -> Result<Result<Program, CompileError>> {
+        let language = &source.language;
+        let compile = Invocation::resolve(&language.compile, &language.tools, self)?;
+        let run = Invocation::resolve(&language.run, &[], self)?;
+
+        let mut key = source.digest()?;
+        key.add(format!(
+            "{:?}",
+            (&source.main, &source.units, &language.compile, &language.outputs, &language.env, &language.reads)
+        ));
+        // What was built with more in reach must not be served where there is less.
+        key.add(format!("{:?}", (self.host.is_isolating(), &self.granted)));
+        compile.tools().fold(&mut key, |key, tool| key.add(&tool.fingerprint));
+        if !language.compile.is_empty() {
+            self.granted.iter().chain(&language.reads).fold(&mut key, |key, path| key.add(listing(path)));
+        }
+
+        let files = match self.cache.entry(&key, |filling| self.fill(source, compile, filling))? {
+            Ok(files) => files,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let mut values = Values::of(source);
+        if language.mentions("{output}") {
+            match regular_files(&files.path).failed_to("read the cache")?.as_slice() {
+                [(only, _)] => values = values.with("output", only),
+                several => {
+                    return Err(Error::input(format!("the project builds {} programs", several.len()))
+                        .help("it must have exactly one"));
+                }
+            }
+        }
+        Ok(Ok(Program { language: language.clone(), files, run, values }))
+    }
+
+    fn fill(&self, source: &Source, mut compile: Invocation, filling: &Filling) -> Result<Result<(), CompileError>> {
+        let language = &source.language;
+        if language.outputs.is_empty() {
+            source.files.iter().try_for_each(|(name, contents)| filling.put(name, contents))?;
+        }
+        if language.compile.is_empty() {
+            return Ok(Ok(()));
+        }
+        let policy = Policy { max_tasks: 1024, for_compiler: true, ..compile.policy(language, self, 2 * GIB) };
+        let mut sandbox = self.host.start(&policy)?;
+        while let Some(failure) = compile_in(&mut sandbox, source, &compile)? {
+            // A toolchain that cannot build the simplest program must not cost anybody a CE.
+            let Some(probe) = language.probe.as_ref().map(|text| Source::of_text(language, text)) else {
+                return Ok(Err(failure));
+            };
+            let Some(broken) = compile_in(&mut sandbox, &probe, &compile)? else { return Ok(Err(failure)) };
+            if !compile.words.iter().any(|word| language.optional_flags.contains(word)) {
+                return Err(Error::input(format!(
+                    "`{}` cannot build even the simplest {} program",
+                    compile.words[0], language.name
+                ))
+                .output(broken.output)
+                .help("repair it; if it needs files from elsewhere, grant them with `--allow-read`"));
+            }
+            compile.words.retain(|word| !language.optional_flags.contains(word));
+        }
+        keep_outputs(&sandbox, language, filling)
+    }
+}
+
+fn compile_in(sandbox: &mut Sandbox, source: &Source, compile: &Invocation) -> Result<Option<CompileError>> {
+    let cpu = source.language.compile_time.map_or(COMPILE_TIME, |time| time.0);
+    let limits = Limits { cpu, wall: cpu * 2, memory: 2 * GIB, stdout: 16 * MIB, stderr: Some(16 * MIB) };
+    let command = compile.command(&source.language, &Values::of(source), sandbox, &limits);
+    sandbox.clear().failed_to("stage the source")?;
+    source.files.iter().try_for_each(|(name, contents)| sandbox.put(name, contents)).failed_to("stage the source")?;
+    let run = sandbox.run(command, &limits, &Blob::default()).failed_to("run the compiler")?;
+
+    let message = match (run.usage.stop, run.usage.status) {
+        (None, Status::Exited(0)) => return Ok(None),
+        (None, Status::Exited(_)) => "the compiler rejected it".to_owned(),
+        _ => format!("the compiler {}", run.usage.describe_end(&limits)),
+    };
+    let printed = [run.stdout.slice(0, 32 * 1024).failed_to("read the compiler's messages")?, run.stderr].concat();
+    let output = String::from_utf8_lossy(&printed).replace(&format!("{}/", sandbox.work_dir().display()), "");
+    Ok(Some(CompileError { message, output }))
+}
+
+/// Links are not followed: a build script could point one anywhere.
+fn regular_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        files.push((entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned(), entry.metadata()?.len()));
+    }
+    Ok(files)
+}
+
+fn keep_outputs(sandbox: &Sandbox, language: &Language, filling: &Filling) -> Result<Result<(), CompileError>> {
+    if language.outputs.is_empty() {
+        return Ok(Ok(()));
+    }
+    let mut wanted = GlobSetBuilder::new();
+    for glob in language.outputs.iter().flat_map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build()) {
+        wanted.add(glob);
+    }
+    let wanted = wanted.build().map_err(io::Error::other).failed_to("match the build's outputs")?;
+    let mut files = regular_files(&sandbox.files()).failed_to("read the build's outputs")?;
+    files.retain(|(name, _)| wanted.is_match(name));
+    let refuse = |message: String| Ok(Err(CompileError { message, output: String::new() }));
+    if files.is_empty() {
+        return refuse("the compiler made no program".into());
+    }
+    if files.iter().map(|(_, size)| size).sum::<u64>() > MAX_BUILT {
+        return refuse(format!("the compiled program is larger than {}", Size(MAX_BUILT)));
+    }
+    for (name, _) in files {
+        filling.put(&name, &Blob::open(&sandbox.files().join(&name)).failed_to("read the build's outputs")?)?;
+    }
+    Ok(Ok(()))
+}
+
+/// Changes when a file below a granted folder does, since it may be a header.
+fn listing(folder: &Path) -> String {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().take(100_000);
+    let describe = |entry: walkdir::DirEntry| {
+        Some(format!("{:?}", (entry.metadata().ok().filter(|it| it.is_file())?.modified().ok()?, entry.path())))
+    };
+    entries.filter_map(describe).collect()
+}

@@ -1,0 +1,83 @@
+//! Follows a source file's includes and imports to the local files that it uses.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
+
+use super::language::Language;
+use super::source::{MAX_FILES, Scope, read_source};
+use crate::diagnostic::{Error, Result};
+
+/// `main` and all that it uses, by absolute path. A false match costs only a needless copy.
+pub fn closure(
+    main: &Path,
+    contents: Vec<u8>,
+    language: &Language,
+    scope: &Scope,
+) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+    let (mut files, mut left) = (BTreeMap::from([(main.to_owned(), contents)]), vec![main.to_owned()]);
+    while let Some(file) = left.pop() {
+        let folders: BTreeSet<&Path> = [file.parent(), main.parent()].into_iter().flatten().collect();
+        for name in mentioned(&file, &String::from_utf8_lossy(&files[&file]), language) {
+            for path in folders.iter().map(|folder| normalised(&folder.join(&name))) {
+                if !files.contains_key(&path) && is_usable(&path, language, scope) {
+                    files.insert(path.clone(), read_source(&path)?);
+                    left.push(path);
+                }
+            }
+        }
+        if files.len() > MAX_FILES {
+            return Err(Error::input(format!(
+                "{} uses more than {MAX_FILES} local files, which is the limit",
+                main.display()
+            )));
+        }
+    }
+    Ok(files)
+}
+
+/// Only source code, even behind a link: `#include "../tests/1.ans"` finds nothing.
+fn is_usable(path: &Path, language: &Language, scope: &Scope) -> bool {
+    language.is_source_or_header(path)
+        && path.is_file()
+        && path.canonicalize().is_ok_and(|real| language.is_source_or_header(&real) && scope.allows(&real))
+}
+
+fn mentioned(file: &Path, text: &str, language: &Language) -> BTreeSet<String> {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let mut paths = BTreeSet::new();
+    for import in &language.imports {
+        let found: BTreeSet<String> = import.pattern.captures(text).into_iter().collect();
+        for name in found.into_iter().flat_map(|name| if import.dotted { modules(&name) } else { vec![name] }) {
+            paths.extend(import.files.iter().map(|file| file.replace("{stem}", &stem).replace("{}", &name)));
+        }
+    }
+    paths.retain(|path| !path.starts_with('/'));
+    paths
+}
+
+/// The paths that `a.b import c, d` may stand for: a, a/b, a/b/c and a/b/d.
+fn modules(list: &str) -> Vec<String> {
+    let words: Vec<&str> = list.split([',', ' ', '\t']).filter(|word| !word.is_empty()).take(100).collect();
+    let as_path = |name: &str| {
+        let bare = name.trim_start_matches('.');
+        format!("./{}{}", "../".repeat((name.len() - bare.len()).saturating_sub(1)), bare.replace('.', "/"))
+    };
+    let full: Vec<String> = match words.as_slice() {
+        [package, "import", members @ ..] => {
+            members.iter().chain(&["*"]).map(|member| format!("{}/{member}", as_path(package))).collect()
+        }
+        _ => words.iter().map(|word| as_path(word)).collect(),
+    };
+    full.iter()
+        .flat_map(|path| Path::new(path).ancestors().take(20))
+        .map(|path| path.to_string_lossy().into_owned())
+        .collect()
+}
+
+fn normalised(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir { plain.pop(); } else { plain.push(component); }
+    }
+    plain
+}

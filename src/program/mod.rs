@@ -1,0 +1,76 @@
+//! From a user's files to something that runs.
+
+mod build;
+mod folder;
+mod imports;
+mod instance;
+mod java;
+mod language;
+mod source;
+mod template;
+mod tool;
+mod toolchain;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub use build::{CompileError, Program};
+pub use instance::Instance;
+pub use language::{Language, Languages};
+pub use source::{Scope, Source};
+use tool::Tool;
+
+use crate::diagnostic::{Error, Result};
+use crate::exec::Host;
+use crate::problem::Named;
+use crate::store::Cache;
+
+/// All that building and running need from this machine.
+pub struct Workshop {
+    pub host: Host,
+    pub cache: Cache,
+    pub languages: Languages,
+    /// Further folders that the user lets programs read.
+    granted: Vec<PathBuf>,
+    hidden: Mutex<Vec<PathBuf>>,
+    tools: Mutex<HashMap<String, Result<Tool>>>,
+}
+
+impl Workshop {
+    pub fn new(host: Host, cache: Cache, languages: Languages, granted: Vec<PathBuf>) -> Self {
+        let hidden = Mutex::new(vec![cache.path().to_owned()]);
+        Self { host, cache, languages, granted, hidden, tools: Mutex::default() }
+    }
+
+    /// Keeps `path` from every later build and run, even if it lies below a readable folder.
+    pub fn hide(&self, path: &Path) {
+        let mut hidden = self.hidden.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(real) = path.canonicalize().ok().filter(|real| !hidden.contains(real)) {
+            hidden.push(real);
+        }
+    }
+
+    fn hidden(&self) -> Vec<PathBuf> {
+        self.hidden.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Each is looked for once, since a shim takes longer to start than most tests.
+    fn tool(&self, name: &str) -> Result<Tool> {
+        let mut tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || Tool::find(name, &self.languages.tools.get(name).cloned().unwrap_or_default());
+        tools.entry(name.to_owned()).or_insert_with(find).clone()
+    }
+
+    pub fn source_of(&self, program: &Named) -> Result<Source> {
+        Source::load(&program.path.clone()?, None, &self.languages, &Scope::default())
+    }
+
+    /// Builds a program of the problem's own, such as its checker, which has to compile.
+    pub fn build_own(&self, program: &Named, role: &str) -> Result<Program> {
+        self.build(&self.source_of(program)?)?.map_err(|failure| {
+            Error::judge(format!("the {role} {} does not compile: {}", program.name, failure.message))
+                .output(failure.output)
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! A solution's files, copied into memory, and the language that they are in.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::language::{BINARY, Language, Languages};
+use super::{folder, imports, java};
+use crate::blob::Blob;
+use crate::diagnostic::{Context, Error, Result};
+use crate::store::Digest;
+use crate::text::{clean_source, read_limited};
+use crate::units::{MIB, Size};
+
+pub const MAX_SOURCE: u64 = 4 * MIB;
+pub const MAX_FILES: usize = 5000;
+const MAX_EXECUTABLE: u64 = 256 * MIB;
+
+/// Which files a source may bring along. All paths are real ones.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub forbidden: Vec<PathBuf>,
+}
+
+impl Scope {
+    pub fn allows(&self, real: &Path) -> bool {
+        !self.forbidden.iter().any(|path| real.starts_with(path))
+    }
+}
+
+#[derive(Clone)]
+pub struct Source {
+    pub language: Language,
+    /// By relative path.
+    pub files: BTreeMap<PathBuf, Blob>,
+    pub main: PathBuf,
+    /// The files to name to the compiler; it finds the others itself.
+    pub units: Vec<PathBuf>,
+    /// For Java.
+    pub class: String,
+}
+
+impl Source {
+    pub fn load(path: &Path, forced: Option<&str>, languages: &Languages, scope: &Scope) -> Result<Self> {
+        let forced = forced.map(|name| languages.named(name)).transpose()?;
+        let metadata = fs::metadata(path).cannot("read", path)?;
+        if metadata.is_dir() {
+            return folder::load(path, forced, languages, scope);
+        }
+        if !metadata.is_file() {
+            return Err(Error::input(format!("{} is not a regular file", path.display())));
+        }
+        let mut head = Vec::new();
+        File::open(path).and_then(|file| file.take(20).read_to_end(&mut head)).cannot("read", path)?;
+        if head.starts_with(b"\x7fELF") && forced.is_none_or(|language| language.id == BINARY) {
+            return executable(path, &head, metadata.len(), languages);
+        }
+        let contents = read_source(path)?;
+        let language = match forced {
+            Some(language) if language.id != BINARY => language.clone(),
+            _ => detect(path, &contents, forced.is_some(), languages)?,
+        };
+        let real = path.canonicalize().cannot("read", path)?;
+        if let Some(manifest) = &language.manifest {
+            return Self::load(
+                real.parent().filter(|_| real.ends_with(manifest)).ok_or_else(|| needs_folder(&language))?,
+                Some(&language.id),
+                languages,
+                scope,
+            );
+        }
+        let files = imports::closure(&real, contents, &language, scope)?;
+        let root = real
+            .ancestors()
+            .skip(1)
+            .find(|root| files.keys().all(|file| file.starts_with(root)))
+            .unwrap_or(Path::new("/"));
+        let relative = |file: &Path| file.strip_prefix(root).unwrap_or(file).to_owned();
+        let files = files.iter().map(|(file, bytes)| (relative(file), Blob::from(&bytes[..]))).collect();
+        Ok(Self::new(language, files, relative(&real), vec![relative(&real)]))
+    }
+
+    /// A single file that exists only here.
+    pub fn of_text(language: &Language, text: &str) -> Self {
+        let main = Path::new("main").with_extension(language.extensions.first().map_or("", String::as_str));
+        Self::new(language.clone(), BTreeMap::from([(main.clone(), text.as_bytes().into())]), main.clone(), vec![main])
+    }
+
+    pub(super) fn new(language: Language, files: BTreeMap<PathBuf, Blob>, main: PathBuf, units: Vec<PathBuf>) -> Self {
+        let mut source = Self { language, files, main, units, class: String::new() };
+        let mut public_class = String::new();
+        if source.language.mentions("class}") {
+            let names = java::names(&source.text(&source.main));
+            public_class = names.public_class.unwrap_or_else(|| "Main".into());
+            source.class = names.main_class.unwrap_or_else(|| public_class.clone());
+        }
+        if let (Some(name), [_]) = (&source.language.file_name, source.units.as_slice()) {
+            let renamed = source.main.with_file_name(name.replace("{public_class}", &public_class));
+            let contents = source.files.remove(&source.main).unwrap_or_default();
+            source.files.insert(renamed.clone(), contents);
+            (source.main, source.units) = (renamed.clone(), vec![renamed]);
+        }
+        source
+    }
+
+    pub fn text(&self, file: &Path) -> String {
+        let bytes = self.files.get(file).and_then(|blob| blob.slice(0, MAX_SOURCE as usize).ok());
+        String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+    }
+
+    pub fn digest(&self) -> Result<Digest> {
+        let mut digest = Digest::default();
+        for (name, contents) in &self.files {
+            digest.add(name.as_os_str().as_encoded_bytes()).add_blob(contents).cannot("read", name)?;
+        }
+        Ok(digest)
+    }
+}
+
+fn needs_folder(language: &Language) -> Error {
+    Error::input(format!("the language `{}` needs a project's folder", language.id))
+}
+
+/// In UTF-8, with any declaration of another encoding made true again.
+pub fn read_source(path: &Path) -> Result<Vec<u8>> {
+    let raw = read_limited(path, MAX_SOURCE)?;
+    let was_utf8 = str::from_utf8(&raw).is_ok();
+    let bytes = clean_source(raw).cannot("read", path)?;
+    Ok(match str::from_utf8(&bytes) {
+        Ok(text) if !was_utf8 => redeclared(text).into_bytes(),
+        _ => bytes,
+    })
+}
+
+fn redeclared(text: &str) -> String {
+    let Ok(cookie) = regex_lite::Regex::new(r"\A((?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*)[-\w.]+") else {
+        return text.to_owned();
+    };
+    cookie.replace(text, "${1}utf-8").into_owned()
+}
+
+fn executable(path: &Path, head: &[u8], size: u64, languages: &Languages) -> Result<Source> {
+    if size > MAX_EXECUTABLE {
+        return Err(Error::input(format!(
+            "{} is {}, over the limit of {}",
+            path.display(),
+            Size(size),
+            Size(MAX_EXECUTABLE)
+        )));
+    }
+    let own_machine = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
+    if !matches!(head, [.., 2 | 3, 0, machine, 0] if *machine == own_machine) {
+        return Err(Error::input(format!("{} is not an executable for this machine", path.display()))
+            .help("judge its source instead"));
+    }
+    let main = PathBuf::from(path.file_name().unwrap_or_default());
+    let files = BTreeMap::from([(main.clone(), Blob::open(path).cannot("read", path)?)]);
+    Ok(Source::new(languages.get(BINARY)?.clone(), files, main, Vec::new()))
+}
+
+/// The interpreter on a `#!` line, and its arguments.
+fn shebang(contents: &[u8]) -> Option<Vec<String>> {
+    let line =
+        contents.strip_prefix(b"#!").filter(|rest| !rest.starts_with(b"["))?.split(|&byte| byte == b'\n').next()?;
+    let mut words: Vec<String> = String::from_utf8_lossy(line).split_whitespace().map(str::to_owned).collect();
+    if words.first()?.ends_with("/env") {
+        let options = words.iter().skip(1).take_while(|word| word.starts_with('-') || word.contains('=')).count();
+        words.drain(..=options);
+    }
+    Some(words).filter(|words| !words.is_empty())
+}
+
+fn detect(path: &Path, contents: &[u8], as_script: bool, languages: &Languages) -> Result<Language> {
+    let command = shebang(contents);
+    let interpreter = command.as_ref().and_then(|words| Some(words[0].rsplit('/').next()?.to_owned()));
+    let by_interpreter =
+        interpreter.and_then(|name| languages.rows.iter().find(|row| row.interpreters.contains(&name)));
+    let by_manifest =
+        || languages.rows.iter().find(|row| row.manifest.as_ref().is_some_and(|name| path.ends_with(name)));
+    let choose = "choose with `--lang`";
+    match (by_interpreter.or_else(|| languages.by_extension(path)).or_else(by_manifest), command) {
+        (Some(_), _) if !as_script && path.extension().is_some_and(|extension| extension == "C") => {
+            Err(Error::input(format!("{} may be C or C++: `.C` is used for both", path.display())).help(choose))
+        }
+        (Some(language), _) if !as_script => Ok(language.clone()),
+        (_, Some(command)) => {
+            let binary = languages.get(BINARY)?.clone();
+            Ok(Language {
+                name: "script".into(),
+                run: command.into_iter().chain(binary.run.clone()).collect(),
+                ..binary
+            })
+        }
+        _ if contents.starts_with(b"MZ") => {
+            Err(Error::input(format!("{} is a Windows program", path.display())).help("judge its source instead"))
+        }
+        _ => Err(Error::input(format!("cannot tell the language of {}", path.display()))
+            .help(format!("{choose} ({}), or begin a script with `#!`", languages.ids().join(", ")))),
+    }
+}

@@ -1,0 +1,143 @@
+//! `pansa check` on a terminal: a line for each test as it ends, then the first failure and a summary.
+
+use super::{Page, failure, style};
+use crate::batch::Report;
+use crate::judge::{Measured, TestResult};
+use crate::problem::Problem;
+use crate::text::{clip_start, count, pad, visible, width};
+use crate::units::{Size, Time, trimmed};
+use crate::verdict::Verdict;
+
+/// A run of passes or skips longer than this is folded after its first few lines.
+const LONGEST_RUN: usize = 6;
+const SHOWN_OF_RUN: usize = 3;
+/// The verdict, the time and the memory.
+const FIXED_COLUMNS: usize = 27;
+
+pub struct TestLines {
+    pub page: Page,
+    name_width: usize,
+    folds: bool,
+    run: Option<Run>,
+}
+
+/// Like results in a row.
+struct Run {
+    verdict: Verdict,
+    length: usize,
+    held: Vec<TestResult>,
+    peak: Option<Measured>,
+}
+
+pub fn heading(page: &mut Page, problem: &Problem, solution: &str, language: &str) {
+    let title = problem.title.as_ref().map_or(String::new(), |title| format!(" {title}"));
+    let solution = format!("{} ({language})", clip_start(&visible(solution), page.width / 2));
+    page.line(&[(style::BOLD, &solution), (style::DIM, " on "), (style::BOLD, &problem.id), (style::PLAIN, &title)]);
+}
+
+impl TestLines {
+    pub fn new<'a>(page: Page, names: impl Iterator<Item = &'a str>, folds: bool) -> Self {
+        let widest = names.map(|name| width(&visible(name))).max().unwrap_or(0);
+        Self {
+            name_width: widest.max(12).min(page.width.saturating_sub(FIXED_COLUMNS).clamp(6, 40)),
+            page,
+            folds,
+            run: None,
+        }
+    }
+
+    pub fn add(&mut self, test: &TestResult) {
+        let may_fold =
+            self.folds && !test.verdict.is_failure() && !test.measured.is_some_and(|measured| measured.close);
+        if !may_fold || self.run.as_ref().is_some_and(|run| run.verdict != test.verdict) {
+            self.flush();
+        }
+        if may_fold {
+            let run = self.run.get_or_insert(Run { verdict: test.verdict, length: 0, held: Vec::new(), peak: None });
+            run.length += 1;
+            if run.length > SHOWN_OF_RUN {
+                run.peak = Measured::peak(run.peak.into_iter().chain(test.measured));
+                run.held.extend((run.length <= LONGEST_RUN).then(|| test.clone()));
+                return;
+            }
+        }
+        self.line(test);
+    }
+
+    pub fn flush(&mut self) {
+        match self.run.take() {
+            Some(run) if run.length > LONGEST_RUN => {
+                let name = format!("… {} more", run.length - SHOWN_OF_RUN);
+                let message = if run.peak.is_some() { "at most" } else { "" };
+                self.line(&TestResult {
+                    measured: run.peak,
+                    ..TestResult::not_run(&name, run.verdict, message.into())
+                });
+            }
+            Some(run) => run.held.iter().for_each(|test| self.line(test)),
+            None => {}
+        }
+    }
+
+    fn line(&mut self, test: &TestResult) {
+        let name = pad(&clip_start(&visible(&test.name), self.name_width), self.name_width);
+        let figures = test.measured.map_or(String::new(), |it| format!(" {:>8} {:>10}", Time(it.cpu), Size(it.memory)));
+        let close = if test.measured.is_some_and(|measured| measured.close) { "  close" } else { "" };
+        let has_room = self.page.width >= self.name_width + FIXED_COLUMNS + 12;
+        let message = if has_room { format!("  {}", test.message) } else { String::new() };
+        let verdict = (style::of(test.verdict), &*format!("  {:5}", test.verdict));
+        self.page.line(&[
+            verdict,
+            (style::PLAIN, &name),
+            (style::PLAIN, &figures),
+            (style::WARN, close),
+            (style::DIM, &message),
+        ]);
+    }
+}
+
+/// Why the solution failed, if it did.
+pub fn details(page: &mut Page, report: &Report) {
+    if let Some(test) = report.deciding_test() {
+        failure::show(page, test);
+    } else if report.verdict.is_failure() {
+        page.paragraph(
+            (style::of(report.verdict), &format!("{}: ", failure::capitalised(report.verdict.meaning()))),
+            style::PLAIN,
+            &report.message,
+        );
+        page.quote(&report.output, 40);
+    }
+}
+
+pub fn summary(page: &mut Page, report: &Report) {
+    if !report.tests.is_empty() {
+        for group in report.score.groups.iter().filter(|_| report.points().is_some()) {
+            let colour = if group.score == group.max_score { style::GOOD } else { style::BAD };
+            page.line(&[
+                (colour, &format!("  {:>9}  ", fraction(group.score, group.max_score))),
+                (style::PLAIN, &group.name),
+            ]);
+        }
+    }
+    let mut parts = vec![match report.tests.len() {
+        0 => report.verdict.meaning().to_owned(),
+        all => format!("{}/{} passed", report.count(Verdict::Ac), count(all, "test")),
+    }];
+    if let Some(peak) = report.peak() {
+        let close = if peak.close { " (close)" } else { "" };
+        parts.push(format!("slowest {} of {}{close}", Time(peak.cpu), Time(report.limits.time)));
+        parts.push(format!("peak {} of {}", Size(peak.memory), Size(report.limits.memory)));
+    }
+    parts.extend(
+        report
+            .points()
+            .filter(|_| !report.score.groups.is_empty())
+            .map(|points| format!("score {}", fraction(points, report.score.max))),
+    );
+    page.paragraph((style::of(report.verdict), &format!("{}  ", report.verdict)), style::PLAIN, &parts.join(" · "));
+}
+
+pub fn fraction(points: f64, max: f64) -> String {
+    format!("{}/{}", trimmed(points, 2), trimmed(max, 2))
+}

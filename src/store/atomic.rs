@@ -1,0 +1,46 @@
+//! Replaces a file whole or not at all.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::blob::Blob;
+use crate::diagnostic::{Context, Result};
+
+/// New contents, complete on disk under a hidden name; removed if never committed.
+pub struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl Staged {
+    pub fn new(path: &Path, contents: &Blob) -> Result<Self> {
+        let stage = || -> io::Result<Self> {
+            let target = std::path::absolute(path)?;
+            let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
+            fs::create_dir_all(folder)?;
+            let mut file = tempfile::Builder::new()
+                .prefix(".pansa-")
+                .permissions(Permissions::from_mode(0o666))
+                .tempfile_in(folder)?;
+            // A file that was closed to others stays so.
+            if let Some(old) = fs::metadata(&target).ok().filter(fs::Metadata::is_file) {
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            contents.write_to(file.as_file_mut())?;
+            Ok(Self { temporary: file.into_temp_path(), target })
+        };
+        stage().cannot("write", path)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.temporary.persist(&self.target).cannot("write", &self.target)
+    }
+}
+
+pub fn write_atomically(path: &Path, contents: &Blob) -> Result<()> {
+    Staged::new(path, contents)?.commit()
+}

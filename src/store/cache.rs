@@ -1,0 +1,215 @@
+//! Folders kept by key, shared safely between concurrent runs, within a bound on their total size.
+//!
+//! An entry appears by a rename, so it is whole or absent. Whoever uses one holds a shared lock on
+//! it, and eviction takes only what it can lock alone.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+use walkdir::os::unix::MetadataExt as _;
+
+use super::Digest;
+use crate::blob::Blob;
+use crate::diagnostic::{Context, Error, Result};
+use crate::units::{GIB, Size};
+
+const FILES: &str = "files";
+/// Holds the entry's size and a hash of its listing; its own date says when the entry was last used.
+const SEAL: &str = "seal";
+
+pub struct Cache {
+    root: PathBuf,
+    bound: u64,
+    /// Stands in for a cache folder that cannot be written.
+    _temporary: Option<TempDir>,
+}
+
+/// A folder that stays as it is while this lives.
+pub struct Entry {
+    pub path: PathBuf,
+    _lock: File,
+}
+
+/// An entry being made.
+pub struct Filling(PathBuf);
+
+impl Filling {
+    pub fn put(&self, name: &Path, contents: &Blob) -> Result<()> {
+        let put = || -> io::Result<()> {
+            let path = self.0.join(name);
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            contents.write_to(&mut File::create(&path)?)
+        };
+        put().failed_to("write to the cache")
+    }
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+impl Cache {
+    pub fn open() -> Result<Self> {
+        let bound = match std::env::var("PANSA_CACHE_SIZE") {
+            Ok(size) => size.parse::<Size>().map_err(|why| Error::input(format!("PANSA_CACHE_SIZE: {why}")))?.0,
+            Err(_) => GIB,
+        };
+        if let Some(chosen) = variable("PANSA_CACHE_DIR") {
+            return Self::at(&chosen, bound).cannot("use the cache folder", &chosen);
+        }
+        let usual = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        if let Some(Ok(cache)) = usual.map(|folder| Self::at(&folder.join("pansa"), bound)) {
+            return Ok(cache);
+        }
+        let temporary = tempfile::Builder::new().prefix("pansa-cache-").tempdir().failed_to("make a cache folder")?;
+        let cache = Self::at(temporary.path(), bound).failed_to("make a cache folder")?;
+        Ok(Self { _temporary: Some(temporary), ..cache })
+    }
+
+    fn at(folder: &Path, bound: u64) -> io::Result<Self> {
+        // pansa's own subfolder, since eviction must never meet the user's files.
+        let root = folder.join("entries-1");
+        fs::create_dir_all(folder)?;
+        DirBuilder::new().recursive(true).mode(0o700).create(&root)?;
+        rustix::fs::access(&root, rustix::fs::Access::WRITE_OK)?;
+        Ok(Self { root: root.canonicalize()?, bound, _temporary: None })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.root
+    }
+
+    /// The entry for `key`, made by `fill` if there is none. `fill` may decline with an `E`.
+    pub fn entry<E>(
+        &self,
+        key: &Digest,
+        fill: impl FnOnce(&Filling) -> Result<Result<(), E>>,
+    ) -> Result<Result<Entry, E>> {
+        let key = key.hex();
+        let home = self.root.join(&key[..32]);
+        if let Some(entry) = claim(&home) {
+            return Ok(Ok(entry));
+        }
+        // A few locks serve all keys, so that none ever needs removing.
+        let lock = File::create(self.root.join(format!("lock-{}", &key[..2]))).failed_to("lock the cache")?;
+        lock.lock().failed_to("lock the cache")?;
+        if let Some(entry) = claim(&home) {
+            return Ok(Ok(entry));
+        }
+        let part = self.root.join(format!("part-{}", &key[..2]));
+        let _ = fs::remove_dir_all(&part);
+        let filled = fill(&Filling(part.join(FILES)));
+        if !matches!(filled, Ok(Ok(()))) {
+            let _ = fs::remove_dir_all(&part);
+        }
+        if let Err(declined) = filled? {
+            return Ok(Err(declined));
+        }
+        let entry = publish(&part, &home).failed_to("write to the cache")?;
+        drop(lock);
+        self.evict();
+        Ok(Ok(entry))
+    }
+
+    /// Removes the entries that were used longest ago, until the rest fit.
+    fn evict(&self) {
+        let describe = |home: PathBuf| {
+            let seal = home.join(SEAL);
+            let size: u64 = fs::read_to_string(&seal).ok()?.split(' ').next()?.parse().ok()?;
+            Some((fs::metadata(&seal).ok()?.modified().ok()?, size, home))
+        };
+        let homes = fs::read_dir(&self.root).into_iter().flatten().flatten().filter(|it| it.file_name().len() == 32);
+        let mut entries: Vec<_> = homes.filter_map(|home| describe(home.path())).collect();
+        entries.sort();
+        let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+        for (_, size, home) in entries {
+            if total > self.bound
+                && let Ok(lock) = File::open(home.join(SEAL))
+                && lock.try_lock().is_ok()
+                && fs::remove_dir_all(&home).is_ok()
+            {
+                total -= size;
+            }
+        }
+    }
+}
+
+/// Changes when a cleaner, a full disk or a program has touched the files.
+fn seal_of(files: &Path) -> io::Result<String> {
+    let (mut size, mut listing) = (0, Digest::default());
+    for entry in WalkDir::new(files).sort_by_file_name() {
+        let entry = entry?;
+        let metadata = entry.metadata()?;
+        size += metadata.len().next_multiple_of(4096);
+        listing.add(entry.file_name().as_encoded_bytes()).add(metadata.mode().to_le_bytes());
+        if metadata.is_file() {
+            listing.add(metadata.len().to_le_bytes()).add(metadata.mtime().to_le_bytes());
+        }
+    }
+    Ok(format!("{size} {}", listing.hex()))
+}
+
+fn claim(home: &Path) -> Option<Entry> {
+    let lock = File::open(home.join(SEAL)).ok()?;
+    lock.lock_shared().ok()?;
+    let path = home.join(FILES);
+    let whole = lock.metadata().ok()?.nlink() > 0 && io::read_to_string(&lock).ok()? == seal_of(&path).ok()?;
+    let _ = lock.set_modified(SystemTime::now());
+    whole.then_some(Entry { path, _lock: lock })
+}
+
+fn publish(part: &Path, home: &Path) -> io::Result<Entry> {
+    let files = part.join(FILES);
+    fs::create_dir_all(&files)?;
+    // Whatever the umask: runs may belong to another user, whom the cache's own mode keeps out.
+    for entry in WalkDir::new(&files) {
+        fs::set_permissions(entry?.path(), Permissions::from_mode(0o755))?;
+    }
+    fs::write(part.join(SEAL), seal_of(&files)?)?;
+    let lock = File::open(part.join(SEAL))?;
+    lock.lock_shared()?;
+    let _ = fs::remove_dir_all(home);
+    fs::rename(part, home)?;
+    Ok(Entry { path: home.join(FILES), _lock: lock })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    use super::*;
+
+    fn get(cache: &Cache, key: &str, fills: &AtomicU32) -> Entry {
+        let fill = |filling: &Filling| {
+            fills.fetch_add(1, Relaxed);
+            filling.put(Path::new("a/data"), &Blob::Memory(vec![7; 100_000])).map(Ok::<(), ()>)
+        };
+        cache.entry(Digest::default().add(key), fill).unwrap().unwrap()
+    }
+
+    #[test]
+    fn concurrent_users_fill_once_and_damage_is_mended() {
+        let (temp, fills) = (tempfile::tempdir().unwrap(), AtomicU32::new(0));
+        let cache = Cache::at(temp.path(), GIB).unwrap();
+        std::thread::scope(|scope| (0..8).for_each(|_| drop(scope.spawn(|| get(&cache, "key", &fills)))));
+        assert_eq!(fills.load(Relaxed), 1);
+
+        fs::write(get(&cache, "key", &fills).path.join("a/data"), "cut").unwrap();
+        assert_eq!(fs::read(get(&cache, "key", &fills).path.join("a/data")).unwrap().len(), 100_000);
+    }
+
+    #[test]
+    fn the_oldest_entries_go_unless_they_are_in_use() {
+        let (temp, fills) = (tempfile::tempdir().unwrap(), AtomicU32::new(0));
+        let cache = Cache::at(temp.path(), 350_000).unwrap();
+        let held = get(&cache, "held", &fills);
+        let paths = ["1", "2", "3", "4"].map(|key| get(&cache, key, &fills).path);
+        assert!(held.path.exists() && paths[3].exists());
+        assert_eq!(paths.iter().filter(|path| path.exists()).count(), 2);
+    }
+}

@@ -1,0 +1,31 @@
+//! A SHA-256 hash of several parts, whose boundaries count.
+
+use std::io;
+
+use sha2::{Digest as _, Sha256};
+
+use crate::blob::Blob;
+
+#[derive(Clone, Default)]
+pub struct Digest(Sha256);
+
+impl Digest {
+    pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
+        self.0.update((part.as_ref().len() as u64).to_le_bytes());
+        self.0.update(part);
+        self
+    }
+
+    pub fn add_blob(&mut self, part: &Blob) -> io::Result<&mut Self> {
+        self.0.update(part.len().to_le_bytes());
+        part.try_for_each(|chunk| {
+            self.0.update(chunk);
+            Ok(())
+        })?;
+        Ok(self)
+    }
+
+    pub fn hex(&self) -> String {
+        self.0.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}

@@ -1,0 +1,17 @@
+//! Whole jobs, each made of building and batches. None of them prints.
+
+pub mod check;
+pub mod generate;
+pub mod scaffold;
+pub mod verify;
+
+use crate::batch::Listener;
+use crate::program::Workshop;
+
+/// What every workflow is given.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub workshop: &'a Workshop,
+    pub jobs: usize,
+    pub listener: Listener<'a>,
+}

@@ -1,0 +1,26 @@
+//! Writes a new problem folder: the built-in example, or a copy of a bundled problem.
+
+use std::fs;
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+
+use crate::diagnostic::{Context, Error, Result};
+use crate::problem::{bundled_files, embedded_files};
+use crate::store::Staged;
+
+static EXAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/workflow/template");
+
+/// Returns how many files it wrote.
+pub fn create(dir: &Path, from: Option<&str>) -> Result<usize> {
+    let files = from.map_or_else(|| Ok(embedded_files(&EXAMPLE)), bundled_files)?;
+    if dir.symlink_metadata().is_ok() && fs::read_dir(dir).cannot("write into", dir)?.next().is_some() {
+        return Err(Error::input(format!("{} is not empty", dir.display())).help("name a new folder"));
+    }
+    let staged = files
+        .iter()
+        .map(|&(path, contents)| Staged::new(&dir.join(path), &contents.into()))
+        .collect::<Result<Vec<_>>>()?;
+    staged.into_iter().try_for_each(Staged::commit)?;
+    Ok(files.len())
+}
