@@ -51,6 +51,25 @@ impl Blob {
         self.len() == 0
     }
 
+    fn first(&self, count: u64) -> Self {
+        match self {
+            Self::Memory(bytes) => bytes[..count as usize].into(),
+            Self::File { file, start, .. } => Self::File { file: Arc::clone(file), start: *start, len: count },
+        }
+    }
+
+    /// How many first bytes the two share by being the same place in the same file.
+    pub fn known_common(&self, other: &Self) -> u64 {
+        match (self, other) {
+            (Self::File { file, start, len }, Self::File { file: theirs, start: their_start, .. })
+                if Arc::ptr_eq(file, theirs) && start == their_start =>
+            {
+                other.len().min(*len)
+            }
+            _ => 0,
+        }
+    }
+
     /// Replaces `buffer` with up to `count` bytes from `offset`.
     pub fn read_into(&self, offset: u64, count: usize, buffer: &mut Vec<u8>) -> io::Result<()> {
         let offset = offset.min(self.len());
@@ -121,14 +140,24 @@ pub struct Spool {
     pending: Vec<u8>,
     file: Option<File>,
     len: u64,
+    /// All that was written is the start of this, and so was not stored.
+    twin: Option<Blob>,
 }
 
 impl Spool {
+    /// Stores nothing for as long as it is given the bytes of `expected`, as most outputs are.
+    pub fn expecting(expected: &Blob) -> Self {
+        Self { twin: matches!(expected, Blob::File { .. }).then(|| expected.clone()), ..Self::default() }
+    }
+
     pub fn len(&self) -> u64 {
         self.len
     }
 
     pub fn finish(mut self) -> io::Result<Blob> {
+        if let Some(twin) = self.twin {
+            return Ok(twin.first(self.len));
+        }
         self.flush()?;
         Ok(match self.file {
             Some(file) => Blob::File { file: Arc::new(file), start: 0, len: self.len },
@@ -139,6 +168,16 @@ impl Spool {
 
 impl Write for Spool {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(twin) = &self.twin {
+            twin.read_into(self.len, bytes.len(), &mut self.pending)?;
+            if self.pending == bytes {
+                self.len += bytes.len() as u64;
+                return Ok(bytes.len());
+            }
+            let same = twin.first(self.len);
+            *self = Self::default();
+            same.write_to(self)?;
+        }
         self.pending.extend_from_slice(bytes);
         self.len += bytes.len() as u64;
         if self.pending.len() > IN_MEMORY {
@@ -181,6 +220,22 @@ impl Shelf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_expecting_spool_gives_back_what_it_was_given() {
+        let bytes: Vec<u8> = (0..700_001u32).map(|n| (n % 251) as u8).collect();
+        let expected = Shelf::new().unwrap().put(&bytes[..].into()).unwrap();
+        for given in [
+            bytes.clone(),
+            bytes[..5].into(),
+            [&bytes[..], b"x"].concat(),
+            [&bytes[..600_000], b"xx", &bytes[600_002..]].concat(),
+        ] {
+            let mut spool = Spool::expecting(&expected);
+            given.chunks(9999).for_each(|chunk| spool.write_all(chunk).unwrap());
+            assert!(spool.finish().unwrap().slice(0, usize::MAX).unwrap() == given);
+        }
+    }
 
     #[test]
     fn large_bytes_survive_a_spool_and_a_shelf() {

@@ -112,11 +112,10 @@ impl Worker<'_> {
     /// The case comes along with this job's first failure only.
     fn judge(&mut self, test: &Test) -> Result<(TestResult, Option<Case>)> {
         let rulebook = self.batch.rulebook;
-        let input = test.read_input(rulebook.ending())?;
-        let attempt = self.trial.run(&input)?;
+        let (input, answer) = (test.read_input(rulebook.ending())?, test.read_answer()?);
+        let attempt = self.trial.run(&input, Some(&answer))?;
         let _busy = self.trial.gate.share();
-        let mut case =
-            Case { input, answer: test.read_answer()?, output: attempt.run.stdout, stderr: attempt.run.stderr };
+        let mut case = Case { input, answer, output: attempt.run.stdout, stderr: attempt.run.stderr };
         if let Some(folder) = self.batch.keep {
             // Not `.out`, which would replace an answer if this were the tests' folder.
             write_atomically(&folder.join(format!("{}.stdout", test.name)), &case.output)?;

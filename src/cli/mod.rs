@@ -1,6 +1,7 @@
 //! Arguments in, exit code out; one file a command.
 
 mod check;
+mod doctor;
 mod generate;
 mod list;
 mod new;
@@ -71,6 +72,7 @@ enum Command {
     Verify(verify::Verify),
     List(list::List),
     New(new::New),
+    Doctor(doctor::Doctor),
 }
 
 impl Command {
@@ -81,6 +83,7 @@ impl Command {
             Self::Verify(command) => command.run(options, output),
             Self::List(command) => command.run(options, output),
             Self::New(command) => command.run(output),
+            Self::Doctor(command) => command.run(options, output),
         }
     }
 }

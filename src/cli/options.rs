@@ -60,6 +60,10 @@ impl Options {
     }
 
     pub fn workshop(&self, usual: Isolation) -> Result<Workshop> {
+        self.workshop_with(usual, Cache::open()?)
+    }
+
+    pub fn workshop_with(&self, usual: Isolation, cache: Cache) -> Result<Workshop> {
         let isolation = self.isolation.map_or(usual, |flag| match flag {
             IsolationFlag::Auto => Isolation::Auto,
             IsolationFlag::Require => Isolation::Require,
@@ -67,7 +71,7 @@ impl Options {
         });
         let grant = |path: &PathBuf| path.metadata().and_then(|_| std::path::absolute(path)).cannot("grant", path);
         let granted = self.allow_read.iter().map(grant).collect::<Result<_>>()?;
-        Ok(Workshop::new(Host::new(isolation), Cache::open()?, Languages::load(self.languages.as_deref())?, granted))
+        Ok(Workshop::new(Host::new(isolation), cache, Languages::load(self.languages.as_deref())?, granted))
     }
 
     pub fn finder<'a>(&self, workshop: &'a Workshop) -> Finder<'a> {

@@ -69,6 +69,10 @@ impl Walk<'_> {
     /// Stops before the gap and token that hold the next differing byte; false if there is none.
     fn skip_to_difference(&mut self) -> io::Result<bool> {
         let floor = self.output.position;
+        if floor == 0 && self.answer.position == 0 {
+            let known = self.output.blob.known_common(self.answer.blob);
+            (self.output.position, self.answer.position) = (known, known);
+        }
         self.output.skip_common(&mut self.answer, u64::MAX)?;
         if self.output.is_at_end() && self.answer.is_at_end() {
             return Ok(false);

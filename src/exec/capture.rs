@@ -44,11 +44,11 @@ impl Pipe {
 }
 
 impl Capture {
-    pub fn new(limits: &Limits, user: Option<u32>) -> io::Result<Self> {
+    pub fn new(limits: &Limits, stdout: Spool, user: Option<u32>) -> io::Result<Self> {
         Ok(Self {
             pipes: [Pipe::new(user)?, Pipe::new(user)?],
             limits: *limits,
-            stdout: Spool::default(),
+            stdout,
             stderr: Ends::default(),
             buffer: Vec::with_capacity(READ_SIZE),
         })

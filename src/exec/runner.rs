@@ -90,7 +90,7 @@ impl<'a> Runner<'a> {
         let rules =
             (means.landlock > 0).then(|| landlock::Rules::new(&setup.view, &folders.program_dir, &folders.work_dir));
         let spawner =
-            Spawner::new(means, setup.identity, step("preparing Landlock", rules.transpose())?, policy.max_tasks);
+            Spawner::new(means, setup.identity, step("preparing Landlock", rules.transpose())?, policy.max_tasks)?;
         let child_events = take_over_signals()?;
         if means != Means::default() {
             process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;

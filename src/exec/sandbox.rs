@@ -15,7 +15,7 @@ use super::capture::Capture;
 use super::wire::{self, Finished, Ready, Reply, Request, Setup};
 use super::workdir::Pristine;
 use super::{Command, Limits, Run, keeper, step};
-use crate::blob::Blob;
+use crate::blob::{Blob, Spool};
 
 pub struct Sandbox {
     helper: Helper,
@@ -99,10 +99,10 @@ impl Sandbox {
         step("emptying the working folder", self.pristine.restore(&self.work))
     }
 
-    pub fn run(&mut self, command: Command, limits: &Limits, stdin: &Blob) -> io::Result<Run> {
+    pub fn run(&mut self, command: Command, limits: &Limits, stdin: &Blob, stdout: Spool) -> io::Result<Run> {
         let socket = &self.helper.socket;
         let stdin = sealed_copy(stdin)?;
-        let mut capture = Capture::new(limits, self.user)?;
+        let mut capture = Capture::new(limits, stdout, self.user)?;
         let [stdout, stderr] = capture.write_ends();
         wire::send(socket, &Request::Run(command, *limits), &[stdin.as_fd(), stdout, stderr])?;
         let captured = capture.until_reply(socket);

@@ -1,18 +1,20 @@
-//! Starts one run's first process, in the manner of `vfork`.
+//! Starts one run's first process.
+//!
+//! A program's peak memory starts from that of the process that executed it. A fork, unlike a
+//! `vfork`, does not count the pages of pansa's code, and so is smaller than any program.
 
-use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::ffi::{CString, OsString, c_char};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 
+use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 
 use super::identity::{self, Identity};
 use super::seccomp::{self, GroupKey};
 use super::{Command, Limits, Means, checked, landlock, namespaces, procfs, step};
 use crate::units::{GIB, MIB};
-
-const CHILD_STACK: usize = 256 * 1024;
 
 /// What each run is given between `clone` and `execve`.
 pub struct Spawner {
@@ -23,7 +25,8 @@ pub struct Spawner {
     max_tasks: u64,
     /// Whether `RLIMIT_NPROC` counts this sandbox's tasks alone, rather than all of the user's.
     counted_alone: bool,
-    stack: Vec<u8>,
+    /// Carries the reason why a program could not be executed, which is never its own fault.
+    failures: (OwnedFd, OwnedFd),
 }
 
 struct Launch<'a> {
@@ -32,7 +35,6 @@ struct Launch<'a> {
     rlimits: Vec<(Resource, u64)>,
     argv: Vec<*const c_char>,
     env: Vec<*const c_char>,
-    failure: Option<io::Error>,
 }
 
 pub fn stack_size(memory_limit: u64) -> u64 {
@@ -56,8 +58,13 @@ fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>
 }
 
 impl Spawner {
-    pub fn new(means: Means, identity: Option<Identity>, landlock: Option<landlock::Rules>, max_tasks: u32) -> Self {
-        Self {
+    pub fn new(
+        means: Means,
+        identity: Option<Identity>,
+        landlock: Option<landlock::Rules>,
+        max_tasks: u32,
+    ) -> io::Result<Self> {
+        Ok(Self {
             means,
             identity,
             landlock,
@@ -65,25 +72,26 @@ impl Spawner {
             // In a user namespace the runner is counted too.
             max_tasks: u64::from(max_tasks) + u64::from(means.needs_user_namespace()),
             counted_alone: means.other_user || (means.namespaces && namespaces::counts_tasks_separately()),
-            stack: Vec::with_capacity(CHILD_STACK),
-        }
+            failures: pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?,
+        })
     }
 
-    pub fn spawn(&mut self, command: &Command, limits: &Limits, streams: &[OwnedFd]) -> io::Result<Pid> {
+    pub fn spawn(&self, command: &Command, limits: &Limits, streams: &[OwnedFd]) -> io::Result<Pid> {
         let (_argv, argv) = c_strings(&command.argv)?;
         let (_env, env) = c_strings(&command.env)?;
-        let stack_top = self.stack.as_mut_ptr().wrapping_add(CHILD_STACK).cast();
-        let mut launch = Launch { spawner: self, streams, rlimits: self.rlimits(limits), argv, env, failure: None };
-        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-        // SAFETY: the runner's only thread sleeps until the child has executed or exited, so the
-        // child has `launch`, the spare stack and the allocator to itself.
-        let pid = checked(unsafe { libc::clone(become_program, stack_top, flags, (&raw mut launch).cast()) });
+        let launch = Launch { spawner: self, streams, rlimits: self.rlimits(limits), argv, env };
+        let flags = (libc::CLONE_VFORK | libc::SIGCHLD) as libc::c_ulong;
+        // SAFETY: this is `fork` in a process of one thread, which sleeps until the child has executed or exited.
+        let pid = checked(unsafe { libc::syscall(libc::SYS_clone, flags, 0usize, 0usize, 0usize, 0usize) })?;
+        let Some(pid) = Pid::from_raw(pid as i32) else {
+            let _ = launch.execute().map_err(|error| rustix::io::write(&self.failures.1, error.to_string().as_bytes()));
+            // SAFETY: ends the child without the destructors, which are the runner's to run.
+            unsafe { libc::_exit(127) }
+        };
+        let mut reason = [0; 512];
+        let Ok(length) = rustix::io::read(&self.failures.0, &mut reason) else { return Ok(pid) };
         let program = command.argv.first().map(|program| program.to_string_lossy()).unwrap_or_default();
-        let pid = launch
-            .failure
-            .map_or(pid, Err)
-            .map_err(|error| io::Error::other(format!("starting {program}: {error}")))?;
-        Pid::from_raw(pid as i32).ok_or_else(|| io::ErrorKind::InvalidData.into())
+        Err(io::Error::other(format!("starting {program}: {}", String::from_utf8_lossy(&reason[..length]))))
     }
 
     fn rlimits(&self, limits: &Limits) -> Vec<(Resource, u64)> {
@@ -99,13 +107,6 @@ impl Spawner {
         }
         rlimits
     }
-}
-
-extern "C" fn become_program(launch: *mut c_void) -> c_int {
-    // SAFETY: `spawn` passes its `Launch`, and does not touch it while this runs.
-    let launch = unsafe { &mut *launch.cast::<Launch<'_>>() };
-    launch.failure = launch.execute().err();
-    127
 }
 
 impl Launch<'_> {

@@ -5,7 +5,7 @@ use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
 use crate::exec::{Run, Status};
 use crate::problem::Protocol;
-use crate::program::Instance;
+use crate::program::{Feed, Instance};
 use crate::text::{clip, visible};
 use crate::verdict::Verdict;
 
@@ -15,7 +15,8 @@ pub fn ask(checker: &mut Instance<'_>, protocol: Protocol, case: &Case) -> Resul
         Protocol::Testlib => ([("input", &case.input), ("output", &case.output), ("answer", &case.answer)], &nothing),
         Protocol::Kattis => ([("input", &case.input), ("answer", &case.answer), ("feedback/", &nothing)], &case.output),
     };
-    let run = checker.run(&files.map(|(name, _)| name.to_owned()), &files, stdin, &OWN_LIMITS)?;
+    let args = files.map(|(name, _)| name.to_owned());
+    let run = checker.run(Feed { args: &args, files: &files, stdin: Some(stdin), likely_output: None }, &OWN_LIMITS)?;
 
     let feedback =
         ["feedback/judgemessage.txt", "feedback/teammessage.txt"].into_iter().filter(|_| protocol == Protocol::Kattis);

@@ -9,7 +9,7 @@ use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::exec::{self, Run, Status, Stop};
 use crate::problem::Limits;
-use crate::program::Instance;
+use crate::program::{Feed, Instance};
 
 /// From this share of the time limit up, a result is marked as close.
 const CLOSE: f64 = 0.9;
@@ -47,11 +47,11 @@ pub struct Attempt {
 }
 
 impl Trial<'_> {
-    pub fn run(&mut self, input: &Blob) -> Result<Attempt> {
+    pub fn run(&mut self, input: &Blob, answer: Option<&Blob>) -> Result<Attempt> {
+        let feed = Feed { stdin: Some(input), likely_output: answer, ..Feed::default() };
         let (gate, strict) = (self.gate, self.strict_limits());
         let shared = gate.share();
-        let run =
-            self.instance.run(&[], &[], input, &exec::Limits { cpu: strict.cpu.mul_f64(gate.grace), ..strict })?;
+        let run = self.instance.run(feed, &exec::Limits { cpu: strict.cpu.mul_f64(gate.grace), ..strict })?;
         drop(shared);
         // One that had to be killed for time is too slow by more than company explains.
         if run.usage.cpu <= strict.cpu || matches!(run.usage.stop, Some(Stop::Cpu | Stop::Wall)) {
@@ -59,7 +59,7 @@ impl Trial<'_> {
         }
         let finished = run.usage.stop.is_none();
         let _alone = gate.lock.write().unwrap_or_else(PoisonError::into_inner);
-        let run = self.instance.run(&[], &[], input, &strict)?;
+        let run = self.instance.run(feed, &strict)?;
         Ok(self.classified(run, finished))
     }
 

@@ -5,7 +5,7 @@ use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
 use crate::exec::Status;
 use crate::problem::Problem;
-use crate::program::{Instance, Program, Workshop};
+use crate::program::{Feed, Instance, Program, Workshop};
 use crate::text::{clip, last_line, visible};
 
 pub struct Validator<'a>(Option<Instance<'a>>);
@@ -22,7 +22,7 @@ impl<'a> Validator<'a> {
     /// Why `input` is invalid, if it is. A failed assertion is a fair way to say so.
     pub fn objection(&mut self, input: &Blob) -> Result<Option<String>> {
         let Some(instance) = &mut self.0 else { return Ok(None) };
-        let run = instance.run(&[], &[], input, &OWN_LIMITS)?;
+        let run = instance.run(Feed { stdin: Some(input), ..Feed::default() }, &OWN_LIMITS)?;
         let ending = format!("the validator {}", run.usage.describe_end(&OWN_LIMITS));
         if run.usage.stop.is_some() {
             return Err(Error::judge(ending));

@@ -26,7 +26,6 @@ pub struct Group {
     pub scoring: Scoring,
     /// Indexes of every group that must pass first, directly or not.
     pub needs: Vec<usize>,
-    pub visible: bool,
 }
 
 #[derive(Deserialize)]
@@ -39,8 +38,8 @@ pub struct GroupSpec {
     scoring: Scoring,
     #[serde(default)]
     needs: Vec<Spanned<String>>,
-    #[serde(default)]
-    visible: bool,
+    #[serde(default, rename = "visible")]
+    _visible: bool,
 }
 
 const MAX_GROUPS: usize = 1000;
@@ -72,7 +71,6 @@ pub fn resolve(file: &TomlFile, specs: &[GroupSpec], tests: &[Test], planned: &[
             points: spec.points.as_ref().map_or(0.0, |points| *points.get_ref()),
             scoring: spec.scoring,
             needs: spec.needs.iter().map(need).collect::<Result<_>>()?,
-            visible: spec.visible,
         });
     }
     let closures: Vec<Vec<usize>> = (0..groups.len()).map(|group| all_needs(&groups, group)).collect();

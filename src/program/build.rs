@@ -13,7 +13,7 @@ use super::language::Language;
 use super::source::Source;
 use super::template::Values;
 use super::toolchain::Invocation;
-use crate::blob::Blob;
+use crate::blob::{Blob, Spool};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::{Limits, Policy, Sandbox, Status};
 use crate::store::{Entry, Filling};
@@ -84,7 +84,7 @@ impl Workshop {
         let mut sandbox = self.host.start(&policy)?;
         while let Some(failure) = compile_in(&mut sandbox, source, &compile)? {
             // A toolchain that cannot build the simplest program must not cost anybody a CE.
-            let Some(probe) = language.probe.as_ref().map(|text| Source::of_text(language, text)) else {
+            let Some(probe) = Source::probe(language) else {
                 return Ok(Err(failure));
             };
             let Some(broken) = compile_in(&mut sandbox, &probe, &compile)? else { return Ok(Err(failure)) };
@@ -108,7 +108,7 @@ fn compile_in(sandbox: &mut Sandbox, source: &Source, compile: &Invocation) -> R
     let command = compile.command(&source.language, &Values::of(source), sandbox, &limits);
     sandbox.clear().failed_to("stage the source")?;
     source.files.iter().try_for_each(|(name, contents)| sandbox.put(name, contents)).failed_to("stage the source")?;
-    let run = sandbox.run(command, &limits, &Blob::default()).failed_to("run the compiler")?;
+    let run = sandbox.run(command, &limits, &Blob::default(), Spool::default()).failed_to("run the compiler")?;
 
     let message = match (run.usage.stop, run.usage.status) {
         (None, Status::Exited(0)) => return Ok(None),

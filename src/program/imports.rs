@@ -77,7 +77,11 @@ fn modules(list: &str) -> Vec<String> {
 fn normalised(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for component in path.components() {
-        if component == Component::ParentDir { plain.pop(); } else { plain.push(component); }
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
     }
     plain
 }

@@ -4,12 +4,23 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::{Program, Workshop};
-use crate::blob::Blob;
+use crate::blob::{Blob, Spool};
 use crate::diagnostic::{Context, Result};
 use crate::exec::{Limits, Policy, Run, Sandbox};
 use crate::units::MIB;
 
 const WORK_BYTES: u64 = 256 * MIB;
+
+/// What one run is given.
+#[derive(Clone, Copy, Default)]
+pub struct Feed<'a> {
+    pub args: &'a [String],
+    /// All that its working folder holds.
+    pub files: &'a [(&'a str, &'a Blob)],
+    pub stdin: Option<&'a Blob>,
+    /// What it will probably print, which then need not be stored.
+    pub likely_output: Option<&'a Blob>,
+}
 
 pub struct Instance<'a> {
     pub program: &'a Program,
@@ -29,8 +40,8 @@ impl<'a> Instance<'a> {
         Self { work_bytes: WORK_BYTES + bytes, ..self }
     }
 
-    /// Runs in a folder that holds only `files`.
-    pub fn run(&mut self, args: &[String], files: &[(&str, &Blob)], stdin: &Blob, limits: &Limits) -> Result<Run> {
+    pub fn run(&mut self, feed: Feed<'_>, limits: &Limits) -> Result<Run> {
+        let Feed { args, files, stdin, likely_output } = feed;
         let Program { language, run, values, .. } = self.program;
         let mut sandbox = match self.sandbox.take() {
             Some(sandbox) => sandbox,
@@ -46,7 +57,9 @@ impl<'a> Instance<'a> {
             .failed_to("prepare the sandbox")?;
         let mut command = run.command(language, values, &sandbox, limits);
         command.argv.extend(args.iter().map(OsString::from));
-        let mut run = sandbox.run(command, limits, stdin).failed_to("run the program")?;
+        let stdout = likely_output.map(Spool::expecting).unwrap_or_default();
+        let mut run =
+            sandbox.run(command, limits, stdin.unwrap_or(&Blob::default()), stdout).failed_to("run the program")?;
         if !run.stderr.is_empty() {
             run.stderr = without(&run.stderr, format!("{}/", sandbox.program_dir().display()).as_bytes());
         }

@@ -53,6 +53,7 @@ pub struct Language {
     pub crash: Option<Pattern>,
     /// A program that prints `ok`.
     pub probe: Option<String>,
+    pub probe_manifest: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -73,6 +74,8 @@ pub struct ToolSpec {
     pub locate: Vec<String>,
     /// What it reads in its installation, besides `bin`, `lib` and the like.
     pub parts: Vec<String>,
+    /// The argument that prints its version, if not `--version`.
+    pub version: Option<String>,
 }
 
 /// A regular expression, compiled when first used: most runs use none.

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 pub use build::{CompileError, Program};
-pub use instance::Instance;
+pub use instance::{Feed, Instance};
 pub use language::{Language, Languages};
 pub use source::{Scope, Source};
 use tool::Tool;
@@ -60,6 +60,15 @@ impl Workshop {
         let mut tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
         let find = || Tool::find(name, &self.languages.tools.get(name).cloned().unwrap_or_default());
         tools.entry(name.to_owned()).or_insert_with(find).clone()
+    }
+
+    /// Of the compiler, or else of the interpreter. Only for a row of the table: it runs unconfined.
+    pub fn version_of(&self, language: &str) -> Result<Option<String>> {
+        let row = self.languages.get(language)?;
+        let Some(name) = row.compile.first().or(row.run.first()).filter(|name| !name.contains('{')) else {
+            return Ok(None);
+        };
+        Ok(tool::version(&self.tool(name)?.path, &self.languages.tools.get(name).cloned().unwrap_or_default()))
     }
 
     pub fn source_of(&self, program: &Named) -> Result<Source> {

@@ -81,10 +81,18 @@ impl Source {
         Ok(Self::new(language, files, relative(&real), vec![relative(&real)]))
     }
 
-    /// A single file that exists only here.
-    pub fn of_text(language: &Language, text: &str) -> Self {
+    /// The language's simplest program, if its row has one.
+    pub fn probe(language: &Language) -> Option<Self> {
         let main = Path::new("main").with_extension(language.extensions.first().map_or("", String::as_str));
-        Self::new(language.clone(), BTreeMap::from([(main.clone(), text.as_bytes().into())]), main.clone(), vec![main])
+        let mut files = BTreeMap::from([(main.clone(), language.probe.as_ref()?.as_bytes().into())]);
+        files.extend(
+            language
+                .manifest
+                .iter()
+                .zip(&language.probe_manifest)
+                .map(|(name, text)| (name.into(), text.as_bytes().into())),
+        );
+        Some(Self::new(language.clone(), files, main.clone(), vec![main]))
     }
 
     pub(super) fn new(language: Language, files: BTreeMap<PathBuf, Blob>, main: PathBuf, units: Vec<PathBuf>) -> Self {

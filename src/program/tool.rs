@@ -52,6 +52,19 @@ impl Tool {
     }
 }
 
+/// The first line of what `path` says of its version.
+pub fn version(path: &Path, spec: &ToolSpec) -> Option<String> {
+    let flag = spec.version.as_deref().unwrap_or("--version");
+    let reply = Command::new(path)
+        .arg(flag)
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .output()
+        .ok()
+        .filter(|reply| reply.status.success())?;
+    String::from_utf8_lossy(&[reply.stdout, reply.stderr].concat()).lines().next().map(str::to_owned)
+}
+
 fn on_path(name: &str) -> Option<PathBuf> {
     let runnable = |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0);
     if name.contains('/') {

@@ -15,6 +15,7 @@ use crate::problem::{Limits, Problem};
 use crate::text::defuse_commands;
 use crate::units::KIB;
 use crate::verdict::Verdict;
+use crate::workflow::doctor::{self, Diagnosis};
 use crate::workflow::generate::Outcome;
 use crate::workflow::verify::{Row, Verification};
 
@@ -127,6 +128,13 @@ pub fn generate(problem: &Problem, outcome: &Outcome, written: bool) -> Value {
         .collect();
     let faults: Vec<String> = outcome.faults.iter().map(super::generate::describe).collect();
     json!({"schema": SCHEMA, "problem": problem.id, "written": written, "changes": changes, "faults": faults, "orphans": outcome.orphans})
+}
+
+pub fn doctor(found: &Diagnosis) -> Value {
+    let finding =
+        |it: &doctor::Finding| json!({"name": it.name, "ok": it.ok, "detail": it.detail, "remedy": it.remedy});
+    let list = |findings: &[doctor::Finding]| findings.iter().map(finding).collect::<Vec<_>>();
+    json!({"schema": SCHEMA, "isolation": found.isolation, "cgroup": found.cgroup, "protections": list(&found.protections), "toolchains": list(&found.toolchains)})
 }
 
 fn facts(problem: &Problem) -> Value {

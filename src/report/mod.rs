@@ -1,6 +1,7 @@
 //! Everything that is shown or exported, each a function of events or of a result.
 
 pub mod check;
+pub mod doctor;
 pub mod error;
 mod failure;
 pub mod generate;

@@ -66,8 +66,16 @@ impl Cache {
         if let Some(Ok(cache)) = usual.map(|folder| Self::at(&folder.join("pansa"), bound)) {
             return Ok(cache);
         }
-        let temporary = tempfile::Builder::new().prefix("pansa-cache-").tempdir().failed_to("make a cache folder")?;
-        let cache = Self::at(temporary.path(), bound).failed_to("make a cache folder")?;
+        Self::temporary()
+    }
+
+    pub fn temporary() -> Result<Self> {
+        let temporary = tempfile::Builder::new()
+            .prefix("pansa-cache-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .failed_to("make a cache folder")?;
+        let cache = Self::at(temporary.path(), GIB).failed_to("make a cache folder")?;
         Ok(Self { _temporary: Some(temporary), ..cache })
     }
 

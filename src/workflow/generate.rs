@@ -11,7 +11,7 @@ use crate::diagnostic::{Context, Error, Result};
 use crate::exec::Status;
 use crate::judge::{Case, Examiner, Gate, OWN_LIMITS, Rulebook, TestResult, Trial, Validator};
 use crate::problem::{Problem, Recipe, Test, test_order};
-use crate::program::{Instance, Program, Workshop};
+use crate::program::{Feed, Instance, Program, Workshop};
 use crate::store::Staged;
 use crate::text::{self, Ending};
 use crate::verdict::Verdict;
@@ -169,7 +169,7 @@ impl<'a> Worker<'a> {
             (Some(why), None) => return Ok(Err(Fault::Invalid(test.input.clone(), why))),
             (None, _) => {}
         }
-        let attempt = self.reference.run(&input)?;
+        let attempt = self.reference.run(&input, None)?;
         if let Some(failure) = attempt.failure {
             let error =
                 Error::judge(format!("the reference got {} on {}: it {}", failure.verdict, test.name, failure.message));
@@ -210,7 +210,7 @@ impl<'a> Worker<'a> {
         let (_, generator) =
             self.generator.get_or_insert_with(|| (name, Instance::new(&self.generators[name], self.workshop)));
         let _busy = self.reference.gate.share();
-        let run = generator.run(&recipe.args, &[], &Blob::default(), &OWN_LIMITS)?;
+        let run = generator.run(Feed { args: &recipe.args, ..Feed::default() }, &OWN_LIMITS)?;
         if run.usage.stop.is_some() || run.usage.status != Status::Exited(0) || run.stdout.len() > OWN_LIMITS.stdout {
             let error = Error::judge(format!(
                 "the generator {name} {} while making {}",

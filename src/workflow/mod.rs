@@ -1,7 +1,9 @@
 //! Whole jobs, each made of building and batches. None of them prints.
 
 pub mod check;
+pub mod doctor;
 pub mod generate;
+pub mod probe;
 pub mod scaffold;
 pub mod verify;
 

@@ -1,0 +1,43 @@
+//! `pansa doctor`
+
+use clap::Args;
+
+use super::{Exit, Options, Output};
+use crate::diagnostic::Result;
+use crate::exec::Isolation;
+use crate::report::{self, Page, json};
+use crate::store::Cache;
+use crate::workflow::{Site, doctor, probe};
+
+/// Try each protection and toolchain, and give the remedy for what is absent
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pansa doctor
+  pansa doctor --isolation require    # exits with 2 unless files and network are isolated")]
+pub struct Doctor {
+    /// How the doctor runs itself inside the sandbox
+    #[arg(long, hide = true, num_args = 2)]
+    probe: Vec<String>,
+}
+
+impl Doctor {
+    pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
+        if let [name, target] = self.probe.as_slice() {
+            return Ok(if probe::attempt(name, target) { Exit::Accepted } else { Exit::Rejected });
+        }
+        // With an empty cache, each compiler really runs.
+        let workshop = options.workshop_with(Isolation::Auto, Cache::temporary()?)?;
+        let found = doctor::diagnose(Site {
+            workshop: &workshop,
+            jobs: options.jobs(),
+            listener: &|event| output.progress.follow(&event),
+        })?;
+        let mut page = Page::new();
+        report::doctor::show(&mut page, &found);
+        output.progress.clear();
+        output.show(&mut page);
+        output.export(|| json::doctor(&found), Vec::new)?;
+        Ok(if found.is_contradicted { Exit::JudgeFailed } else { Exit::Accepted })
+    }
+}
