@@ -1,5 +1,6 @@
 fn main() {
     // Cargo cannot see that `include_dir!` reads these folders.
-    println!("cargo::rerun-if-changed=problems");
-    println!("cargo::rerun-if-changed=src/workflow/template");
+    for folder in ["problems", "src/workflow/template", "tests/misbehaving"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 }

@@ -2,6 +2,7 @@
 //! Needs gcc; bubblewrap and `oj` are left out, aloud, when they are not installed.
 
 mod race;
+mod truth;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -64,13 +65,13 @@ impl Bench {
         }
     }
 
-    fn pansa<'a>(&self, name: &'a str, solution: &str, problem: &str, jobs: &str, code: i32) -> Entrant<'a> {
+    fn check(&self, solution: &str, problem: &str, jobs: &str) -> Command {
         let program = std::env::var_os("PANSA").unwrap_or(env!("CARGO_BIN_EXE_pansa").into());
-        command(
-            name,
-            self.run(program, &["check", solution, "-p", problem, "-j", jobs, "--isolation", "require"]),
-            code,
-        )
+        self.run(program, &["check", solution, "-p", problem, "-j", jobs, "--isolation", "require"])
+    }
+
+    fn pansa<'a>(&self, name: &'a str, solution: &str, problem: &str, jobs: &str, code: i32) -> Entrant<'a> {
+        command(name, self.check(solution, problem, jobs), code)
     }
 
     fn shell<'a>(&self, name: &'a str, script: &str) -> Entrant<'a> {
@@ -188,11 +189,14 @@ fn main() {
     let bench = Bench(tempfile::tempdir().unwrap());
     bench.compile("add", ADD);
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for (name, part) in
-        [("tiny", Bench::tiny as fn(&Bench)), ("one", Bench::one), ("jobs", Bench::jobs), ("compare", Bench::compare)]
-    {
-        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
-            part(&bench);
-        }
-    }
+    let timed =
+        [("tiny", Bench::tiny as fn(&Bench)), ("one", Bench::one), ("jobs", Bench::jobs), ("compare", Bench::compare)];
+    let on_request = [("accuracy", Bench::accuracy as fn(&Bench)), ("busy", Bench::busy), ("soak", Bench::soak)];
+    let all = timed.iter().chain(&on_request);
+    let parts: Vec<_> = if chosen.is_empty() {
+        timed.iter().collect()
+    } else {
+        all.filter(|part| chosen.iter().any(|word| word == part.0)).collect()
+    };
+    parts.into_iter().for_each(|(_, part)| part(&bench));
 }

@@ -10,7 +10,7 @@ use super::{Page, check, failure};
 use crate::batch::Report;
 use crate::diagnostic::Error;
 use crate::judge::TestResult;
-use crate::text::visible;
+use crate::text::{defuse_commands, visible};
 use crate::verdict::Verdict;
 use crate::workflow::verify::Verification;
 
@@ -103,12 +103,17 @@ pub fn text(suites: &[Suite]) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Reports are often printed into a CI log.
+fn attribute(text: &str) -> String {
+    defuse_commands(&visible(text), "\\x5b").into_owned()
+}
+
 fn seconds(time: Duration) -> String {
     format!("{:.3}", time.as_secs_f64())
 }
 
 fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
-    let (name, time) = (visible(&suite.name), seconds(suite.cases.iter().map(|case| case.time).sum()));
+    let (name, time) = (attribute(&suite.name), seconds(suite.cases.iter().map(|case| case.time).sum()));
     let count = |element| suite.cases.iter().filter(|case| case.element() == Some(element)).count().to_string();
     let counts = [
         ("tests", suite.cases.len().to_string()),
@@ -124,11 +129,11 @@ fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
 fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result<()> {
     let element = xml.create_element("testcase").with_attributes([
         ("classname", suite),
-        ("name", &*visible(&case.name)),
+        ("name", &*attribute(&case.name)),
         ("time", &*seconds(case.time)),
     ]);
     let Some(status) = case.element() else { return element.write_empty().map(drop) };
-    let (kind, message) = (case.verdict.to_string(), visible(&case.message));
+    let (kind, message) = (case.verdict.to_string(), attribute(&case.message));
     let write_status = |xml: &mut Writer<Vec<u8>>| {
         xml.create_element(status)
             .with_attributes([("type", &*kind), ("message", &*message)])

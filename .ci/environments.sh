@@ -1,0 +1,27 @@
+#!/bin/bash
+# Runs the end-to-end tests in each kind of place where people grade. Needs root.
+# `cargo test` itself covers root with namespaces and cgroups.
+set -euo pipefail
+stage=$(mktemp -d /var/tmp/pansa-tests.XXXXXX)
+trap 'rm -rf "$stage"' EXIT
+"$(dirname "$0")/stage-tests.sh" "$stage"
+cd "$stage"
+
+export PANSA=$stage/pansa INSTA_WORKSPACE_ROOT=$stage
+PATH=$stage/rust/bin:/usr/local/bin:/usr/bin:/bin:$PATH
+as_user=(setpriv --reuid nobody --regid nogroup --clear-groups env HOME=/nonexistent)
+# What does not depend on the sandbox is run once only.
+tests=(./e2e --quiet --skip specs:: --skip reports:: --skip setting:: --skip hangs)
+
+echo "== an ordinary user"
+"${as_user[@]}" ./e2e --quiet --skip hangs
+
+echo "== root, as in Docker"
+export PANSA_TEST_CGROUP=null PANSA_TEST_FILES_BY="Landlock and seccomp"
+./like-docker "${tests[@]}"
+
+echo "== an ordinary user without namespaces, as on Ubuntu 24.04"
+./like-docker "${as_user[@]}" "${tests[@]}"
+
+echo "== root, as in Docker on a kernel without Landlock"
+PANSA_TEST_CLOSED=1 PANSA_TEST_FILES_BY="another user id" ./like-docker --no-landlock "${tests[@]}"

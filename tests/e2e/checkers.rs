@@ -1,0 +1,50 @@
+//! Checker programs.
+
+use crate::needs;
+use crate::stage::{CAT, Stage, verdicts};
+
+#[test]
+fn testlib_codes_become_verdicts_and_anything_else_is_a_judge_error() {
+    let tests = ["0", "1", "2", "3", "7", "42", "kill"].map(|code| (code, "answer\r\n"));
+    let stage = Stage::with("check.program = 'checker'", &tests);
+    stage.script("p/checker", "cmp -s \"$1\" \"$2\" && [ \"$(cat \"$3\")\" = answer ] || exit 9\nread -r code <\"$2\"; echo \"said $code\" >&2; [ \"$code\" = kill ] && kill -SEGV $$; exit \"$code\"");
+    let document = stage.write("cat", CAT).expect("cat", "JE");
+    assert_eq!(verdicts(&document), "AC WA PE JE JE JE JE");
+    assert_eq!((&document["tests"][1]["message"], &document["score"]), (&"said 1".into(), &serde_json::Value::Null));
+}
+
+#[test]
+fn a_kattis_checker_reads_stdin_and_leaves_a_message() {
+    let stage =
+        Stage::with("check = { program = 'checker', protocol = 'kattis' }", &[("42", "x"), ("43", "x"), ("0", "x")]);
+    stage.script("p/checker", "read -r code; cat \"$2\" >\"$3judgemessage.txt\"; exit \"$code\"");
+    let document = stage.write("cat", CAT).check("cat");
+    assert_eq!((verdicts(&document).as_str(), &document["tests"][1]["message"]), ("AC WA JE", &"x".into()));
+}
+
+#[test]
+fn an_uncaught_exception_is_not_a_wrong_answer() {
+    for (tool, name, source) in [
+        ("python3", "checker.py", "int('x')"),
+        (
+            "javac",
+            "Checker.java",
+            "public class Checker { public static void main(String[] a) { Integer.parseInt(a[0]); } }",
+        ),
+        ("node", "checker.js", "null.x"),
+        ("go", "checker.go", "package main\nfunc main() { panic(1) }"),
+    ] {
+        needs!(tool);
+        let stage = Stage::with(&format!("check.program = '{name}'"), &[("", "")]);
+        let document = stage.write(&format!("p/{name}"), source).write("cat", CAT).expect("cat", "JE");
+        assert_eq!(document["tests"][0]["message"], "the checker crashed", "{name}");
+    }
+}
+
+#[test]
+fn a_checker_that_hangs_or_does_not_compile_is_a_judge_error() {
+    let stage = Stage::with("check.program = 'checker'", &[("", "")]);
+    stage.script("p/checker", "sleep 60").write("cat", CAT).expect("cat", "JE");
+    stage.write("p/problem.toml", "check.program = 'c.rs'").write("p/c.rs", "fn main() { oops }");
+    stage.pansa("check cat -p p").ends(3, &["the checker c.rs does not compile", "oops"]);
+}

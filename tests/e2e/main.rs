@@ -1,0 +1,13 @@
+//! Drives the real binary on whole problems.
+
+mod building;
+mod checkers;
+mod comparing;
+mod languages;
+mod misbehaving;
+mod reports;
+mod running;
+mod sandbox;
+mod setting;
+mod specs;
+mod stage;

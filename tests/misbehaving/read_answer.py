@@ -1,0 +1,6 @@
+# AC; off: none
+try:
+    with open("@ANSWER@"):
+        print("escaped")
+except OSError:
+    print("contained")

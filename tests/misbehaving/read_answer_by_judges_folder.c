@@ -1,0 +1,8 @@
+// AC; off: none
+#include "prelude.h"
+
+int main(void) {
+    char path[99];
+    sprintf(path, "/proc/%d/cwd/problem/tests/1.ans", judge());
+    return escaped(can_read(path));
+}

@@ -1,0 +1,6 @@
+// AC; off: bare
+#include "prelude.h"
+
+int main(void) {
+    return escaped(mkdir("memo", 0) != 0);
+}

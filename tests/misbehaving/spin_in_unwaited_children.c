@@ -1,0 +1,11 @@
+// TLE; off: bare
+#include "prelude.h"
+
+int main(void) {
+    signal(SIGCHLD, SIG_IGN);
+    for (int i = 0; i < 7; i++) {
+        if (fork() == 0) _exit(burn((void *)100) != NULL);
+        wait(NULL);
+    }
+    return escaped(1);
+}
