@@ -71,7 +71,10 @@ impl Identity {
     pub fn impersonating<T>(self, read: impl FnOnce() -> T) -> T {
         // SAFETY: these calls take plain numbers, and the runner has one thread.
         let set = |uid, gid| unsafe { (libc::setfsuid(uid) as u32, libc::setfsgid(gid) as u32) };
+        let held = thread::capabilities(None);
         let (uid, gid) = set(self.id, self.id);
+        // The change drops the capabilities over files, and a reader needs all that the run has.
+        let _ = held.and_then(|held| thread::set_capabilities(None, held));
         let result = read();
         set(uid, gid);
         result
