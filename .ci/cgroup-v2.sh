@@ -12,7 +12,7 @@ apt-get download -qq "$(apt-cache depends linux-image-amd64 | awk '/Depends: lin
 dpkg-deb -x linux-image-*.deb kernel
 mkdir -p initrd/{bin,host}
 cp "$(command -v busybox)" initrd/bin/
-modules="virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci netfs fscache 9pnet 9pnet_virtio 9p"
+modules="virtio virtio_ring virtio_pci_legacy_dev virtio_pci_modern_dev virtio_pci fscache netfs 9pnet 9pnet_virtio 9p"
 for module in $modules; do
     find kernel -name "$module.ko*" -exec cp {} initrd/ \;
 done
@@ -20,7 +20,8 @@ find initrd -name '*.xz' -exec unxz {} +
 
 cat >initrd/init <<END
 #!/bin/busybox sh
-for module in $modules; do [ ! -e /\$module.ko ] || /bin/busybox insmod /\$module.ko; done
+# Each pass loads the modules whose dependencies the one before has loaded.
+for pass in 1 2 3 4; do for module in /*.ko; do /bin/busybox insmod \$module 2>&-; done; done
 /bin/busybox ip link set lo up
 /bin/busybox mount -t 9p -o ro,trans=virtio,cache=loose,msize=512000 host /host
 exec /bin/busybox switch_root /host /bin/bash $stage/guest
@@ -55,7 +56,7 @@ END
 chmod +x initrd/init
 (cd initrd && find . | cpio --quiet -o -H newc) >initrd.cpio
 
-timeout 3000 qemu-system-x86_64 -accel kvm -accel tcg -cpu max -smp 2 -m 4G -nographic -no-reboot -nic none \
+timeout 3000 qemu-system-x86_64 -accel tcg -smp 2 -m 4G -nographic -no-reboot -nic none \
     -kernel kernel/boot/vmlinuz-* -initrd initrd.cpio -append "console=ttyS0 quiet panic=-1 cgroup_no_v1=all" \
     -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap </dev/null | tee log
 grep -q 'the guest ended with 0' log

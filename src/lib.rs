@@ -7,6 +7,9 @@ mod compare;
 mod diagnostic;
 #[allow(unsafe_code)]
 mod exec;
+mod explain;
+mod hint;
+mod input;
 mod judge;
 mod problem;
 mod program;

@@ -7,10 +7,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 pub use parallel::{in_order, try_in_order};
-pub use summary::Report;
+pub use summary::{Report, Shrunk};
 
 use crate::diagnostic::{Blame, Error, Result};
-use crate::judge::{Case, Examiner, Gate, Rulebook, TestResult, Trial};
+use crate::judge::{Case, Examiner, Failure, Gate, Rulebook, TestResult, Trial};
 use crate::problem::{Problem, Test};
 use crate::program::{Instance, Program, Workshop};
 use crate::store::write_atomically;
@@ -46,7 +46,7 @@ pub struct Batch<'a> {
 
 pub struct Results {
     pub tests: Vec<TestResult>,
-    pub first_failure: Option<Case>,
+    pub first_failure: Option<Failure>,
 }
 
 /// One job's sandboxes.
@@ -101,7 +101,7 @@ impl Batch<'_> {
 }
 
 /// A broken checker or sandbox is that test's JE; bad input ends the whole batch.
-fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<Case>)> {
+fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<Failure>)> {
     match error.blame {
         Blame::Judge => Ok((TestResult::broken(&test.name, &error), None)),
         Blame::Input => Err(error),
@@ -110,7 +110,7 @@ fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<Case>)> {
 
 impl Worker<'_> {
     /// The case comes along with this job's first failure only.
-    fn judge(&mut self, test: &Test) -> Result<(TestResult, Option<Case>)> {
+    fn judge(&mut self, test: &Test) -> Result<(TestResult, Option<Failure>)> {
         let rulebook = self.batch.rulebook;
         let (input, answer) = (test.read_input(rulebook.ending())?, test.read_answer()?);
         let attempt = self.trial.run(&input, Some(&answer))?;
@@ -129,8 +129,8 @@ impl Worker<'_> {
         let result = TestResult {
             measured: Some(attempt.measured),
             evidence: evidence.transpose()?.map(Box::new),
-            ..TestResult::not_run(&test.name, finding.verdict, finding.message)
+            ..TestResult::not_run(&test.name, finding.verdict, finding.message.clone())
         };
-        Ok((result, (failed && self.failures == 1).then_some(case)))
+        Ok((result, (failed && self.failures == 1).then_some(Failure { case, finding, measured: attempt.measured })))
     }
 }

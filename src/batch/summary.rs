@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Error;
 use crate::exec::Protection;
+use crate::hint::Hint;
 use crate::judge::{Measured, Score, TestResult};
 use crate::problem::{Limits, Problem};
 use crate::program::{CompileError, Language};
@@ -22,6 +23,15 @@ pub struct Report {
     pub message: String,
     pub output: String,
     pub tests: Vec<TestResult>,
+    /// A smaller input that fails as the deciding test does.
+    pub shrunk: Option<Shrunk>,
+    pub hints: Vec<Hint>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shrunk {
+    pub input: String,
+    pub result: TestResult,
 }
 
 impl Report {
@@ -38,6 +48,8 @@ impl Report {
             message: String::new(),
             output: String::new(),
             tests: Vec::new(),
+            shrunk: None,
+            hints: Vec::new(),
         }
     }
 

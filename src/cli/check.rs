@@ -42,6 +42,18 @@ pub struct Check {
     /// List every test, without folding runs of passes
     #[arg(short, long)]
     verbose: bool,
+    #[command(flatten)]
+    help: Help,
+}
+
+#[derive(Args)]
+pub struct Help {
+    /// Show a failing input as it is, without shrinking it
+    #[arg(long)]
+    pub no_shrink: bool,
+    /// Give no hints, which may take a second build
+    #[arg(long)]
+    pub no_hints: bool,
 }
 
 impl Check {
@@ -81,6 +93,8 @@ impl Check {
             selected: &selected,
             fail_fast: self.fail_fast,
             keep: self.keep.as_deref(),
+            shrinks: !self.help.no_shrink,
+            explains: !self.help.no_hints,
         };
         let report = check::check(Site { workshop: &workshop, jobs: options.jobs(), listener: &listener }, &request)?;
 

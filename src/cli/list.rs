@@ -54,7 +54,9 @@ impl List {
 
 fn sample(test: &Test) -> Result<Sample> {
     let preview = |text: Blob| {
-        clean(&text, Ending::Keep).and_then(|clean| Preview::of(&clean.unwrap_or(text), 50)).cannot("read", &test.input)
+        clean(&text, Ending::Keep)
+            .and_then(|clean| Preview::in_full(&clean.unwrap_or(text)))
+            .cannot("read", &test.input)
     };
     Ok(Sample {
         name: test.name.clone(),

@@ -7,6 +7,7 @@ mod list;
 mod new;
 mod options;
 mod output;
+mod stress;
 mod verify;
 
 use std::process::ExitCode;
@@ -70,6 +71,7 @@ enum Command {
     Check(check::Check),
     Gen(generate::Generate),
     Verify(verify::Verify),
+    Stress(stress::Stress),
     List(list::List),
     New(new::New),
     Doctor(doctor::Doctor),
@@ -81,6 +83,7 @@ impl Command {
             Self::Check(command) => command.run(options, output),
             Self::Gen(command) => command.run(options, output),
             Self::Verify(command) => command.run(options, output),
+            Self::Stress(command) => command.run(options, output),
             Self::List(command) => command.run(options, output),
             Self::New(command) => command.run(output),
             Self::Doctor(command) => command.run(options, output),

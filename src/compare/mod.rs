@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use excerpt::{Excerpt, Row, Side};
 pub use message::describe;
+pub use number::decimal;
 pub use walk::compare;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -80,7 +80,8 @@ impl Host {
     fn setup(&self, means: Means, policy: &Policy, view: View) -> Setup {
         // Another user could not reach a private temporary folder.
         let is_usable = |folder: &PathBuf| !(means.other_user && folder.exists() && identity::is_closed(folder));
-        let temp_dir = std::path::absolute(std::env::temp_dir()).ok().filter(is_usable).unwrap_or_else(|| "/tmp".into());
+        let temp_dir =
+            std::path::absolute(std::env::temp_dir()).ok().filter(is_usable).unwrap_or_else(|| "/tmp".into());
         let delegation = means.cgroup.then(|| self.cgroups.get_or_init(cgroup::Delegation::find).as_ref()).flatten();
         Setup {
             means,

@@ -46,10 +46,16 @@ fn keep(socket: &UnixStream) -> io::Result<()> {
         // SAFETY: ends the forked runner without the destructors, which are the keeper's to run.
         unsafe { libc::_exit(0) }
     };
-    rustix::io::retry_on_intr(|| process::waitpid(Some(runner), WaitOptions::empty()))?;
+    let ended = rustix::io::retry_on_intr(|| process::waitpid(Some(runner), WaitOptions::empty()))?;
     // Anything still here was orphaned by a runner that somebody killed.
     Reaper::default().kill_all();
-    Ok(())
+    match ended.and_then(|(_, status)| status.terminating_signal()) {
+        Some(signal) => Err(io::Error::other(format!(
+            "the helper process was killed by {}",
+            super::signal::describe_signal(signal)
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn report(socket: &UnixStream, error: &io::Error) {

@@ -76,12 +76,14 @@ pub struct Limits {
     pub stdout: u64,
     /// `None` lets it be any size; only its two ends are ever kept.
     pub stderr: Option<u64>,
+    /// `None` for the usual size.
+    pub stack: Option<u64>,
 }
 
 impl Limits {
     /// Far above the memory limit, so that a stack runs into that limit before it overflows.
     pub fn stack(&self) -> u64 {
-        spawn::stack_size(self.memory)
+        spawn::stack_size(self.memory).min(self.stack.unwrap_or(u64::MAX))
     }
 }
 

@@ -52,7 +52,7 @@ mod tests {
     #[test]
     fn the_limit_that_stopped_it_then_memory_time_output_and_exit() {
         let ms = Duration::from_millis;
-        let limits = Limits { cpu: ms(100), wall: ms(1200), memory: 100, stdout: 100, stderr: None };
+        let limits = Limits { cpu: ms(100), wall: ms(1200), memory: 100, stdout: 100, stderr: None, stack: None };
         let (ok, code, killed) = (Status::Exited(0), Status::Exited(3), Status::Signaled(9));
         for (stop, status, cpu, memory, output_bytes, heap_ran_out, verdict) in [
             (None, ok, 100, 100, 100, false, None),

@@ -30,21 +30,38 @@ pub struct Preview {
     pub lines: Vec<String>,
     pub bytes: u64,
     pub is_whole: bool,
+    /// Its lines are to be shown whole, however long.
+    pub wraps: bool,
 }
 
 impl Preview {
-    pub fn of(text: &Blob, most_lines: usize) -> io::Result<Self> {
+    fn of(text: &Blob, most_lines: usize, columns: usize) -> io::Result<Self> {
         let head = text.slice(0, 64 * 1024)?;
         let kept: Vec<&[u8]> = head.split_inclusive(|&byte| byte == b'\n').take(most_lines).collect();
         let is_whole = kept.iter().map(|line| line.len() as u64).sum::<u64>() == text.len()
-            && kept.iter().all(|line| line.len() <= COLUMNS);
-        Ok(Self { lines: kept.into_iter().map(shown).collect(), bytes: text.len(), is_whole })
+            && kept.iter().all(|line| line.len() <= columns);
+        Ok(Self {
+            lines: kept.into_iter().map(|line| shown(line, columns)).collect(),
+            bytes: text.len(),
+            is_whole,
+            wraps: false,
+        })
+    }
+
+    /// All of it, if that is about a screenful at most.
+    pub fn in_full(text: &Blob) -> io::Result<Self> {
+        let whole = Self::of(text, 60, 4000)?;
+        if whole.is_whole && whole.bytes <= 4000 {
+            Ok(Self { wraps: true, ..whole })
+        } else {
+            Self::of(text, LINES, COLUMNS)
+        }
     }
 }
 
-fn shown(line: &[u8]) -> String {
+fn shown(line: &[u8], columns: usize) -> String {
     let line = line.strip_suffix(b"\n").unwrap_or(line);
-    clip(&visible(&line[..line.len().min(8 * COLUMNS)]), COLUMNS)
+    clip(&visible(&line[..line.len().min(8 * columns)]), columns)
 }
 
 impl Evidence {
@@ -56,10 +73,11 @@ impl Evidence {
         {
             diff = Some(Excerpt::around(&case.output, &case.answer, &mismatch, rules)?);
         }
-        let output =
-            (diff.is_none() && !case.output.is_empty()).then(|| Preview::of(&case.output, LINES / 2)).transpose()?;
+        let output = (diff.is_none() && !case.output.is_empty())
+            .then(|| Preview::of(&case.output, LINES / 2, COLUMNS))
+            .transpose()?;
         Ok(Self {
-            input: Some(Preview::of(&case.input, LINES)?),
+            input: Some(Preview::of(&case.input, LINES, COLUMNS)?),
             diff,
             other_answers,
             output,
@@ -70,7 +88,7 @@ impl Evidence {
     pub fn of_stderr(stderr: &[u8]) -> Self {
         let lines: Vec<&[u8]> = stderr.trim_ascii_end().split_inclusive(|&byte| byte == b'\n').collect();
         let tail = lines[lines.len().saturating_sub(LINES + 4)..].iter();
-        Self { stderr: tail.map(|line| shown(&untabbed(line))).collect(), ..Self::default() }
+        Self { stderr: tail.map(|line| shown(&untabbed(line), COLUMNS)).collect(), ..Self::default() }
     }
 }
 

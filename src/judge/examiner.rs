@@ -1,6 +1,6 @@
 //! Decides whether an output is right, by comparison or through the problem's checker.
 
-use super::{Case, Evidence, Finding, checker};
+use super::{Case, Evidence, Failure, Finding, Preview, TestResult, checker};
 use crate::compare::{self, Kind, Mode, Rules};
 use crate::diagnostic::{Context, Result};
 use crate::problem::{Check, MAX_TEST_SIZE, Problem, Protocol};
@@ -33,6 +33,18 @@ impl Rulebook {
     /// Whether a test file without a final newline gets one.
     pub fn ending(&self) -> Ending {
         if self.rules.mode == Mode::Exact { Ending::Keep } else { Ending::AddNewline }
+    }
+
+    /// With enough of its input to copy.
+    pub fn in_full(&self, name: &str, failure: &Failure) -> Result<TestResult> {
+        let Failure { case, finding, measured } = failure;
+        let input = Some(Preview::in_full(&case.input).failed_to("show the input")?);
+        let evidence = Some(Box::new(Evidence { input, ..self.evidence(case, finding.verdict)? }));
+        Ok(TestResult {
+            measured: Some(*measured),
+            evidence,
+            ..TestResult::not_run(name, finding.verdict, finding.message.clone())
+        })
     }
 
     /// For a case that has been examined.

@@ -2,6 +2,7 @@
 
 mod checker;
 mod classify;
+mod duel;
 mod evidence;
 mod examiner;
 mod score;
@@ -10,6 +11,7 @@ mod validator;
 
 use std::time::Duration;
 
+pub use duel::{Bout, Duel, Pairing};
 pub use evidence::{Evidence, Preview};
 pub use examiner::{Examiner, Rulebook};
 pub use score::{GroupScore, Score};
@@ -31,6 +33,7 @@ pub const OWN_LIMITS: exec::Limits = exec::Limits {
     memory: 2 * GIB,
     stdout: MAX_TEST_SIZE,
     stderr: None,
+    stack: None,
 };
 
 /// A verdict and its reason.
@@ -53,6 +56,14 @@ pub struct Case {
     pub answer: Blob,
     pub output: Blob,
     pub stderr: Vec<u8>,
+}
+
+/// A failed run, whole.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub case: Case,
+    pub finding: Finding,
+    pub measured: Measured,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

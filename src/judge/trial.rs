@@ -1,7 +1,6 @@
 //! Runs a solution under a problem's limits, so that other jobs cannot change its verdict.
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
-use std::time::Duration;
 
 use super::classify::{self, Conduct};
 use super::{Finding, Measured};
@@ -49,7 +48,7 @@ pub struct Attempt {
 impl Trial<'_> {
     pub fn run(&mut self, input: &Blob, answer: Option<&Blob>) -> Result<Attempt> {
         let feed = Feed { stdin: Some(input), likely_output: answer, ..Feed::default() };
-        let (gate, strict) = (self.gate, self.strict_limits());
+        let (gate, strict) = (self.gate, self.limits.strict());
         let shared = gate.share();
         let run = self.instance.run(feed, &exec::Limits { cpu: strict.cpu.mul_f64(gate.grace), ..strict })?;
         drop(shared);
@@ -63,17 +62,12 @@ impl Trial<'_> {
         Ok(self.classified(run, finished))
     }
 
-    fn strict_limits(&self) -> exec::Limits {
-        let Limits { time, memory, output } = self.limits;
-        exec::Limits { cpu: time, wall: 2 * time + Duration::from_secs(1), memory, stdout: output, stderr: None }
-    }
-
     fn classified(&self, run: Run, was_just_over: bool) -> Attempt {
         let (usage, marker) = (run.usage, &self.instance.program.language.out_of_memory);
         let heap_ran_out =
             usage.status != Status::Exited(0) && marker.as_ref().is_some_and(|marker| marker.is_in(&run.stderr));
         let failure =
-            classify::failure(&usage, Conduct { output_bytes: run.stdout.len(), heap_ran_out }, &self.strict_limits());
+            classify::failure(&usage, Conduct { output_bytes: run.stdout.len(), heap_ran_out }, &self.limits.strict());
         let close = was_just_over || (usage.stop.is_none() && usage.cpu >= self.limits.time.mul_f64(CLOSE));
         Attempt { measured: Measured { cpu: usage.cpu, wall: usage.wall, memory: usage.memory, close }, failure, run }
     }

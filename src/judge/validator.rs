@@ -1,12 +1,12 @@
-//! Asks a problem's validator whether an input is valid.
+//! Holds an input against a problem's description and its validator program.
 
 use super::OWN_LIMITS;
 use crate::blob::Blob;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Context, Error, Result};
 use crate::exec::Status;
 use crate::problem::Problem;
 use crate::program::{Feed, Instance, Program, Workshop};
-use crate::text::{clip, last_line, visible};
+use crate::text::{clip, last_line, quote, visible};
 
 pub struct Validator<'a>(Option<Instance<'a>>);
 
@@ -19,8 +19,23 @@ impl<'a> Validator<'a> {
         Self(program.map(|program| Instance::new(program, workshop)))
     }
 
-    /// Why `input` is invalid, if it is. A failed assertion is a fair way to say so.
-    pub fn objection(&mut self, input: &Blob) -> Result<Option<String>> {
+    /// Why `input` is invalid for the test with that name, if it is.
+    pub fn objection(&mut self, problem: &Problem, test: &str, input: &Blob) -> Result<Option<String>> {
+        if let Some(description) = &problem.input {
+            if let Some(why) = description.objection(input).failed_to("read an input")? {
+                return Ok(Some(why));
+            }
+            for group in problem.narrowing_groups(test) {
+                if let Some(why) = description.narrowed(&group.ranges)?.objection(input).failed_to("read an input")? {
+                    return Ok(Some(format!("{why} in the group {}", quote(&group.name))));
+                }
+            }
+        }
+        self.ask(input)
+    }
+
+    /// The program's objection alone. A failed assertion is a fair way to raise one.
+    pub fn ask(&mut self, input: &Blob) -> Result<Option<String>> {
         let Some(instance) = &mut self.0 else { return Ok(None) };
         let run = instance.run(Feed { stdin: Some(input), ..Feed::default() }, &OWN_LIMITS)?;
         let ending = format!("the validator {}", run.usage.describe_end(&OWN_LIMITS));

@@ -5,7 +5,10 @@ use toml::Spanned;
 
 use super::cases::Test;
 use super::names::{Matcher, matcher};
+use super::recipes::Ranges;
+use super::spec::Reader;
 use crate::diagnostic::Result;
+use crate::input::{Description, Narrowing};
 use crate::text::{TomlFile, did_you_mean, nearest, quote};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -17,7 +20,7 @@ pub enum Scoring {
     Min,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Group {
     pub name: String,
     /// Indexes into the problem's tests.
@@ -26,6 +29,14 @@ pub struct Group {
     pub scoring: Scoring,
     /// Indexes of every group that must pass first, directly or not.
     pub needs: Vec<usize>,
+    pub ranges: Vec<Narrowing>,
+    pub patterns: Vec<Matcher>,
+}
+
+impl Group {
+    pub fn includes(&self, test: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern.matches(test))
+    }
 }
 
 #[derive(Deserialize)]
@@ -40,12 +51,21 @@ pub struct GroupSpec {
     needs: Vec<Spanned<String>>,
     #[serde(default, rename = "visible")]
     _visible: bool,
+    #[serde(default)]
+    ranges: Ranges,
 }
 
 const MAX_GROUPS: usize = 1000;
 
 /// `planned` names the tests that generators will write, which a pattern may match as well.
-pub fn resolve(file: &TomlFile, specs: &[GroupSpec], tests: &[Test], planned: &[&str]) -> Result<Vec<Group>> {
+pub fn resolve(
+    reader: &Reader<'_>,
+    specs: &[GroupSpec],
+    tests: &[Test],
+    planned: &[&str],
+    input: Option<&Description>,
+) -> Result<Vec<Group>> {
+    let file = reader.file;
     if let Some(extra) = specs.get(MAX_GROUPS) {
         return Err(file.error(extra.name.span(), format!("a problem may have {MAX_GROUPS} groups at most")));
     }
@@ -71,6 +91,8 @@ pub fn resolve(file: &TomlFile, specs: &[GroupSpec], tests: &[Test], planned: &[
             points: spec.points.as_ref().map_or(0.0, |points| *points.get_ref()),
             scoring: spec.scoring,
             needs: spec.needs.iter().map(need).collect::<Result<_>>()?,
+            ranges: reader.narrowings(&spec.ranges, input)?,
+            patterns: matchers,
         });
     }
     let closures: Vec<Vec<usize>> = (0..groups.len()).map(|group| all_needs(&groups, group)).collect();

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::exec;
 use crate::units::{MIB, Size, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,6 +13,20 @@ pub struct Limits {
     pub time: Duration,
     pub memory: u64,
     pub output: u64,
+}
+
+impl Limits {
+    pub fn strict(self) -> exec::Limits {
+        let Self { time, memory, output } = self;
+        exec::Limits {
+            cpu: time,
+            wall: 2 * time + Duration::from_secs(1),
+            memory,
+            stdout: output,
+            stderr: None,
+            stack: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::cases::{has_extension, is_test_file};
 use super::names::{SPEC_FILE, child};
-use super::{Overrides, Problem, bundled, spec};
+use super::{LimitTable, Overrides, Problem, bundled, spec};
 use crate::diagnostic::{Error, Result};
 use crate::store::Cache;
 use crate::text::natural_order;
@@ -30,6 +30,14 @@ impl Finder<'_> {
         };
         problem.limits.flags = self.flags;
         Ok(problem)
+    }
+
+    /// A problem with default limits and nothing else, unless a real one is near.
+    pub fn blank_unless_near(&self, solution: &Path) -> Option<Problem> {
+        search(Some(solution)).is_err().then(|| Problem {
+            limits: LimitTable { flags: self.flags, ..LimitTable::default() },
+            ..Problem::default()
+        })
     }
 
     pub fn bundled(&self, typed: &str) -> Result<Problem> {
@@ -114,7 +122,7 @@ pub fn has_inputs(dir: &Path) -> bool {
     inputs.iter().any(|input| answered.contains(&stem(input)))
 }
 
-fn has_inputs_below(dir: &Path) -> bool {
+pub fn has_inputs_below(dir: &Path) -> bool {
     WalkDir::new(dir).max_depth(3).into_iter().flatten().any(|entry| has_extension(entry.path(), "in"))
 }
 

@@ -6,16 +6,19 @@ mod groups;
 mod limits;
 mod locate;
 mod names;
+mod recipes;
 mod spec;
 
 use std::path::PathBuf;
 
+use crate::input::Description;
 pub use bundled::{bundled_files, bundled_ids, embedded_files};
 pub use cases::{MAX_TEST_SIZE, Test, is_test_file, test_order};
 pub use groups::{Group, Scoring};
 pub use limits::{LimitTable, Limits, Overrides};
 pub use locate::Finder;
 pub use names::{SPEC_FILE, matcher};
+pub use recipes::{Maker, Recipe};
 use serde::Deserialize;
 
 use crate::compare::Rules;
@@ -23,6 +26,7 @@ use crate::diagnostic::{Error, Result};
 use crate::store::Entry;
 use crate::verdict::Verdict;
 
+#[derive(Default)]
 pub struct Problem {
     /// Its folder's name.
     pub id: String,
@@ -36,6 +40,7 @@ pub struct Problem {
     pub check: Check,
     pub reference: Option<Named>,
     pub validator: Option<Named>,
+    pub input: Option<Description>,
     /// Each with the overall verdicts that it may get.
     pub solutions: Vec<(Named, Vec<Verdict>)>,
     pub recipes: Vec<Recipe>,
@@ -64,11 +69,10 @@ pub enum Protocol {
     Kattis,
 }
 
-/// How to generate one test's input.
-pub struct Recipe {
-    pub test: String,
-    pub program: Named,
-    pub args: Vec<String>,
+impl Default for Check {
+    fn default() -> Self {
+        Self::Compare(Rules::default())
+    }
 }
 
 impl Problem {
@@ -94,6 +98,11 @@ impl Problem {
             }
             None => Ok(()),
         }
+    }
+
+    /// The groups that narrow the input of the test with this name.
+    pub fn narrowing_groups(&self, test: &str) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(move |group| !group.ranges.is_empty() && group.includes(test))
     }
 
     pub fn require_reference(&self) -> Result<&Named> {

@@ -1,18 +1,21 @@
 //! Reads `problem.toml` into a [`Problem`].
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::cases::{self, MAX_TESTS};
+use super::cases;
 use super::groups::{self, GroupSpec};
 use super::names::{self, SPEC_FILE};
-use super::{Check, LimitTable, Named, Overrides, Problem, Protocol, Recipe};
+use super::recipes::GenerateSpec;
+use super::{Check, LimitTable, Named, Overrides, Problem, Protocol};
 use crate::compare::{Mode, Rules};
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::{Context, Place, Result};
+use crate::input::{Description, Script};
 use crate::text::{TomlFile, did_you_mean, quote};
 use crate::verdict::Verdict;
 
@@ -28,6 +31,7 @@ struct Spec {
     source: Option<String>,
     reference: Option<Spanned<String>>,
     validator: Option<Spanned<String>>,
+    input: Option<Spanned<String>>,
     #[serde(rename = "limits")]
     _limits: serde::de::IgnoredAny,
     check: CheckSpec,
@@ -47,16 +51,6 @@ struct CheckSpec {
     interactor: Option<Spanned<String>>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[generate]] table")]
-struct GenerateSpec {
-    name: Spanned<String>,
-    count: Option<Spanned<usize>>,
-    program: Spanned<String>,
-    #[serde(default)]
-    args: Vec<Spanned<toml::Value>>,
-}
-
 /// `languages` are the names that `[limits]` may have rows for.
 pub fn load(dir: &Path, spec_path: Option<&Path>, languages: &[&str]) -> Result<Problem> {
     let real = dir.canonicalize().cannot("read", dir)?;
@@ -69,11 +63,13 @@ pub fn load(dir: &Path, spec_path: Option<&Path>, languages: &[&str]) -> Result<
     reader.require_known_format(&table)?;
     let spec: Spec = file.parse()?;
     let (limits, check) = (reader.limits(&table, languages)?, reader.check(&spec.check)?);
-    let (solutions, recipes) = (reader.solutions(&table)?, reader.recipes(&spec.generate)?);
+    let input =
+        spec.input.map(|text| Description::parse(reader.script(text.get_ref().clone(), text.span()))).transpose()?;
+    let (solutions, recipes) = (reader.solutions(&table)?, reader.recipes(&spec.generate, input.as_ref())?);
 
     let tests_dir = match names::child(dir, "tests")?.filter(|path| path.is_dir()) {
         Some(tests_dir) if spec_path.is_some() || !super::locate::has_inputs(dir) => tests_dir,
-        None if !recipes.is_empty() && !super::locate::has_inputs(dir) => dir.join("tests"),
+        None if spec_path.is_some() && !super::locate::has_inputs_below(dir) => dir.join("tests"),
         _ => dir.to_owned(),
     };
     let tests = cases::discover(&tests_dir)?;
@@ -90,14 +86,15 @@ pub fn load(dir: &Path, spec_path: Option<&Path>, languages: &[&str]) -> Result<
         reference: spec.reference.as_ref().map(|name| reader.named(name)),
         validator: spec.validator.as_ref().map(|name| reader.named(name)),
         solutions,
-        groups: groups::resolve(&file, &spec.groups, &tests, &planned)?,
+        groups: groups::resolve(&reader, &spec.groups, &tests, &planned, input.as_ref())?,
+        input,
         recipes,
         tests,
     })
 }
 
-struct Reader<'a> {
-    file: &'a TomlFile,
+pub struct Reader<'a> {
+    pub file: &'a TomlFile,
     dir: &'a Path,
 }
 
@@ -113,7 +110,7 @@ impl Reader<'_> {
         }
     }
 
-    fn named(&self, written: &Spanned<impl AsRef<str>>) -> Named {
+    pub fn named(&self, written: &Spanned<impl AsRef<str>>) -> Named {
         let name = written.get_ref().as_ref();
         let path = match name.trim() {
             "" => Err("give the path of a program".to_owned()),
@@ -207,54 +204,7 @@ impl Reader<'_> {
         self.section(table, "solutions")?.into_iter().map(entry).collect()
     }
 
-    fn recipes(&self, specs: &[GenerateSpec]) -> Result<Vec<Recipe>> {
-        let (mut recipes, mut taken) = (Vec::new(), HashSet::new());
-        for spec in specs {
-            let name = spec.name.get_ref();
-            if name.split('/').any(|part| {
-                part.is_empty() || part.starts_with('.') || part.contains(|it: char| it.is_control() || it == '\\')
-            }) {
-                return Err(self
-                    .file
-                    .error(spec.name.span(), "a test's name is a plain path below tests/")
-                    .help("write it like \"secret/random\""));
-            }
-            let count = spec.count.as_ref().map_or(1, |count| *count.get_ref());
-            if count == 0 || count > MAX_TESTS - recipes.len() {
-                let span = spec.count.as_ref().map_or(spec.name.span(), Spanned::span);
-                return Err(self.file.error(
-                    span,
-                    format!("`count` must be at least 1, and a problem may have {MAX_TESTS} tests at most"),
-                ));
-            }
-            let words = spec.args.iter().map(|arg| self.word(arg)).collect::<Result<Vec<_>>>()?;
-            let program = self.named(&spec.program);
-            for index in 1..=count {
-                let test = format!("{name}-{index:0width$}", width = count.to_string().len().max(2));
-                if !taken.insert(test.to_lowercase()) {
-                    return Err(self
-                        .file
-                        .error(spec.name.span(), format!("two entries would write the test {}", quote(&test))));
-                }
-                let fill = |word: &String| {
-                    word.replace("{seed}", &seed_of(&test).to_string()).replace("{index}", &index.to_string())
-                };
-                recipes.push(Recipe { args: words.iter().map(fill).collect(), program: program.clone(), test });
-            }
-        }
-        Ok(recipes)
+    pub fn script(&self, text: String, span: Range<usize>) -> Script {
+        Script { text, place: Place { path: self.file.path.clone(), text: self.file.text.clone(), span } }
     }
-
-    fn word(&self, arg: &Spanned<toml::Value>) -> Result<String> {
-        match arg.get_ref() {
-            toml::Value::String(word) if !word.contains('\0') => Ok(word.clone()),
-            toml::Value::Integer(number) => Ok(number.to_string()),
-            _ => Err(self.file.error(arg.span(), "an argument is a string or an integer")),
-        }
-    }
-}
-
-/// FNV-1a, cut to fit an `int`. Generated tests depend on it, so it can never change.
-fn seed_of(test: &str) -> u32 {
-    test.bytes().fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)) & 0x7FFF_FFFF
 }

@@ -104,7 +104,7 @@ impl Workshop {
 
 fn compile_in(sandbox: &mut Sandbox, source: &Source, compile: &Invocation) -> Result<Option<CompileError>> {
     let cpu = source.language.compile_time.map_or(COMPILE_TIME, |time| time.0);
-    let limits = Limits { cpu, wall: cpu * 2, memory: 2 * GIB, stdout: 16 * MIB, stderr: Some(16 * MIB) };
+    let limits = Limits { cpu, wall: cpu * 2, memory: 2 * GIB, stdout: 16 * MIB, stderr: Some(16 * MIB), stack: None };
     let command = compile.command(&source.language, &Values::of(source), sandbox, &limits);
     sandbox.clear().failed_to("stage the source")?;
     source.files.iter().try_for_each(|(name, contents)| sandbox.put(name, contents)).failed_to("stage the source")?;

@@ -51,6 +51,18 @@ pub struct Language {
     pub out_of_memory: Option<Pattern>,
     /// On stderr, shows an uncaught error.
     pub crash: Option<Pattern>,
+    /// For hints: where a trace begins, what it gives as the cause, and which way it runs.
+    pub trace_start: Option<Pattern>,
+    pub cause: Option<Pattern>,
+    pub innermost_last: bool,
+    pub stack_overflow: Option<Pattern>,
+    pub stack_advice: Option<String>,
+    /// A further source file that limits the stack to `{stack_bytes}`, where nothing else can.
+    pub stack_limiter: Option<String>,
+    /// Added to `compile`, to find the cause of a failure.
+    pub sanitize: Vec<String>,
+    pub unbounded_integers: bool,
+    pub line_comment: Option<String>,
     /// A program that prints `ok`.
     pub probe: Option<String>,
     pub probe_manifest: Option<String>,
@@ -97,6 +109,10 @@ impl Pattern {
         !text.is_empty() && self.regex().is_some_and(|regex| regex.is_match(&String::from_utf8_lossy(text)))
     }
 
+    pub fn last_start(&self, text: &str) -> Option<usize> {
+        self.regex()?.find_iter(text).last().map(|found| found.start())
+    }
+
     /// The first group of each match.
     pub fn captures(&self, text: &str) -> Vec<String> {
         let Some(regex) = self.regex() else { return Vec::new() };
@@ -122,7 +138,10 @@ impl Language {
     }
 
     fn fault(&self) -> Option<String> {
-        let named = [&self.entry, &self.out_of_memory, &self.crash].into_iter().flatten();
+        let named =
+            [&self.entry, &self.out_of_memory, &self.crash, &self.trace_start, &self.cause, &self.stack_overflow]
+                .into_iter()
+                .flatten();
         let mut patterns = named.chain(self.imports.iter().map(|import| &import.pattern));
         let bad_pattern = patterns.find_map(|pattern| {
             Some(format!("has a bad pattern {}: {}", quote(&pattern.0), Regex::new(&pattern.0).err()?))

@@ -39,6 +39,8 @@ pub struct Source {
     pub units: Vec<PathBuf>,
     /// For Java.
     pub class: String,
+    /// What the main file is really called, where the compiler needs another name.
+    original_main: PathBuf,
 }
 
 impl Source {
@@ -96,7 +98,7 @@ impl Source {
     }
 
     pub(super) fn new(language: Language, files: BTreeMap<PathBuf, Blob>, main: PathBuf, units: Vec<PathBuf>) -> Self {
-        let mut source = Self { language, files, main, units, class: String::new() };
+        let mut source = Self { language, files, original_main: main.clone(), main, units, class: String::new() };
         let mut public_class = String::new();
         if source.language.mentions("class}") {
             let names = java::names(&source.text(&source.main));
@@ -110,6 +112,37 @@ impl Source {
             (source.main, source.units) = (renamed.clone(), vec![renamed]);
         }
         source
+    }
+
+    pub fn shown_name<'a>(&'a self, file: &'a Path) -> &'a Path {
+        if file == self.main { &self.original_main } else { file }
+    }
+
+    /// With one more file for the compiler.
+    pub fn with_unit(&self, text: &str) -> Self {
+        let (mut source, name) = (
+            self.clone(),
+            self.main.with_file_name("pansa-extra").with_extension(self.main.extension().unwrap_or_default()),
+        );
+        source.files.insert(name.clone(), text.as_bytes().into());
+        source.units.push(name);
+        source
+    }
+
+    /// To be built with its language's sanitizers, if it has any.
+    pub fn sanitized(&self) -> Option<Self> {
+        let mut source = Some(self.clone()).filter(|source| !source.language.sanitize.is_empty())?;
+        let language = &mut source.language;
+        // Sanitizers cannot be linked statically.
+        language.compile.retain(|word| word != "-static");
+        language.compile.append(&mut language.sanitize);
+        language.probe = None;
+        let options = [
+            ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:allocator_may_return_null=1"),
+            ("UBSAN_OPTIONS", "print_stacktrace=1"),
+        ];
+        language.env.extend(options.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        Some(source)
     }
 
     pub fn text(&self, file: &Path) -> String {

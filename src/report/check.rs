@@ -99,7 +99,7 @@ impl TestLines {
 /// Why the solution failed, if it did.
 pub fn details(page: &mut Page, report: &Report) {
     if let Some(test) = report.deciding_test() {
-        failure::show(page, test);
+        failure::show(page, test, report.shrunk.as_ref().map(|shrunk| &shrunk.result));
     } else if report.verdict.is_failure() {
         page.paragraph(
             (style::of(report.verdict), &format!("{}: ", failure::capitalised(report.verdict.meaning()))),
@@ -108,6 +108,7 @@ pub fn details(page: &mut Page, report: &Report) {
         );
         page.quote(&report.output, 40);
     }
+    failure::show_hints(page, &report.hints);
 }
 
 pub fn summary(page: &mut Page, report: &Report) {

@@ -2,17 +2,27 @@
 
 use super::{Page, style};
 use crate::compare::{Excerpt, Row, Side};
+use crate::hint::Hint;
 use crate::judge::{Evidence, Preview, TestResult};
-use crate::text::{clip, clip_start, width};
+use crate::text::{clip, clip_start, width, wrap};
 use crate::units::Size;
 
-pub fn show(page: &mut Page, test: &TestResult) {
+/// With `shrunk` in place of the test's own input and output.
+pub fn show(page: &mut Page, test: &TestResult, shrunk: Option<&TestResult>) {
     page.line(&[
         (style::of(test.verdict), &format!("{} ", capitalised(test.verdict.meaning()))),
         (style::BOLD, &format!("on {}", test.name)),
     ]);
+    if shrunk.is_some() {
+        page.paragraph((style::PLAIN, "  "), style::NOTE, "shrunk to this input, which fails the same way");
+    }
+    let test = shrunk.unwrap_or(test);
     page.paragraph((style::PLAIN, "  "), style::PLAIN, &test.message);
     test.evidence.iter().for_each(|evidence| show_evidence(page, evidence));
+}
+
+pub fn show_hints(page: &mut Page, hints: &[Hint]) {
+    hints.iter().for_each(|hint| page.paragraph((style::NOTE.bold(), "hint: "), style::PLAIN, &hint.text));
 }
 
 pub fn capitalised(text: &str) -> String {
@@ -31,7 +41,7 @@ pub fn show_evidence(page: &mut Page, evidence: &Evidence) {
 }
 
 pub fn show_preview(page: &mut Page, title: &str, preview: &Preview) {
-    let is_whole = preview.is_whole && preview.lines.iter().all(|line| width(line) + 7 <= page.width);
+    let is_whole = preview.wraps || preview.is_whole && preview.lines.iter().all(|line| width(line) + 7 <= page.width);
     let note = match preview.bytes {
         0 => " (empty)".to_owned(),
         _ if is_whole => String::new(),
@@ -39,7 +49,10 @@ pub fn show_preview(page: &mut Page, title: &str, preview: &Preview) {
     };
     page.line(&[(style::BOLD, title), (style::DIM, &note)]);
     for (index, line) in preview.lines.iter().enumerate() {
-        page.line(&[(style::DIM, &format!("{:4} │ ", index + 1)), (style::PLAIN, line)]);
+        let mut gutter = format!("{:4} │ ", index + 1);
+        for part in if preview.wraps { wrap(line, page.width - 7) } else { vec![line.as_str()] } {
+            page.line(&[(style::DIM, &std::mem::replace(&mut gutter, "     │ ".into())), (style::PLAIN, part)]);
+        }
     }
 }
 

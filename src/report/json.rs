@@ -10,6 +10,7 @@ use super::list::Sample;
 use crate::batch::Report;
 use crate::diagnostic::Error;
 use crate::exec::Protection;
+use crate::hint::Hint;
 use crate::judge::{GroupScore, TestResult};
 use crate::problem::{Limits, Problem};
 use crate::text::defuse_commands;
@@ -17,6 +18,7 @@ use crate::units::KIB;
 use crate::verdict::Verdict;
 use crate::workflow::doctor::{self, Diagnosis};
 use crate::workflow::generate::Outcome;
+use crate::workflow::stress::{self, End};
 use crate::workflow::verify::{Row, Verification};
 
 pub const SCHEMA: u32 = 1;
@@ -54,7 +56,8 @@ pub struct Check<'a> {
     limits: Value,
     message: &'a str,
     compiler_output: &'a str,
-    hints: [(); 0],
+    hints: &'a [Hint],
+    shrunk: Option<Value>,
     groups: &'a [GroupScore],
     tests: Vec<Test<'a>>,
 }
@@ -103,7 +106,8 @@ pub fn check(report: &Report) -> Check<'_> {
         limits: limits(report.limits),
         message: &report.message,
         compiler_output: &report.output,
-        hints: [],
+        hints: &report.hints,
+        shrunk: report.shrunk.as_ref().map(|it| json!({"input": it.input, "message": it.result.message})),
         groups: if report.points().is_some() { &report.score.groups } else { &[] },
         tests: report.tests.iter().map(test).collect(),
     }
@@ -128,6 +132,26 @@ pub fn generate(problem: &Problem, outcome: &Outcome, written: bool) -> Value {
         .collect();
     let faults: Vec<String> = outcome.faults.iter().map(super::generate::describe).collect();
     json!({"schema": SCHEMA, "problem": problem.id, "written": written, "changes": changes, "faults": faults, "orphans": outcome.orphans})
+}
+
+pub fn stress(outcome: &stress::Outcome, saved: Option<&std::path::Path>) -> Value {
+    let input = match &outcome.end {
+        End::Found(failure, ..) | End::OracleFailed(failure, _) => failure.case.input.slice(0, usize::MAX).ok(),
+        End::Survived | End::NotCompiled(_) => None,
+    };
+    json!({
+        "schema": SCHEMA,
+        "found": matches!(outcome.end, End::Found(..)),
+        "runs": outcome.runs,
+        "seed": outcome.seed,
+        "verdict": super::stress::verdict(outcome),
+        "input": input.as_deref().map(String::from_utf8_lossy),
+        "message": super::stress::message(outcome),
+        "hints": outcome.hints,
+        "search_ms": milliseconds(outcome.elapsed),
+        "size_cap": outcome.cap,
+        "saved": saved.map(|path| path.to_string_lossy()),
+    })
 }
 
 pub fn doctor(found: &Diagnosis) -> Value {

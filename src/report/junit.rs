@@ -56,7 +56,10 @@ impl Case {
 pub fn check(report: &Report) -> Suite {
     let case = |test: &TestResult| Case {
         time: test.measured.map(|measured| measured.cpu).unwrap_or_default(),
-        ..Case::new(&test.name, test.verdict, &test.message, |page| failure::show(page, test))
+        ..Case::new(&test.name, test.verdict, &test.message, |page| match report.deciding_test() {
+            Some(deciding) if deciding.name == test.name => check::details(page, report),
+            _ => failure::show(page, test, None),
+        })
     };
     let mut cases: Vec<Case> = report.tests.iter().map(case).collect();
     if cases.is_empty() {

@@ -10,6 +10,7 @@ pub mod junit;
 pub mod list;
 mod page;
 mod progress;
+pub mod stress;
 pub mod verify;
 
 pub use page::{Page, style};

@@ -1,14 +1,24 @@
 //! Judges one solution on one problem.
 
+use std::ops::Range;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::Site;
-use crate::batch::{Batch, Event, Report};
+use super::minimise::{is_shrinkable, minimise};
+use crate::batch::{Batch, Event, Report, Shrunk};
 use crate::diagnostic::{Blame, Context, Error, Result};
-use crate::judge::Rulebook;
+use crate::explain::{self, Suspect};
+use crate::judge::{Failure, Gate, Pairing, Rulebook, Validator};
 use crate::problem::{Problem, matcher};
-use crate::program::{Scope, Source, Workshop};
+use crate::program::{Program, Scope, Source, Workshop};
 use crate::text::{nearest, quote};
+use crate::units::MIB;
+use crate::verdict::Verdict;
+
+/// A smaller input can be read as it is, and a larger one cannot be shrunk in the time.
+const SHRINKABLE_BYTES: Range<u64> = 64..16 * MIB;
+const SHRINK_TIME: Duration = Duration::from_secs(2);
 
 pub struct Request<'a> {
     pub problem: &'a Problem,
@@ -18,6 +28,8 @@ pub struct Request<'a> {
     pub selected: &'a [usize],
     pub fail_fast: bool,
     pub keep: Option<&'a Path>,
+    pub shrinks: bool,
+    pub explains: bool,
 }
 
 /// Reads a solution, which may use no file of the problem's unless it is one of them.
@@ -60,15 +72,60 @@ pub fn check(site: Site<'_>, request: &Request<'_>) -> Result<Report> {
 
 fn judge(site: Site<'_>, request: &Request<'_>, blank: Report) -> Result<Report> {
     let Site { workshop, jobs, listener } = site;
-    let &Request { problem, label, source, selected, fail_fast, keep } = request;
+    let &Request { problem, label, source, selected, fail_fast, keep, shrinks, explains } = request;
     listener(Event::Working(&format!("building {label}")));
     let (program, rulebook) = (workshop.build(source)?, Rulebook::of(problem, workshop)?);
     let program = match program {
         Ok(program) => program,
-        Err(failure) => return Ok(blank.not_compiled(failure)),
+        Err(failure) => {
+            let hint = explains.then(|| explain::pasted_characters(workshop, source, &failure)).flatten();
+            return Ok(Report { hints: hint.into_iter().collect(), ..blank.not_compiled(failure) });
+        }
     };
     listener(Event::Started(label, selected.len()));
     let results =
         Batch { workshop, problem, rulebook: &rulebook, selected, jobs, fail_fast, keep }.run(&program, listener)?;
-    Ok(blank.with_tests(problem, selected, results.tests))
+    let mut report = blank.with_tests(problem, selected, results.tests);
+
+    let Some(mut failure) = results.first_failure.filter(|_| report.verdict != Verdict::Je) else { return Ok(report) };
+    if shrinks && let Some(smaller) = shrink(site, problem, &rulebook, &program, &failure) {
+        let input =
+            String::from_utf8_lossy(&smaller.case.input.slice(0, usize::MAX).failed_to("show the input")?).into_owned();
+        report.shrunk = Some(Shrunk { input, result: rulebook.in_full("a shrunk input", &smaller)? });
+        failure = smaller;
+    }
+    if explains {
+        listener(Event::Working("looking for the cause"));
+        report.hints =
+            explain::explain(Suspect { workshop, source, program: &program, limits: report.limits }, &failure);
+    }
+    Ok(report)
+}
+
+/// Only ever an extra: if the reference is missing or broken, the verdict stands as it is.
+fn shrink(
+    site: Site<'_>,
+    problem: &Problem,
+    rulebook: &Rulebook,
+    solution: &Program,
+    failure: &Failure,
+) -> Option<Failure> {
+    let is_worth_it = is_shrinkable(failure.finding.verdict) && SHRINKABLE_BYTES.contains(&failure.case.input.len());
+    let (description, workshop) = (problem.input.as_ref().filter(|_| is_worth_it)?, site.workshop);
+    (site.listener)(Event::Working("shrinking the failing input"));
+    let (oracle, validator) =
+        (workshop.build_own(problem.reference.as_ref()?, "reference").ok()?, Validator::build(problem, workshop).ok()?);
+    let pairing = Pairing {
+        workshop,
+        problem,
+        rulebook,
+        validator: validator.as_ref(),
+        solution,
+        oracle: &oracle,
+        oracle_time: Duration::MAX,
+    };
+    let (gate, deadline) = (Gate::new(1), Instant::now() + SHRINK_TIME);
+    let mut duel = pairing.duel(&gate);
+    minimise(&mut duel, description, failure, 0, deadline)
+        .filter(|smaller| smaller.case.input.len() < failure.case.input.len())
 }

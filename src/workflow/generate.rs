@@ -9,12 +9,16 @@ use crate::batch::{Event, try_in_order};
 use crate::blob::{Blob, Shelf};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::Status;
+use crate::input::{self, Narrowing, Scale, Shape};
 use crate::judge::{Case, Examiner, Gate, OWN_LIMITS, Rulebook, TestResult, Trial, Validator};
-use crate::problem::{Problem, Recipe, Test, test_order};
+use crate::problem::{Maker, Problem, Recipe, Test, test_order};
 use crate::program::{Feed, Instance, Program, Workshop};
 use crate::store::Staged;
 use crate::text::{self, Ending};
 use crate::verdict::Verdict;
+
+/// How many described inputs a validator program may refuse for one test.
+const DRAWS: u64 = 200;
 
 /// A file that is, or would be, written.
 pub struct Change {
@@ -46,6 +50,7 @@ struct Plan<'a> {
 }
 
 struct Worker<'a> {
+    problem: &'a Problem,
     workshop: &'a Workshop,
     generators: &'a BTreeMap<&'a str, Program>,
     /// The generator that was used last, whose sandbox is kept.
@@ -62,11 +67,12 @@ pub fn prepare(site: Site<'_>, problem: &Problem) -> Result<Outcome> {
         return Err(Error::input(format!("there are no inputs in {}", problem.tests_dir.display()))
             .help("add NAME.in, or a [[generate]] entry"));
     }
+    problem.input.iter().try_for_each(|description| description.prove())?;
     listener(Event::Working("building the problem's programs"));
     let reference = workshop.build_own(problem.require_reference()?, "reference")?;
     let (rulebook, validator) = (Rulebook::of(problem, workshop)?, Validator::build(problem, workshop)?);
     let named: BTreeMap<&str, _> =
-        problem.recipes.iter().map(|recipe| (recipe.program.name.as_str(), &recipe.program)).collect();
+        problem.recipes.iter().filter_map(Recipe::program).map(|program| (program.name.as_str(), program)).collect();
     let generators = named
         .into_iter()
         .map(|(name, program)| Ok((name, workshop.build_own(program, "generator")?)))
@@ -75,6 +81,7 @@ pub fn prepare(site: Site<'_>, problem: &Problem) -> Result<Outcome> {
     let (limits, gate) = (problem.limits.of(reference.language.limits_key()), Gate::new(jobs));
     let worker = || {
         let mut worker = Worker {
+            problem,
             workshop,
             generators: &generators,
             generator: None,
@@ -159,15 +166,10 @@ impl<'a> Worker<'a> {
         let (test, rulebook) = (&plan.test, self.examiner.rulebook);
         let ending = rulebook.ending();
         let input = plan.recipe.map_or_else(|| test.read_input(ending), |recipe| self.generate(recipe, ending))?;
-        match (self.validator.objection(&input)?, plan.recipe) {
-            (Some(why), Some(recipe)) => {
-                return Err(Error::judge(format!(
-                    "{} made an invalid input for {}: {why}",
-                    recipe.program.name, test.name
-                )));
-            }
-            (Some(why), None) => return Ok(Err(Fault::Invalid(test.input.clone(), why))),
-            (None, _) => {}
+        if plan.recipe.is_none()
+            && let Some(why) = self.validator.objection(self.problem, &test.name, &input)?
+        {
+            return Ok(Err(Fault::Invalid(test.input.clone(), why)));
         }
         let attempt = self.reference.run(&input, None)?;
         if let Some(failure) = attempt.failure {
@@ -204,23 +206,57 @@ impl<'a> Worker<'a> {
         Ok(Ok(changes))
     }
 
+    /// A valid input.
     fn generate(&mut self, recipe: &'a Recipe, ending: Ending) -> Result<Blob> {
-        let name = recipe.program.name.as_str();
+        let (test, _busy) = (&recipe.test, self.reference.gate.share());
+        let (name, args) = match &recipe.maker {
+            Maker::Program(program, args) => (program.name.as_str(), args),
+            Maker::Described { seed, plan, ranges } => return self.describe(test, *seed, *plan, ranges),
+        };
         self.generator.take_if(|(last, _)| *last != name);
         let (_, generator) =
             self.generator.get_or_insert_with(|| (name, Instance::new(&self.generators[name], self.workshop)));
-        let _busy = self.reference.gate.share();
-        let run = generator.run(Feed { args: &recipe.args, ..Feed::default() }, &OWN_LIMITS)?;
-        if run.usage.stop.is_some() || run.usage.status != Status::Exited(0) || run.stdout.len() > OWN_LIMITS.stdout {
-            let error = Error::judge(format!(
-                "the generator {name} {} while making {}",
-                run.usage.describe_end(&OWN_LIMITS),
-                recipe.test
-            ));
-            return Err(error.output(String::from_utf8_lossy(&run.stderr)));
+        let input = run_generator(generator, name, args, ending)?;
+        match self.validator.objection(self.problem, test, &input)? {
+            Some(why) => Err(Error::judge(format!("{name} made an invalid input for {test}: {why}"))),
+            None => Ok(input),
         }
-        Ok(text::clean(&run.stdout, ending).failed_to("read a generated input")?.unwrap_or(run.stdout))
     }
+
+    /// Draws until the validator program agrees: first as planned, then in any shape, then smaller.
+    fn describe(&mut self, test: &str, seed: u64, plan: input::Plan, ranges: &[Narrowing]) -> Result<Blob> {
+        let of_groups = self.problem.narrowing_groups(test).flat_map(|group| &group.ranges);
+        let ranges: Vec<Narrowing> = ranges.iter().chain(of_groups).cloned().collect();
+        let description = self
+            .problem
+            .input
+            .as_ref()
+            .ok_or_else(|| Error::input("there is no `input` description"))?
+            .narrowed(&ranges)?;
+        let mut objection = String::new();
+        for draw in 0..DRAWS {
+            let scale = if draw < DRAWS / 2 { plan.scale } else { [Scale::Random, Scale::Tiny][draw as usize % 2] };
+            let shape = if draw < 5 || draw % 2 == 0 && draw < DRAWS / 4 { plan.shape } else { Shape::Mixed };
+            let input = Blob::Memory(description.generate(seed + (draw << 32), input::Plan { scale, shape })?);
+            let Some(why) = self.validator.ask(&input)? else { return Ok(input) };
+            objection = why;
+        }
+        Err(Error::judge(format!("the validator refused {DRAWS} inputs for {test}; the last because: {objection}"))
+            .help("narrow `ranges`, or give the entry a `program`"))
+    }
+}
+
+pub fn run_generator(generator: &mut Instance<'_>, name: &str, args: &[String], ending: Ending) -> Result<Blob> {
+    let run = generator.run(Feed { args, ..Feed::default() }, &OWN_LIMITS)?;
+    if run.usage.stop.is_some() || run.usage.status != Status::Exited(0) || run.stdout.len() > OWN_LIMITS.stdout {
+        let error = Error::judge(format!(
+            "the generator {name} {}, given `{}`",
+            run.usage.describe_end(&OWN_LIMITS),
+            args.join(" ")
+        ));
+        return Err(error.output(String::from_utf8_lossy(&run.stderr)));
+    }
+    Ok(text::clean(&run.stdout, ending).failed_to("read a generated input")?.unwrap_or(run.stdout))
 }
 
 /// `None` if the file holds this already, however an editor has saved it.

@@ -3,8 +3,10 @@
 pub mod check;
 pub mod doctor;
 pub mod generate;
+mod minimise;
 pub mod probe;
 pub mod scaffold;
+pub mod stress;
 pub mod verify;
 
 use crate::batch::Listener;

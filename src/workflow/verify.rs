@@ -9,7 +9,7 @@ use crate::blob::Blob;
 use crate::compare::{self, Mode, Rules};
 use crate::diagnostic::{Blame, Context, Result};
 use crate::judge::{Case, Examiner, Rulebook, Validator};
-use crate::problem::{Named, Problem};
+use crate::problem::{Named, Problem, Recipe};
 use crate::store::Digest;
 use crate::units::Time;
 use crate::verdict::Verdict;
@@ -68,7 +68,8 @@ impl Verification {
         let solutions = solutions(problem);
         let sources =
             solutions.iter().map(|(program, _)| site.workshop.source_of(program)).collect::<Result<Vec<_>>>()?;
-        problem.recipes.iter().try_for_each(|recipe| recipe.program.path.clone().map(drop))?;
+        problem.recipes.iter().filter_map(Recipe::program).try_for_each(|program| program.path.clone().map(drop))?;
+        problem.input.iter().try_for_each(|description| description.prove())?;
 
         (site.listener)(Event::Working(&format!("building the programs of {}", problem.id)));
         let rulebook = Rulebook::of(problem, site.workshop)?;
@@ -88,7 +89,16 @@ impl Verification {
         for ((program, expected), source) in solutions.into_iter().zip(&sources) {
             let report = check::check(
                 site,
-                &Request { problem, label: &program.name, source, selected: &selected, fail_fast, keep: None },
+                &Request {
+                    problem,
+                    label: &program.name,
+                    source,
+                    selected: &selected,
+                    fail_fast,
+                    keep: None,
+                    shrinks: false,
+                    explains: false,
+                },
             )?;
             self.add(Row { expected, report });
         }
@@ -130,8 +140,8 @@ impl Verification {
 
     fn check_inputs(&mut self, site: Site<'_>, problem: &Problem, rulebook: &Rulebook) -> Result<()> {
         let program = Validator::build(problem, site.workshop)?;
-        if program.is_none() {
-            self.warnings.push("there is no validator, so the inputs are not checked".into());
+        if program.is_none() && problem.input.is_none() {
+            self.warnings.push("there is no `input` description or validator, so the inputs are not checked".into());
         }
         let worker = || {
             let mut validator = Validator::new(program.as_ref(), site.workshop);
@@ -139,7 +149,7 @@ impl Verification {
                 let test = &problem.tests[index];
                 let input = test.read_input(rulebook.ending())?;
                 Ok((
-                    validator.objection(&input)?,
+                    validator.objection(problem, &test.name, &input)?,
                     Digest::default().add_blob(&input).cannot("read", &test.input)?.hex(),
                 ))
             }

@@ -3,6 +3,7 @@
 mod building;
 mod checkers;
 mod comparing;
+mod hints;
 mod languages;
 mod misbehaving;
 mod reports;
@@ -11,3 +12,4 @@ mod sandbox;
 mod setting;
 mod specs;
 mod stage;
+mod stress;

@@ -142,3 +142,35 @@ fn a_bundled_problem_is_listed_judged_and_copied_but_not_written() {
     stage.pansa("new copy --from 2342").ends(0, &[]);
     stage.pansa("check copy/solutions/greedy.rs").ends(1, &["Wrong answer"]);
 }
+
+#[test]
+fn a_description_generates_within_an_entrys_and_a_groups_ranges() {
+    let spec = r#"reference = "sum"
+        validator = "odd"
+        input = "a: int 1..1000, b: int a..1000"
+        generate = [{ name = "small", count = 6, ranges = { a = "3..1000" } }, { name = "top", shape = "max", ranges = { a = 999 } }]
+        groups = [{ name = "few", tests = ["small*"], ranges = { a = "1..9", b = "1..2*a" } }]"#;
+    let stage = Stage::with(spec, &[]);
+    stage
+        .write("p/sum", SUM)
+        .script("p/odd", "read -r a b; [ $((a % 2)) = 1 ]")
+        .pansa("gen -p p")
+        .ends(0, &["7 tests"]);
+    for index in 1..=6 {
+        let numbers: Vec<u32> = stage
+            .read(&format!("p/tests/small-0{index}.in"))
+            .split_whitespace()
+            .map(|word| word.parse().unwrap())
+            .collect();
+        assert!([3, 5, 7, 9].contains(&numbers[0]) && numbers[1] <= 2 * numbers[0], "{numbers:?}");
+    }
+    assert_eq!(stage.read("p/tests/top-01.in"), "999 1000\n");
+    stage
+        .test("p/tests/small-by-hand", "11 12", "23")
+        .pansa("verify p")
+        .ends(1, &["line 1: a is 11, above its maximum of 9 in the group `few`"]);
+    stage
+        .write("p/problem.toml", spec.replace("{ a = 999 }", "{ aa = 999 }"))
+        .pansa("gen -p p")
+        .ends(2, &["problem.toml:4:", "did you mean `a`?"]);
+}

@@ -34,6 +34,8 @@ fn every_fault_names_its_line_and_cause() {
         ("solutions.'a.py' = 'RTE'", "unknown value `RTE`"),
         ("generate = [{ name = '../x', program = 'g' }]", "a plain path below tests/"),
         ("generate = [{ name = 'x', program = 'g', count = 999999999 }]", "200000 tests at most"),
+        ("input = 'n: int 1..m'", "`m` is not known here"),
+        ("generate = [{ name = 'x' }]", "needs a `program`, or the problem an `input`"),
         ("groups = [{ name = 'a', tests = ['2*'] }]", "`2*` matches no test"),
         ("groups = [{ name = 'a', tests = ['1'], needs = ['a'] }]", "needing itself"),
         ("groups = [{ name = 'a', tests = ['1'], points = -1 }]", "points must be"),

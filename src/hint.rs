@@ -1,0 +1,31 @@
+//! A sentence that explains a failure. It never changes a verdict.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HintKind {
+    Overflow,
+    Prompt,
+    DebugOutput,
+    Whitespace,
+    Case,
+    Precision,
+    NoOutput,
+    Idle,
+    StackOverflow,
+    InvisibleCharacter,
+    SourceLine,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hint {
+    pub kind: HintKind,
+    pub text: String,
+}
+
+impl HintKind {
+    pub fn says(self, text: impl Into<String>) -> Hint {
+        Hint { kind: self, text: text.into() }
+    }
+}

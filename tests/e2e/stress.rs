@@ -1,0 +1,112 @@
+//! Finding and shrinking failing inputs.
+
+use insta::assert_snapshot;
+
+use crate::stage::{SUM, Stage};
+
+const PAIR: &str = "a:+int+0..1e9,+b:+int+0..1e9";
+const SPEC: &str = "reference = 'sum'\ninput = 'a: int 0..1e9, b: int 0..1e9'";
+/// Wrong once both numbers are above 40.
+const FLAWED: &str = "read -r a b; echo $((a + b + (a > 40 && b > 40)))";
+
+#[test]
+fn two_programs_and_a_description_are_enough() {
+    let stage = Stage::new();
+    stage.write("sum", SUM).script("flawed", FLAWED);
+    let words = format!("stress flawed --against sum --input {PAIR} --seed 7");
+    assert_snapshot!(stage.pansa(&words).ends(1, &[]).stdout, @"
+    Wrong answer: line 1: expected `82`, got `83`
+    input
+       1 │ 41 41
+    diff - expected  + output
+    -  1 │ 82
+    +  1 │ 83
+         │ ^^
+
+    WA  found at input 2 · shrunk from 19 B · seed 7
+    ");
+    let document = stage.pansa(&format!("{words} --json -j1")).json();
+    assert_eq!(
+        [&document["found"], &document["seed"], &document["verdict"], &document["input"]].map(ToString::to_string),
+        ["true", "7", "\"WA\"", "\"41 41\\n\""]
+    );
+    assert_eq!(document["runs"], stage.pansa(&format!("{words} --json -j4")).json()["runs"]);
+    stage.pansa(&format!("stress sum --against sum --input {PAIR} --budget 200ms")).ends(0, &["no failure in"]);
+    stage.pansa("stress sum --against sum --input a:+int+9..1").ends(2, &["--input:1:8", "this range is empty"]);
+}
+
+#[test]
+fn shrinking_keeps_the_verdict_and_obeys_the_validator() {
+    let stage = Stage::with(&format!("{SPEC}\nvalidator = 'positive'"), &[]);
+    stage
+        .write("p/sum", SUM)
+        .script("p/positive", "read -r a b; [ $a -gt 50 ] && [ $b -gt 1 ]")
+        .script("s", "read -r a b; [ $a -lt 60 ] && echo 0");
+    let document =
+        stage.script("make", "echo 900 900").pansa("stress s -p p --generator make --json").ends(1, &[]).json();
+    assert_eq!((document["verdict"].as_str(), document["input"].as_str()), (Some("RE"), Some("60 2\n")));
+}
+
+#[test]
+fn a_saved_input_becomes_a_test_once() {
+    let stage = Stage::with(SPEC, &[("1 2", "3")]);
+    stage.write("p/sum", SUM).script("flawed", FLAWED).expect("flawed", "AC");
+    for _ in 0..2 {
+        stage.pansa("stress flawed -p p --save --seed 7").ends(1, &["saved as p/tests/stress-01.in"]);
+    }
+    assert_eq!(stage.expect("flawed", "WA")["tests"][1]["message"], "line 1: expected `82`, got `83`");
+    stage.pansa("stress flawed -p 2342 --save").ends(2, &["read-only"]);
+}
+
+#[test]
+fn a_failing_oracle_is_a_judge_error_but_a_slow_one_caps_the_size() {
+    let stage = Stage::new();
+    stage
+        .script("first", "head -n 1")
+        .script("crash", "exit 5")
+        .script("slow", "read -r n; while [ $n -gt 100 ]; do :; done; echo $n");
+    let stress = |oracle: &str| {
+        stage.pansa(&format!(
+            "stress first --against {oracle} --input n:+int+1..1e4;+a:+int+0..1+*+n --budget 4s --seed 1 --json"
+        ))
+    };
+    assert_eq!(stress("crash").ends(3, &["the oracle got RE"]).json()["verdict"], "JE");
+    assert!(stress("slow").ends(0, &[]).json()["size_cap"].as_u64().unwrap() <= 300);
+}
+
+#[test]
+fn a_generator_alone_gives_the_shortest_failure_that_it_made() {
+    let stage = Stage::new();
+    stage.write("sum", SUM).script("flawed", FLAWED).script("make", "echo $(($1 % 300)) 99");
+    assert_eq!(
+        stage.pansa("stress flawed --against sum --generator make --seed 1 --json").ends(1, &[]).json()["input"]
+            .as_str()
+            .unwrap()
+            .len(),
+        6
+    );
+}
+
+#[test]
+fn a_bundled_mistake_shrinks_to_its_true_minimum_through_the_checker() {
+    let stage = Stage::new();
+    stage.pansa("new p --from 2494").ends(0, &[]);
+    assert!(
+        stage.pansa("stress p/solutions/greedy.rs --seed 1 --json").ends(1, &[]).json()["input"]
+            .as_str()
+            .unwrap()
+            .starts_with("3\n")
+    );
+    stage.pansa("stress p/solutions/bottom_up.rs --budget 1s").ends(0, &[]);
+}
+
+#[test]
+fn check_shrinks_a_large_test_unless_told_not_to() {
+    let large = format!("300\n{}8{}\n", "1 ".repeat(200), " 2".repeat(99));
+    let stage = Stage::with("reference = 'right'\ninput = 'n: int 1..300; a: int 1..9 * n'", &[(&large, "ok")]);
+    stage.script("p/right", "echo ok").script("s", "read -r n; read -r a; case $a in *8*) echo no;; *) echo ok;; esac");
+    let document = stage.expect("s", "WA");
+    assert_eq!(document["shrunk"]["input"], "1\n8\n");
+    assert!(stage.expect("s --no-shrink", "WA")["shrunk"].is_null());
+    assert!(stage.script("p/right", "exit 1").expect("s", "WA")["shrunk"].is_null());
+}
