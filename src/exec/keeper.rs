@@ -25,6 +25,8 @@ pub fn serve_if_helper() -> Option<ExitCode> {
     }
     close_inherited_descriptors();
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
+    let line = socket.try_clone().ok()?;
+    std::panic::set_hook(Box::new(move |panic| report(&line, &io::Error::other(panic.to_string()))));
     if let Err(error) = keep(&socket) {
         report(&socket, &error);
     }

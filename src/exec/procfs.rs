@@ -72,13 +72,13 @@ impl Process {
     fn add_thread(&mut self, thread: i32, stat: &Stat, parent_is_blocked: bool) {
         self.threads += 1;
         self.runnable |= stat.state == b'R';
-        let resident = stat.field(24) * rustix::param::page_size() as u64;
+        let resident = stat.field(24) * setting(libc::_SC_PAGESIZE);
         if resident > self.resident {
             (self.resident, self.live_thread) = (resident, thread);
         }
         if thread == self.pid {
             let ticks = stat.field(16) + stat.field(17);
-            self.waited_children_cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+            self.waited_children_cpu = Duration::from_millis(ticks * 1000 / setting(libc::_SC_CLK_TCK));
             self.parent = stat.field(4) as i32;
             self.started = stat.field(22);
             self.may_borrow_memory = parent_is_blocked && stat.field(9) & FORKED_WITHOUT_EXEC != 0;
@@ -133,6 +133,12 @@ impl Family {
             }
         }
     }
+}
+
+/// From libc: before Linux 6.4, rustix would need /proc/self/auxv, which the runner may not read.
+fn setting(name: i32) -> u64 {
+    // SAFETY: takes a plain number.
+    unsafe { libc::sysconf(name) }.max(1) as u64
 }
 
 pub fn own_children() -> Vec<i32> {

@@ -114,11 +114,14 @@ fn the_first_plans_hit_each_bound_and_the_telling_shapes() {
 
 #[test]
 fn a_bound_on_a_sum_is_reached_by_one_large_case_and_by_many_small() {
-    let description = described("t: int 1..100; repeat t, sum n <= 1000: n: int 1..1000");
-    let inputs: Vec<_> =
-        (0..14).map(|index| numbers(&description.generate(index as u64, Plan::nth(index)).unwrap())).collect();
-    assert!(inputs.iter().any(|input| input == &[1, 1000]));
-    assert!(inputs.iter().any(|input| input[0] == 100 && input[1..].iter().sum::<i128>() == 1000));
+    let description = described("t: int 1..100; repeat t, sum n <= 1000: n: int 1..1000, a: int 0 * n");
+    let sizes = |index| {
+        numbers(&description.generate(1, Plan::nth(index)).unwrap())
+            .into_iter()
+            .filter(|&it| it > 0)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!((sizes(1), sizes(3)), ([vec![100], vec![10; 100]].concat(), vec![1, 1000]));
 }
 
 #[test]
