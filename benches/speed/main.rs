@@ -2,6 +2,7 @@
 //! Needs gcc; bubblewrap and `oj` are left out, aloud, when they are not installed.
 
 mod race;
+mod stress;
 mod truth;
 
 use std::fs::{self, File};
@@ -24,6 +25,11 @@ int main() {
     for (; lines > 0; lines -= 1000) write(1, block, sizeof block);
     return code;
 }"#;
+
+/// `PANSA` names a copy, for a user who cannot reach the build folder.
+fn pansa() -> PathBuf {
+    std::env::var_os("PANSA").map_or(env!("CARGO_BIN_EXE_pansa").into(), PathBuf::from)
+}
 
 struct Bench(tempfile::TempDir);
 
@@ -66,8 +72,7 @@ impl Bench {
     }
 
     fn check(&self, solution: &str, problem: &str, jobs: &str) -> Command {
-        let program = std::env::var_os("PANSA").unwrap_or(env!("CARGO_BIN_EXE_pansa").into());
-        self.run(program, &["check", solution, "-p", problem, "-j", jobs, "--isolation", "require"])
+        self.run(pansa(), &["check", solution, "-p", problem, "-j", jobs, "--isolation", "require"])
     }
 
     fn pansa<'a>(&self, name: &'a str, solution: &str, problem: &str, jobs: &str, code: i32) -> Entrant<'a> {
@@ -191,7 +196,12 @@ fn main() {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let timed =
         [("tiny", Bench::tiny as fn(&Bench)), ("one", Bench::one), ("jobs", Bench::jobs), ("compare", Bench::compare)];
-    let on_request = [("accuracy", Bench::accuracy as fn(&Bench)), ("busy", Bench::busy), ("soak", Bench::soak)];
+    let on_request = [
+        ("accuracy", Bench::accuracy as fn(&Bench)),
+        ("busy", Bench::busy),
+        ("soak", Bench::soak),
+        ("stress", Bench::stress),
+    ];
     let all = timed.iter().chain(&on_request);
     let parts: Vec<_> = if chosen.is_empty() {
         timed.iter().collect()
