@@ -36,6 +36,8 @@ export PANSA=$PWD/pansa PATH=$PWD/rust/bin:$PATH
 as_user="setpriv --reuid nobody --regid nogroup --clear-groups env HOME=/nonexistent"
 (
     set -ex
+    # Not the console itself, where pansa would draw progress bars.
+    exec > >(cat) 2>&1
     uname -r
     echo "+memory +pids" >/sys/fs/cgroup/cgroup.subtree_control
     # As `systemd-run --user --scope -p Delegate=yes` would start it.

@@ -11,7 +11,7 @@ export PANSA=$stage/pansa INSTA_WORKSPACE_ROOT=$stage
 PATH=$stage/rust/bin:/usr/local/bin:/usr/bin:/bin:$PATH
 as_user=(setpriv --reuid nobody --regid nogroup --clear-groups env HOME=/nonexistent)
 # What does not depend on the sandbox is run once only.
-tests=(./e2e --quiet --skip specs:: --skip reports:: --skip setting:: --skip hangs)
+tests=(./e2e --quiet --skip specs:: --skip reports:: --skip setting:: --skip downloads:: --skip chromium --skip hangs)
 
 echo "== an ordinary user"
 "${as_user[@]}" ./e2e --quiet --skip hangs

@@ -2,6 +2,7 @@
 
 mod batch;
 mod blob;
+mod class;
 mod cli;
 mod compare;
 mod diagnostic;

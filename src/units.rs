@@ -62,6 +62,11 @@ impl FromStr for Size {
     }
 }
 
+/// To two decimals, halves upwards. The nudge keeps 1.005 from being 1.00499….
+pub fn rounded(points: f64) -> f64 {
+    (points * 100.0 + 1e-7).round() / 100.0
+}
+
 /// `value` with at most `decimals` decimals and no trailing zeros.
 pub fn trimmed(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");

@@ -17,6 +17,10 @@ pub enum Verdict {
     Ce,
     Je,
     Skip,
+    /// A student sent no usable file.
+    Missing,
+    /// It is for the teacher to say which file is meant.
+    Ambiguous,
 }
 
 impl Verdict {
@@ -36,6 +40,8 @@ impl Verdict {
             Self::Ce => "compile error",
             Self::Je => "judge error",
             Self::Skip => "not run",
+            Self::Missing => "no usable file",
+            Self::Ambiguous => "unclear submission",
         }
     }
 

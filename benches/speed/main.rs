@@ -1,6 +1,7 @@
 //! `cargo bench`: pansa beside the floor and its peers. Name parts to run only those: `cargo bench -- tiny one`.
 //! Needs gcc; bubblewrap and `oj` are left out, aloud, when they are not installed.
 
+mod class;
 mod race;
 mod stress;
 mod truth;
@@ -167,6 +168,8 @@ impl Bench {
             self.write(&format!("{problem}/tests/1.in"), format!("1000000 {code}\n"));
             self.write(&format!("{problem}/tests/1.ans"), answer);
         }
+        let mut unread = self.check("print.c", "unread", "1");
+        unread.arg("--no-hints");
         let pansa = |name, problem, code| self.pansa(name, "print.c", problem, "1", code);
         let medians = race(
             "A million lines, 60 MB",
@@ -178,7 +181,7 @@ impl Bench {
                     "./print <same/tests/1.in >out; cmp out same/tests/1.ans; rm out",
                 ),
                 pansa("pansa, same bytes", "same", 0),
-                pansa("pansa, output kept, not compared", "unread", 1),
+                command("pansa, output kept, not compared", unread, 1),
                 pansa("pansa, same lines", "lines", 0),
                 pansa("pansa, same tokens", "tokens", 0),
                 pansa("pansa, a late difference shown", "late", 1),
@@ -201,6 +204,8 @@ fn main() {
         ("busy", Bench::busy),
         ("soak", Bench::soak),
         ("stress", Bench::stress),
+        ("class", Bench::class),
+        ("school", Bench::school),
     ];
     let all = timed.iter().chain(&on_request);
     let parts: Vec<_> = if chosen.is_empty() {

@@ -46,11 +46,11 @@ impl Bench {
     /// Beside GNU time, whose seconds have two decimals.
     pub fn accuracy(&self) {
         self.compile("work", WORK);
-        println!("\nCPU time and peak memory, pansa beside GNU time (median of 11)");
+        println!("\nCPU time and peak memory, pansa beside GNU time (median of 21)");
         for input in ["0 0", "0 400", "16 60", "128 40"] {
             self.copies("accuracy", 1, input);
             let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-            for _ in 0..11 {
+            for _ in 0..21 {
                 ours.extend(self.judged("accuracy", "1", &[]));
                 let timed = self
                     .run("time", &["-f", "%U %S %M", "./work"])

@@ -2,22 +2,20 @@
 
 mod parallel;
 mod summary;
+mod worker;
 
 use std::ops::ControlFlow;
-use std::path::Path;
 
 pub use parallel::{in_order, try_in_order};
 pub use summary::{Report, Shrunk};
+use worker::FAILURES_WITH_EVIDENCE;
+pub use worker::{Keep, Worker};
 
 use crate::diagnostic::{Blame, Error, Result};
-use crate::judge::{Case, Examiner, Failure, Gate, Rulebook, TestResult, Trial};
+use crate::judge::{Examiner, Failure, Gate, Rulebook, TestResult, Trial};
 use crate::problem::{Problem, Test};
 use crate::program::{Instance, Program, Workshop};
-use crate::store::write_atomically;
 use crate::verdict::Verdict;
-
-/// Later failures keep their message only, so that memory does not grow with them.
-const FAILURES_WITH_EVIDENCE: usize = 50;
 
 pub enum Event<'a> {
     /// A step without a known length, such as compiling.
@@ -40,21 +38,12 @@ pub struct Batch<'a> {
     pub selected: &'a [usize],
     pub jobs: usize,
     pub fail_fast: bool,
-    /// Where to save whole outputs.
-    pub keep: Option<&'a Path>,
+    pub keep: Option<Keep<'a>>,
 }
 
 pub struct Results {
     pub tests: Vec<TestResult>,
     pub first_failure: Option<Failure>,
-}
-
-/// One job's sandboxes.
-struct Worker<'a> {
-    batch: &'a Batch<'a>,
-    trial: Trial<'a>,
-    examiner: Examiner<'a>,
-    failures: usize,
 }
 
 impl Batch<'_> {
@@ -64,14 +53,10 @@ impl Batch<'_> {
         let test = |index: usize| &self.problem.tests[self.selected[index]];
         let worker = || {
             let trial = Trial { instance: Instance::new(program, self.workshop), limits, gate: &gate };
-            let mut worker = Worker {
-                batch: self,
-                trial,
-                examiner: Examiner::new(self.rulebook, self.workshop, limits.output),
-                failures: 0,
-            };
+            let (mut worker, mut examiner) =
+                (Worker::new(trial, self.keep), Examiner::new(self.rulebook, self.workshop, limits.output));
             move |index| {
-                let judged = worker.judge(test(index)).or_else(|error| as_verdict(test(index), error));
+                let judged = worker.judge(test(index), &mut examiner).or_else(|error| as_verdict(test(index), error));
                 listener(Event::Advanced);
                 judged
             }
@@ -92,7 +77,10 @@ impl Batch<'_> {
         });
         error.map_or(Ok(()), Err)?;
         for index in results.tests.len()..self.selected.len() {
-            let skipped = TestResult::not_run(&test(index).name, Verdict::Skip, String::new());
+            let skipped = TestResult {
+                visible: test(index).visible,
+                ..TestResult::not_run(&test(index).name, Verdict::Skip, String::new())
+            };
             listener(Event::Judged(&skipped));
             results.tests.push(skipped);
         }
@@ -105,32 +93,5 @@ fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<Failure>)
     match error.blame {
         Blame::Judge => Ok((TestResult::broken(&test.name, &error), None)),
         Blame::Input => Err(error),
-    }
-}
-
-impl Worker<'_> {
-    /// The case comes along with this job's first failure only.
-    fn judge(&mut self, test: &Test) -> Result<(TestResult, Option<Failure>)> {
-        let rulebook = self.batch.rulebook;
-        let (input, answer) = (test.read_input(rulebook.ending())?, test.read_answer()?);
-        let attempt = self.trial.run(&input, Some(&answer))?;
-        let _busy = self.trial.gate.share();
-        let mut case = Case { input, answer, output: attempt.run.stdout, stderr: attempt.run.stderr };
-        if let Some(folder) = self.batch.keep {
-            // Not `.out`, which would replace an answer if this were the tests' folder.
-            write_atomically(&folder.join(format!("{}.stdout", test.name)), &case.output)?;
-            write_atomically(&folder.join(format!("{}.stderr", test.name)), &case.stderr[..].into())?;
-        }
-        let finding = attempt.failure.map_or_else(|| self.examiner.examine(&mut case), Ok)?;
-        let failed = finding.verdict.is_failure();
-        self.failures += usize::from(failed);
-        let evidence =
-            (failed && self.failures <= FAILURES_WITH_EVIDENCE).then(|| rulebook.evidence(&case, finding.verdict));
-        let result = TestResult {
-            measured: Some(attempt.measured),
-            evidence: evidence.transpose()?.map(Box::new),
-            ..TestResult::not_run(&test.name, finding.verdict, finding.message.clone())
-        };
-        Ok((result, (failed && self.failures == 1).then_some(Failure { case, finding, measured: attempt.measured })))
     }
 }

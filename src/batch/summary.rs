@@ -53,6 +53,20 @@ impl Report {
         }
     }
 
+    /// Where there was nothing to judge.
+    pub fn unjudged(problem: &Problem, verdict: Verdict, message: String) -> Self {
+        Self { verdict, message, ..Self::new(problem, "", &Language::default()) }
+    }
+
+    /// Why it is not accepted, in one line.
+    pub fn reason(&self) -> String {
+        match self.deciding_test() {
+            Some(test) if test.message.is_empty() => format!("{} on {}", test.verdict.meaning(), test.name),
+            Some(test) => format!("on {}: {}", test.name, test.message),
+            None => self.message.clone(),
+        }
+    }
+
     pub fn with_tests(self, problem: &Problem, selected: &[usize], tests: Vec<TestResult>) -> Self {
         let mut passed = vec![false; problem.tests.len()];
         selected.iter().zip(&tests).for_each(|(&index, test)| passed[index] = test.verdict == Verdict::Ac);
@@ -74,7 +88,7 @@ impl Report {
 
     /// None after a judge error, which must never pass for a mark.
     pub fn points(&self) -> Option<f64> {
-        (self.verdict != Verdict::Je).then_some(self.score.points)
+        (!matches!(self.verdict, Verdict::Je | Verdict::Ambiguous)).then_some(self.score.points)
     }
 
     /// The test that gave the overall verdict.

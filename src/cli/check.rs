@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::{Exit, Options, Output};
-use crate::batch::Event;
+use crate::batch::{Event, Keep, Report};
 use crate::diagnostic::{Context, Result};
 use crate::exec::Isolation;
+use crate::problem::Problem;
+use crate::program::Source;
 use crate::report::check::{self as view, TestLines};
-use crate::report::{Page, json, junit};
+use crate::report::{Page, json, junit, secrecy};
 use crate::workflow::Site;
 use crate::workflow::check::{self, Request};
 
@@ -23,9 +25,10 @@ Examples:
   pansa check my-project/ -p problems/sum --report junit=report.xml")]
 pub struct Check {
     /// A source file, a project folder or an executable [default: the problem's reference]
+    #[arg(required_if_eq("feedback", "student"))]
     solution: Option<PathBuf>,
     /// A folder, a problem.toml or a bundled id [default: found beside the solution, here, or above]
-    #[arg(short, long)]
+    #[arg(short, long, required_if_eq("feedback", "student"))]
     problem: Option<PathBuf>,
     /// The solution's language, instead of going by its name
     #[arg(long, value_name = "LANGUAGE")]
@@ -42,6 +45,9 @@ pub struct Check {
     /// List every test, without folding runs of passes
     #[arg(short, long)]
     verbose: bool,
+    /// With `student`, show and write only the verdict of a hidden test
+    #[arg(long, value_name = "FOR", default_value = "full")]
+    feedback: Feedback,
     #[command(flatten)]
     help: Help,
 }
@@ -56,51 +62,39 @@ pub struct Help {
     pub no_hints: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Feedback {
+    Full,
+    Student,
+}
+
 impl Check {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let workshop = options.workshop(Isolation::Auto)?;
-        self.solution.iter().try_for_each(|path| path.metadata().map(drop).cannot("read", path))?;
+        let is_students = self.feedback == Feedback::Student;
+        let workshop = options.workshop(if is_students { Isolation::Require } else { Isolation::Auto })?;
+        self.solution
+            .iter()
+            .filter(|_| !is_students)
+            .try_for_each(|path| path.metadata().map(drop).cannot("read", path))?;
         let problem = options.problem(&workshop, self.problem.as_deref(), self.solution.as_deref())?;
         problem.require_tests()?;
-        let selected = check::select(&problem, &self.tests)?;
         let (label, path) = match &self.solution {
             Some(path) => (path.to_string_lossy().into_owned(), path.clone()),
             None => problem
                 .require_reference()
                 .and_then(|reference| Ok((reference.name.clone(), reference.path.clone()?)))?,
         };
-        let source = check::load_solution(&path, self.lang.as_deref(), &problem, &workshop)?;
-
-        let mut page = Page::new();
-        view::heading(&mut page, &problem, &label, &source.language.name);
-        let lines = Mutex::new(TestLines::new(
-            page,
-            selected.iter().map(|&test| problem.tests[test].name.as_str()),
-            !self.verbose,
-        ));
-        let listener = |event: Event<'_>| {
-            output.progress.follow(&event);
-            if let Event::Judged(test) = event {
-                let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
-                lines.add(test);
-                output.show(&mut lines.page);
-            }
+        let loaded = match is_students {
+            true => check::load_students(&path, self.lang.as_deref(), &problem, &workshop)?,
+            false => Ok((label, check::load_solution(&path, self.lang.as_deref(), &problem, &workshop)?)),
         };
-        let request = Request {
-            problem: &problem,
-            label: &label,
-            source: &source,
-            selected: &selected,
-            fail_fast: self.fail_fast,
-            keep: self.keep.as_deref(),
-            shrinks: !self.help.no_shrink,
-            explains: !self.help.no_hints,
+        let site = Site { workshop: &workshop, jobs: options.jobs(), listener: &|_| () };
+        let (report, mut page) = match loaded {
+            Ok((label, source)) => self.judge(site, &problem, &label, &source, output)?,
+            Err(unjudged) => (*unjudged, Page::new()),
         };
-        let report = check::check(Site { workshop: &workshop, jobs: options.jobs(), listener: &listener }, &request)?;
+        let report = if is_students { secrecy::report(&report) } else { report };
 
-        let mut lines = lines.into_inner().unwrap_or_else(PoisonError::into_inner);
-        lines.flush();
-        let mut page = lines.page;
         if report.verdict.is_failure() {
             page.blank();
             view::details(&mut page, &report);
@@ -110,7 +104,53 @@ impl Check {
         output.progress.clear();
         output.show(&mut page);
         output.warn_of_weak_isolation(&workshop.host);
+        output.export_to_services(Ok(&report))?;
         output.export(|| json::check(&report), || vec![junit::check(&report)])?;
         Ok(report.verdict.into())
+    }
+
+    /// Prints each test's line as it comes, and returns the page to go on with.
+    fn judge(
+        &self,
+        site: Site<'_>,
+        problem: &Problem,
+        label: &str,
+        source: &Source,
+        output: &Output,
+    ) -> Result<(Report, Page)> {
+        let (is_students, selected) = (self.feedback == Feedback::Student, check::select(problem, &self.tests)?);
+        let mut page = Page::new();
+        view::heading(&mut page, problem, label, &source.language.name);
+        let lines = Mutex::new(TestLines::new(
+            page,
+            selected.iter().map(|&test| problem.tests[test].name.as_str()),
+            !self.verbose,
+        ));
+        let listener = |event: Event<'_>| {
+            output.progress.follow(&event);
+            if let Event::Judged(test) = event {
+                let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
+                if is_students {
+                    lines.add(&secrecy::test(test))
+                } else {
+                    lines.add(test)
+                }
+                output.show(&mut lines.page);
+            }
+        };
+        let request = Request {
+            problem,
+            label,
+            source,
+            selected: &selected,
+            fail_fast: self.fail_fast,
+            keep: self.keep.as_deref().map(|folder| Keep { folder, only_visible: is_students }),
+            shrinks: !self.help.no_shrink && !is_students,
+            explains: !self.help.no_hints,
+        };
+        let report = check::check(Site { listener: &listener, ..site }, &request)?;
+        let mut lines = lines.into_inner().unwrap_or_else(PoisonError::into_inner);
+        lines.flush();
+        Ok((report, lines.page))
     }
 }

@@ -3,18 +3,24 @@
 mod check;
 mod doctor;
 mod generate;
+mod grade;
+mod gradebook;
 mod list;
+mod merge;
 mod new;
 mod options;
 mod output;
+mod report_file;
+mod setup;
 mod stress;
 mod verify;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
 use options::Options;
 use output::Output;
+use report_file::Format;
 
 use crate::diagnostic::{Blame, Error, Result};
 use crate::verdict::Verdict;
@@ -31,7 +37,7 @@ impl From<Verdict> for Exit {
     fn from(verdict: Verdict) -> Self {
         match verdict {
             Verdict::Ac => Self::Accepted,
-            Verdict::Je => Self::JudgeFailed,
+            Verdict::Je | Verdict::Ambiguous => Self::JudgeFailed,
             _ => Self::Rejected,
         }
     }
@@ -72,18 +78,32 @@ enum Command {
     Gen(generate::Generate),
     Verify(verify::Verify),
     Stress(stress::Stress),
+    Grade(grade::Grade),
+    Merge(merge::Merge),
+    Setup(setup::Setup),
     List(list::List),
     New(new::New),
     Doctor(doctor::Doctor),
 }
 
 impl Command {
+    fn formats(&self) -> &'static [Format] {
+        match self {
+            Self::Check(_) => Format::value_variants(),
+            Self::Verify(_) => &[Format::Json, Format::Junit],
+            _ => &[Format::Json],
+        }
+    }
+
     fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         match self {
             Self::Check(command) => command.run(options, output),
             Self::Gen(command) => command.run(options, output),
             Self::Verify(command) => command.run(options, output),
             Self::Stress(command) => command.run(options, output),
+            Self::Grade(command) => command.run(options, output),
+            Self::Merge(command) => command.run(output),
+            Self::Setup(command) => command.run(options, output),
             Self::List(command) => command.run(options, output),
             Self::New(command) => command.run(output),
             Self::Doctor(command) => command.run(options, output),
@@ -97,8 +117,6 @@ pub fn main() -> ExitCode {
         Err(error) => return ExitCode::from(output::usage_error(&error) as u8),
     };
     let output = Output::new(&options);
-    let outcome = output
-        .prepare(matches!(command, Command::Check(_) | Command::Verify(_)))
-        .and_then(|()| command.run(&options, &output));
+    let outcome = output.prepare(command.formats()).and_then(|()| command.run(&options, &output));
     ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ColorChoice, ValueEnum};
 
-use super::output::ReportFile;
+use super::report_file::ReportFile;
 use crate::diagnostic::{Context, Result};
 use crate::exec::{Host, Isolation};
 use crate::problem::{Finder, Overrides, Problem};
@@ -19,7 +19,7 @@ pub struct Options {
     /// Print one JSON document instead of text
     #[arg(long, global = true)]
     pub json: bool,
-    /// Also write a report: json=FILE or junit=FILE
+    /// Also write a report: json, junit, markdown, html, github, classroom or gradescope
     #[arg(long, global = true, value_name = "FORMAT=FILE")]
     pub report: Vec<ReportFile>,
     /// How many tests run at once [default: the number of cores]

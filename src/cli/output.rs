@@ -1,60 +1,15 @@
 //! Where results go: text or JSON on stdout, report files, and errors on stderr.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::PathBuf;
-use std::str::FromStr;
+use std::io::{self, BufWriter, Write};
 
 use anstream::ColorChoice;
-use clap::ValueEnum;
 use serde::Serialize;
 
+use super::report_file::{Format, ReportFile};
 use super::{Exit, Options};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::Host;
-use crate::report::{self, Page, Progress, json, junit};
-use crate::store::{Staged, write_atomically};
-use crate::text::did_you_mean;
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Json,
-    Junit,
-}
-
-#[derive(Clone)]
-pub struct ReportFile {
-    format: Format,
-    path: PathBuf,
-}
-
-impl FromStr for ReportFile {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (name, path) =
-            text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or("write it like json=result.json")?;
-        let known: Vec<_> = Format::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect();
-        let format = Format::from_str(name, true)
-            .map_err(|_| format!("unknown format; {}", did_you_mean(name, known.iter().map(|it| it.get_name()))))?;
-        Ok(Self { format, path: path.into() })
-    }
-}
-
-impl ReportFile {
-    /// Such as /dev/stdout, which a rename would replace.
-    fn is_special(&self) -> bool {
-        self.path.symlink_metadata().is_ok_and(|file| !file.is_file())
-    }
-
-    fn write(&self, bytes: &[u8]) -> Result<()> {
-        if self.is_special() {
-            fs::write(&self.path, bytes).cannot("write", &self.path)
-        } else {
-            write_atomically(&self.path, &bytes.into())
-        }
-    }
-}
+use crate::report::{self, Page, Progress, html, json, junit, services};
 
 pub struct Output {
     json: bool,
@@ -72,20 +27,8 @@ impl Output {
         Self { json: options.json, files: options.report.clone(), progress: Progress::new() }
     }
 
-    /// Finds out now, rather than after the work, whether each report can be written.
-    pub fn prepare(&self, has_tests: bool) -> Result<()> {
-        for file in &self.files {
-            if file.format != Format::Json && !has_tests {
-                return Err(Error::input("this command writes only `--report json=FILE`"));
-            }
-            if file.path.is_dir() {
-                return Err(Error::input(format!("cannot write {}: it is a folder", file.path.display())));
-            }
-            if !file.is_special() {
-                Staged::new(&file.path, &Default::default())?;
-            }
-        }
-        Ok(())
+    pub fn prepare(&self, formats: &[Format]) -> Result<()> {
+        self.files.iter().try_for_each(|file| file.prepare(formats))
     }
 
     /// Prints the page and empties it, unless stdout is for JSON.
@@ -112,33 +55,65 @@ impl Output {
         }
     }
 
-    /// Delivers a command's result in each form that was asked for.
+    fn files(&self, format: Format) -> impl Iterator<Item = &ReportFile> {
+        self.files.iter().filter(move |file| file.format == format)
+    }
+
+    /// Delivers a command's result as JSON and as JUnit, where they were asked for.
     pub fn export<D: Serialize>(&self, document: impl Fn() -> D, suites: impl Fn() -> Vec<junit::Suite>) -> Result<()> {
+        self.files(Format::Junit).try_for_each(|file| file.write(|sink| sink.write_all(&junit::text(&suites())?)))?;
+        self.export_streamed(|sink| sink.write_all(json::text(&document()).as_bytes()))
+    }
+
+    pub fn export_streamed(&self, write_json: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         self.progress.clear();
-        for file in &self.files {
-            file.write(&match file.format {
-                Format::Json => json::text(&document()).into_bytes(),
-                Format::Junit => junit::text(&suites()).cannot("write", &file.path)?,
-            })?;
+        self.files(Format::Json).try_for_each(|file| file.write(&write_json))?;
+        let mut stdout = BufWriter::new(io::stdout());
+        match self.json.then(|| write_json(&mut stdout).and_then(|()| stdout.flush())) {
+            Some(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(error).cannot("write", "stdout".as_ref())
+            }
+            _ => Ok(()),
         }
-        if self.json { print_json(&document()) } else { Ok(()) }
+    }
+
+    /// The formats that only one solution's result has.
+    pub fn export_to_services(&self, outcome: services::Outcome<'_>) -> Result<()> {
+        for file in &self.files {
+            let bytes = match file.format {
+                Format::Json | Format::Junit => continue,
+                Format::Markdown | Format::Github => Ok(services::markdown(outcome).into_bytes()),
+                Format::Html => html::single(&services::title(outcome), services::page(outcome)),
+                Format::Classroom => Ok(services::classroom(outcome).into_bytes()),
+                Format::Gradescope => Ok(services::gradescope(outcome).into_bytes()),
+            };
+            file.write(|sink| sink.write_all(&bytes?))?;
+            if file.format == Format::Github {
+                // The runner reads both streams, and with `--json` stdout is taken.
+                let line = services::annotation(outcome);
+                let _ = if self.json {
+                    io::stderr().write_all(line.as_bytes())
+                } else {
+                    io::stdout().write_all(line.as_bytes())
+                };
+            }
+        }
+        Ok(())
     }
 
     /// Reports are written even now, so that none from an earlier run passes for this one's.
     pub fn fail(&self, error: &Error) -> Exit {
         self.tell(|page| report::error::show(page, error));
+        let _ = self.export_to_services(Err(error));
         if self.export(|| json::error(error), || vec![junit::error(error)]).is_err() && self.json {
-            let _ = print_json(&json::error(error));
+            print_json_error(error);
         }
         error.into()
     }
 }
 
-fn print_json(document: &impl Serialize) -> Result<()> {
-    match io::stdout().write_all(json::text(document).as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other.cannot("write", "stdout".as_ref()),
-    }
+fn print_json_error(error: &Error) {
+    let _ = io::stdout().write_all(json::text(&json::error(error)).as_bytes());
 }
 
 pub fn usage_error(error: &clap::Error) -> Exit {
@@ -150,7 +125,7 @@ pub fn usage_error(error: &clap::Error) -> Exit {
         let text = error.to_string();
         let reason: Vec<&str> =
             text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
-        let _ = print_json(&json::error(&Error::input(reason.join(" "))));
+        print_json_error(&Error::input(reason.join(" ")));
     }
     Exit::BadInput
 }

@@ -99,6 +99,16 @@ impl Host {
             && setup.policy.hidden.iter().all(|path| identity::is_closed(path));
         let held = Protection::ALL.map(|protection| Some((protection, setup.means.behind(protection, closed)?)));
 
+        let lacking = [Protection::Files, Protection::Network]
+            .into_iter()
+            .find(|&protection| setup.means.behind(protection, closed).is_none());
+        if let Some(protection) = lacking.filter(|_| self.isolation == Isolation::Require) {
+            return Err(Error::input(format!(
+                "isolation is required, but {} cannot be isolated here",
+                protection.name()
+            ))
+            .help("`pansa doctor` gives the remedy; `--isolation none` judges without it"));
+        }
         let mut record = self.lock();
         if record.means.is_none() {
             let cgroup_version = setup.cgroups.as_ref().filter(|_| sandbox.in_cgroup()).map(cgroup::Parents::version);
@@ -106,16 +116,8 @@ impl Host {
             *record = Record { means: Some(setup.means), in_force, refusal, cgroup_version };
         }
         record.in_force.retain(|kept| held.iter().flatten().any(|now| now.0 == kept.0));
-        drop(record);
 
-        let lacking = self.missing().into_iter().find(|&protection| protection != Protection::Processes);
-        match lacking {
-            Some(protection) if self.isolation == Isolation::Require => {
-                Err(Error::input(format!("isolation is required, but {} cannot be isolated here", protection.name()))
-                    .help("`pansa doctor` gives the remedy; `--isolation auto` judges with what there is"))
-            }
-            _ => Ok(sandbox),
-        }
+        Ok(sandbox)
     }
 
     fn lock(&self) -> MutexGuard<'_, Record> {

@@ -31,6 +31,8 @@ pub enum Edit<'a> {
         from: i128,
         to: i128,
     },
+    /// Puts the items of every such sequence in order.
+    Sort(Slot),
     /// Draws again, with a chance of one in `odds`, each value that is no size.
     Scramble {
         random: &'a mut Random,
@@ -204,6 +206,9 @@ impl Editor<'_> {
                 rewritten = ranked(&kept, atom.range(&self.values)?);
                 (kept, is_relabelled) = (rewritten.iter().collect(), true);
             }
+        }
+        if matches!(self.edit, Edit::Sort(slot) if slot == sequence.slot) {
+            kept.sort_unstable();
         }
         kept.truncate(most);
         if (kept.len() as i128) < low && self.recounts.is_empty() {

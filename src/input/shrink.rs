@@ -46,6 +46,11 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     fn run(&mut self, mut random: Random) -> Step {
+        // Where order does not matter, this brings together the like values that halving would part.
+        let sequences = self.description.root.all().into_iter().filter_map(|node| node.as_sequence());
+        for slot in sequences.map(|sequence| sequence.slot).filter(|_| self.best.size() > SMALL).collect::<Vec<_>>() {
+            self.attempt(Edit::Sort(slot))?;
+        }
         loop {
             loop {
                 let before = self.wins;

@@ -14,7 +14,7 @@ use std::time::Duration;
 pub use duel::{Bout, Duel, Pairing};
 pub use evidence::{Evidence, Preview};
 pub use examiner::{Examiner, Rulebook};
-pub use score::{GroupScore, Score};
+pub use score::{GroupScore, Prospects, Score};
 use serde::{Deserialize, Serialize};
 pub use trial::{Gate, Trial};
 pub use validator::Validator;
@@ -90,6 +90,8 @@ impl Measured {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestResult {
     pub name: String,
+    /// Whether a student may see more than its verdict.
+    pub visible: bool,
     pub verdict: Verdict,
     pub message: String,
     pub measured: Option<Measured>,
@@ -98,7 +100,7 @@ pub struct TestResult {
 
 impl TestResult {
     pub fn not_run(name: &str, verdict: Verdict, message: String) -> Self {
-        Self { name: name.to_owned(), verdict, message, measured: None, evidence: None }
+        Self { name: name.to_owned(), visible: false, verdict, message, measured: None, evidence: None }
     }
 
     pub fn broken(name: &str, error: &Error) -> Self {

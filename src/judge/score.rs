@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::problem::{Group, Problem, Scoring};
+use crate::units::rounded;
+use crate::verdict::Verdict;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Score {
@@ -16,11 +18,6 @@ pub struct GroupScore {
     pub name: String,
     pub score: f64,
     pub max_score: f64,
-}
-
-/// To two decimals, halves upwards. The nudge keeps 1.005 from being 1.00499….
-fn rounded(points: f64) -> f64 {
-    (points * 100.0 + 1e-7).round() / 100.0
 }
 
 impl Score {
@@ -57,6 +54,36 @@ impl Score {
             max: rounded(groups.iter().map(|group| group.points).sum()),
             groups: groups.iter().enumerate().map(of_group).collect(),
         }
+    }
+}
+
+/// Which tests can still earn points, as verdicts come in.
+pub struct Prospects<'a> {
+    groups: &'a [Group],
+    has_failed: Vec<bool>,
+}
+
+impl<'a> Prospects<'a> {
+    pub fn new(problem: &'a Problem) -> Self {
+        Self { groups: &problem.groups, has_failed: vec![false; problem.groups.len()] }
+    }
+
+    fn groups_of(&self, test: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let groups = self.groups;
+        (0..groups.len()).filter(move |&group| groups[group].tests.binary_search(&test).is_ok())
+    }
+
+    pub fn note(&mut self, test: usize, verdict: Verdict) {
+        self.groups_of(test).for_each(|group| self.has_failed[group] |= verdict != Verdict::Ac);
+    }
+
+    /// A test in no group, such as a sample, always runs.
+    pub fn can_count(&self, test: usize) -> bool {
+        let is_lost = |group: usize| {
+            (self.has_failed[group] && self.groups[group].scoring != Scoring::Sum)
+                || self.groups[group].needs.iter().any(|&needed| self.has_failed[needed])
+        };
+        self.groups_of(test).next().is_none() || !self.groups_of(test).all(is_lost)
     }
 }
 

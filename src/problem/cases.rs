@@ -20,6 +20,8 @@ pub struct Test {
     pub name: String,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,
+    /// To a student: a sample, or in a visible group.
+    pub visible: bool,
 }
 
 fn is_sample(name: &str) -> bool {
@@ -90,7 +92,7 @@ pub fn discover(folder: &Path) -> Result<Vec<Test>> {
             .to_str()
             .map_or_else(|| crate::text::visible(relative.as_os_str().as_encoded_bytes()), str::to_owned);
         if has_extension(entry.path(), "in") {
-            tests.push(Test { name, input: entry.into_path(), answer: None });
+            tests.push(Test { visible: is_sample(&name), name, input: entry.into_path(), answer: None });
         } else {
             answers.entry(name.to_lowercase()).or_default().push(entry.into_path());
         }

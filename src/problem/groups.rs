@@ -29,6 +29,7 @@ pub struct Group {
     pub scoring: Scoring,
     /// Indexes of every group that must pass first, directly or not.
     pub needs: Vec<usize>,
+    pub visible: bool,
     pub ranges: Vec<Narrowing>,
     pub patterns: Vec<Matcher>,
 }
@@ -49,8 +50,8 @@ pub struct GroupSpec {
     scoring: Scoring,
     #[serde(default)]
     needs: Vec<Spanned<String>>,
-    #[serde(default, rename = "visible")]
-    _visible: bool,
+    #[serde(default)]
+    visible: bool,
     #[serde(default)]
     ranges: Ranges,
 }
@@ -93,6 +94,7 @@ pub fn resolve(
             needs: spec.needs.iter().map(need).collect::<Result<_>>()?,
             ranges: reader.narrowings(&spec.ranges, input)?,
             patterns: matchers,
+            visible: spec.visible,
         });
     }
     let closures: Vec<Vec<usize>> = (0..groups.len()).map(|group| all_needs(&groups, group)).collect();

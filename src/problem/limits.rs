@@ -57,6 +57,10 @@ pub struct LimitTable {
 }
 
 impl LimitTable {
+    pub fn most_output(&self) -> u64 {
+        self.languages.keys().map(|language| self.of(language).output).fold(self.of("").output, u64::max)
+    }
+
     /// An unknown language gets the limits common to all.
     pub fn of(&self, language: &str) -> Limits {
         let chosen = self.flags.or(self.languages.get(language).copied().unwrap_or_default()).or(self.all);

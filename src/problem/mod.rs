@@ -8,6 +8,7 @@ mod locate;
 mod names;
 mod recipes;
 mod spec;
+mod submission;
 
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ pub use locate::Finder;
 pub use names::{SPEC_FILE, matcher};
 pub use recipes::{Maker, Recipe};
 use serde::Deserialize;
+pub use submission::Submission;
 
 use crate::compare::Rules;
 use crate::diagnostic::{Error, Result};
@@ -45,6 +47,7 @@ pub struct Problem {
     pub solutions: Vec<(Named, Vec<Verdict>)>,
     pub recipes: Vec<Recipe>,
     pub groups: Vec<Group>,
+    pub submission: Submission,
     pub tests: Vec<Test>,
 }
 
@@ -103,6 +106,20 @@ impl Problem {
     /// The groups that narrow the input of the test with this name.
     pub fn narrowing_groups(&self, test: &str) -> impl Iterator<Item = &Group> {
         self.groups.iter().filter(move |group| !group.ranges.is_empty() && group.includes(test))
+    }
+
+    /// The real paths that are the problem's and not a student's, whose files are in `folder`.
+    pub fn own_paths(&self, folder: &std::path::Path) -> Vec<PathBuf> {
+        let checker = if let Check::Program(checker, _) = &self.check { Some(checker) } else { None };
+        let named = self
+            .reference
+            .iter()
+            .chain(&self.validator)
+            .chain(checker)
+            .chain(self.solutions.iter().map(|it| &it.0))
+            .chain(self.recipes.iter().filter_map(Recipe::program));
+        let paths = named.filter_map(|program| program.path.as_ref().ok()).chain([&self.dir, &self.tests_dir]);
+        paths.filter_map(|path| path.canonicalize().ok()).filter(|path| !folder.starts_with(path)).collect()
     }
 
     pub fn require_reference(&self) -> Result<&Named> {

@@ -12,6 +12,7 @@ use super::cases;
 use super::groups::{self, GroupSpec};
 use super::names::{self, SPEC_FILE};
 use super::recipes::GenerateSpec;
+use super::submission::{GradingSpec, Submission};
 use super::{Check, LimitTable, Named, Overrides, Problem, Protocol};
 use crate::compare::{Mode, Rules};
 use crate::diagnostic::{Context, Place, Result};
@@ -39,6 +40,7 @@ struct Spec {
     _solutions: serde::de::IgnoredAny,
     generate: Vec<GenerateSpec>,
     groups: Vec<GroupSpec>,
+    grading: GradingSpec,
 }
 
 #[derive(Default, Deserialize)]
@@ -72,8 +74,14 @@ pub fn load(dir: &Path, spec_path: Option<&Path>, languages: &[&str]) -> Result<
         None if spec_path.is_some() && !super::locate::has_inputs_below(dir) => dir.join("tests"),
         _ => dir.to_owned(),
     };
-    let tests = cases::discover(&tests_dir)?;
+    let mut tests = cases::discover(&tests_dir)?;
     let planned: Vec<&str> = recipes.iter().map(|recipe| recipe.test.as_str()).collect();
+    let groups = groups::resolve(&reader, &spec.groups, &tests, &planned, input.as_ref())?;
+    groups
+        .iter()
+        .filter(|group| group.visible)
+        .flat_map(|group| &group.tests)
+        .for_each(|&test| tests[test].visible = true);
     Ok(Problem {
         id: real.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         title: spec.title,
@@ -86,7 +94,8 @@ pub fn load(dir: &Path, spec_path: Option<&Path>, languages: &[&str]) -> Result<
         reference: spec.reference.as_ref().map(|name| reader.named(name)),
         validator: spec.validator.as_ref().map(|name| reader.named(name)),
         solutions,
-        groups: groups::resolve(&reader, &spec.groups, &tests, &planned, input.as_ref())?,
+        groups,
+        submission: Submission::resolve(&file, &spec.grading, languages)?,
         input,
         recipes,
         tests,

@@ -8,15 +8,15 @@ use globset::{GlobBuilder, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::Workshop;
 use super::language::Language;
 use super::source::Source;
 use super::template::Values;
 use super::toolchain::Invocation;
+use super::{Work, Workshop};
 use crate::blob::{Blob, Spool};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::{Limits, Policy, Sandbox, Status};
-use crate::store::{Entry, Filling};
+use crate::store::{Digest, Entry, Filling};
 use crate::units::{GIB, MIB, Size};
 
 const COMPILE_TIME: Duration = Duration::from_secs(30);
@@ -37,8 +37,8 @@ pub struct CompileError {
 }
 
 impl Workshop {
-    /// The outer error is never the source's fault.
-    pub fn build(&self, source: &Source) -> Result<Result<Program, CompileError>> {
+    /// How to compile and run `source`, and a hash of all that decides what the build makes.
+    fn plan(&self, source: &Source) -> Result<(Invocation, Invocation, Digest)> {
         let language = &source.language;
         let compile = Invocation::resolve(&language.compile, &language.tools, self)?;
         let run = Invocation::resolve(&language.run, &[], self)?;
@@ -54,7 +54,19 @@ impl Workshop {
         if !language.compile.is_empty() {
             self.granted.iter().chain(&language.reads).fold(&mut key, |key, path| key.add(listing(path)));
         }
+        Ok((compile, run, key))
+    }
 
+    /// A hash of all that decides how `source` behaves, which takes no build.
+    pub fn run_key(&self, source: &Source) -> Result<Digest> {
+        let (_, run, mut key) = self.plan(source)?;
+        run.tools().fold(&mut key, |key, tool| key.add(&tool.fingerprint)).add(format!("{:?}", source.language));
+        Ok(key)
+    }
+
+    /// The outer error is never the source's fault.
+    pub fn build(&self, source: &Source) -> Result<Result<Program, CompileError>> {
+        let (language, (compile, run, key)) = (&source.language, self.plan(source)?);
         let files = match self.cache.entry(&key, |filling| self.fill(source, compile, filling))? {
             Ok(files) => files,
             Err(failure) => return Ok(Err(failure)),
@@ -82,12 +94,12 @@ impl Workshop {
         }
         let policy = Policy { max_tasks: 1024, for_compiler: true, ..compile.policy(language, self, 2 * GIB) };
         let mut sandbox = self.host.start(&policy)?;
-        while let Some(failure) = compile_in(&mut sandbox, source, &compile)? {
+        while let Some(failure) = compile_in(&mut sandbox, source, &compile, self)? {
             // A toolchain that cannot build the simplest program must not cost anybody a CE.
             let Some(probe) = Source::probe(language) else {
                 return Ok(Err(failure));
             };
-            let Some(broken) = compile_in(&mut sandbox, &probe, &compile)? else { return Ok(Err(failure)) };
+            let Some(broken) = compile_in(&mut sandbox, &probe, &compile, self)? else { return Ok(Err(failure)) };
             if !compile.words.iter().any(|word| language.optional_flags.contains(word)) {
                 return Err(Error::input(format!(
                     "`{}` cannot build even the simplest {} program",
@@ -102,7 +114,12 @@ impl Workshop {
     }
 }
 
-fn compile_in(sandbox: &mut Sandbox, source: &Source, compile: &Invocation) -> Result<Option<CompileError>> {
+fn compile_in(
+    sandbox: &mut Sandbox,
+    source: &Source,
+    compile: &Invocation,
+    workshop: &Workshop,
+) -> Result<Option<CompileError>> {
     let cpu = source.language.compile_time.map_or(COMPILE_TIME, |time| time.0);
     let limits = Limits { cpu, wall: cpu * 2, memory: 2 * GIB, stdout: 16 * MIB, stderr: Some(16 * MIB), stack: None };
     let command = compile.command(&source.language, &Values::of(source), sandbox, &limits);
@@ -110,6 +127,7 @@ fn compile_in(sandbox: &mut Sandbox, source: &Source, compile: &Invocation) -> R
     source.files.iter().try_for_each(|(name, contents)| sandbox.put(name, contents)).failed_to("stage the source")?;
     let run = sandbox.run(command, &limits, &Blob::default(), Spool::default()).failed_to("run the compiler")?;
 
+    workshop.spend(Work::Compiling, run.usage.wall);
     let message = match (run.usage.stop, run.usage.status) {
         (None, Status::Exited(0)) => return Ok(None),
         (None, Status::Exited(_)) => "the compiler rejected it".to_owned(),

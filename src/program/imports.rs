@@ -7,22 +7,35 @@ use super::language::Language;
 use super::source::{MAX_FILES, Scope, read_source};
 use crate::diagnostic::{Error, Result};
 
+pub struct Closure {
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// The main file, and the source beside each header, as `list.c` is beside `list.h`.
+    pub units: Vec<PathBuf>,
+}
+
 /// `main` and all that it uses, by absolute path. A false match costs only a needless copy.
-pub fn closure(
-    main: &Path,
-    contents: Vec<u8>,
-    language: &Language,
-    scope: &Scope,
-) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
+pub fn closure(main: &Path, contents: Vec<u8>, language: &Language, scope: &Scope) -> Result<Closure> {
+    let (mut units, mut included) = (vec![main.to_owned()], BTreeSet::new());
     let (mut files, mut left) = (BTreeMap::from([(main.to_owned(), contents)]), vec![main.to_owned()]);
     while let Some(file) = left.pop() {
         let folders: BTreeSet<&Path> = [file.parent(), main.parent()].into_iter().flatten().collect();
         for name in mentioned(&file, &String::from_utf8_lossy(&files[&file]), language) {
             for path in folders.iter().map(|folder| normalised(&folder.join(&name))) {
-                if !files.contains_key(&path) && is_usable(&path, language, scope) {
-                    files.insert(path.clone(), read_source(&path)?);
-                    left.push(path);
+                included.insert(path.clone());
+                if files.contains_key(&path) || !is_usable(&path, language, scope) {
+                    continue;
                 }
+                let twins = language.extensions.iter().map(|extension| path.with_extension(extension));
+                for twin in twins.filter(|twin| !language.is_source(&path) && is_usable(twin, language, scope)) {
+                    let text = read_source(&twin)?;
+                    if !files.contains_key(&twin) && language.entry.as_ref().is_some_and(|entry| !entry.is_in(&text)) {
+                        files.insert(twin.clone(), text);
+                        units.push(twin.clone());
+                        left.push(twin);
+                    }
+                }
+                files.insert(path.clone(), read_source(&path)?);
+                left.push(path);
             }
         }
         if files.len() > MAX_FILES {
@@ -32,7 +45,8 @@ pub fn closure(
             )));
         }
     }
-    Ok(files)
+    units.retain(|unit| unit == main || !included.contains(unit));
+    Ok(Closure { files, units })
 }
 
 /// Only source code, even behind a link: `#include "../tests/1.ans"` finds nothing.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::{Program, Workshop};
+use super::{Program, Work, Workshop};
 use crate::blob::{Blob, Spool};
 use crate::diagnostic::{Context, Result};
 use crate::exec::{Limits, Policy, Run, Sandbox};
@@ -60,6 +60,7 @@ impl<'a> Instance<'a> {
         let stdout = likely_output.map(Spool::expecting).unwrap_or_default();
         let mut run =
             sandbox.run(command, limits, stdin.unwrap_or(&Blob::default()), stdout).failed_to("run the program")?;
+        self.workshop.spend(Work::Running, run.usage.wall);
         if !run.stderr.is_empty() {
             run.stderr = without(&run.stderr, format!("{}/", sandbox.program_dir().display()).as_bytes());
         }

@@ -21,6 +21,8 @@ pub struct Language {
     pub name: String,
     /// The row of a problem's `[limits]` that applies, if not its own.
     pub limits_as: Option<String>,
+    /// Debian's, for `pansa setup`.
+    pub packages: Vec<String>,
     pub extensions: Vec<String>,
     /// Its extensions are another language's unless this one is asked for.
     pub only_by_name: bool,

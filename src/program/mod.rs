@@ -14,6 +14,7 @@ mod toolchain;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 pub use build::{CompileError, Program};
 pub use instance::{Feed, Instance};
@@ -22,7 +23,7 @@ pub use source::{Scope, Source};
 use tool::Tool;
 
 use crate::diagnostic::{Error, Result};
-use crate::exec::Host;
+use crate::exec::{Host, Policy};
 use crate::problem::Named;
 use crate::store::Cache;
 
@@ -35,12 +36,29 @@ pub struct Workshop {
     granted: Vec<PathBuf>,
     hidden: Mutex<Vec<PathBuf>>,
     tools: Mutex<HashMap<String, Result<Tool>>>,
+    versions: Mutex<HashMap<String, Option<String>>>,
+    /// By [`Work`].
+    spent: Mutex<[Duration; 2]>,
+}
+
+enum Work {
+    Compiling,
+    Running,
 }
 
 impl Workshop {
     pub fn new(host: Host, cache: Cache, languages: Languages, granted: Vec<PathBuf>) -> Self {
         let hidden = Mutex::new(vec![cache.path().to_owned()]);
-        Self { host, cache, languages, granted, hidden, tools: Mutex::default() }
+        Self {
+            host,
+            cache,
+            languages,
+            granted,
+            hidden,
+            tools: Mutex::default(),
+            versions: Mutex::default(),
+            spent: Mutex::default(),
+        }
     }
 
     /// Keeps `path` from every later build and run, even if it lies below a readable folder.
@@ -68,7 +86,31 @@ impl Workshop {
         let Some(name) = row.compile.first().or(row.run.first()).filter(|name| !name.contains('{')) else {
             return Ok(None);
         };
-        Ok(tool::version(&self.tool(name)?.path, &self.languages.tools.get(name).cloned().unwrap_or_default()))
+        let (path, spec) = (self.tool(name)?.path, self.languages.tools.get(name).cloned().unwrap_or_default());
+        let mut versions = self.versions.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(versions.entry(name.clone()).or_insert_with(|| tool::version(&path, &spec)).clone())
+    }
+
+    /// Fails now, rather than for every student, if the isolation that is required is not there.
+    pub fn prove_isolation(&self) -> Result<()> {
+        let policy = Policy {
+            program: None,
+            readable: Vec::new(),
+            hidden: self.hidden(),
+            work_bytes: crate::units::MIB,
+            max_tasks: 1,
+            for_compiler: false,
+        };
+        self.host.start(&policy).map(drop)
+    }
+
+    fn spend(&self, work: Work, time: Duration) {
+        self.spent.lock().unwrap_or_else(PoisonError::into_inner)[work as usize] += time;
+    }
+
+    /// In compilers, and in all other programs.
+    pub fn time_spent(&self) -> [Duration; 2] {
+        *self.spent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn source_of(&self, program: &Named) -> Result<Source> {

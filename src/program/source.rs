@@ -21,11 +21,14 @@ const MAX_EXECUTABLE: u64 = 256 * MIB;
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub forbidden: Vec<PathBuf>,
+    /// Set for a stranger's files, which may use nothing outside it.
+    pub within: Option<PathBuf>,
 }
 
 impl Scope {
     pub fn allows(&self, real: &Path) -> bool {
         !self.forbidden.iter().any(|path| real.starts_with(path))
+            && self.within.as_ref().is_none_or(|root| real.starts_with(root))
     }
 }
 
@@ -61,7 +64,7 @@ impl Source {
         let contents = read_source(path)?;
         let language = match forced {
             Some(language) if language.id != BINARY => language.clone(),
-            _ => detect(path, &contents, forced.is_some(), languages)?,
+            _ => detect(path, &contents, forced.is_some(), languages, scope)?,
         };
         let real = path.canonicalize().cannot("read", path)?;
         if let Some(manifest) = &language.manifest {
@@ -72,7 +75,7 @@ impl Source {
                 scope,
             );
         }
-        let files = imports::closure(&real, contents, &language, scope)?;
+        let imports::Closure { files, units } = imports::closure(&real, contents, &language, scope)?;
         let root = real
             .ancestors()
             .skip(1)
@@ -80,7 +83,7 @@ impl Source {
             .unwrap_or(Path::new("/"));
         let relative = |file: &Path| file.strip_prefix(root).unwrap_or(file).to_owned();
         let files = files.iter().map(|(file, bytes)| (relative(file), Blob::from(&bytes[..]))).collect();
-        Ok(Self::new(language, files, relative(&real), vec![relative(&real)]))
+        Ok(Self::new(language, files, relative(&real), units.iter().map(|unit| relative(unit)).collect()))
     }
 
     /// The language's simplest program, if its row has one.
@@ -212,7 +215,7 @@ fn shebang(contents: &[u8]) -> Option<Vec<String>> {
     Some(words).filter(|words| !words.is_empty())
 }
 
-fn detect(path: &Path, contents: &[u8], as_script: bool, languages: &Languages) -> Result<Language> {
+fn detect(path: &Path, contents: &[u8], as_script: bool, languages: &Languages, scope: &Scope) -> Result<Language> {
     let command = shebang(contents);
     let interpreter = command.as_ref().and_then(|words| Some(words[0].rsplit('/').next()?.to_owned()));
     let by_interpreter =
@@ -225,7 +228,11 @@ fn detect(path: &Path, contents: &[u8], as_script: bool, languages: &Languages) 
             Err(Error::input(format!("{} may be C or C++: `.C` is used for both", path.display())).help(choose))
         }
         (Some(language), _) if !as_script => Ok(language.clone()),
-        (_, Some(command)) => {
+        (_, Some(mut command)) => {
+            // An interpreter becomes readable, so a `#!` line must not be a way to any other file.
+            if scope.within.is_some() || Path::new(&command[0]).canonicalize().is_ok_and(|real| !scope.allows(&real)) {
+                command[0] = command[0].rsplit('/').next().unwrap_or_default().to_owned();
+            }
             let binary = languages.get(BINARY)?.clone();
             Ok(Language {
                 name: "script".into(),

@@ -10,6 +10,7 @@ use crate::verdict::Verdict;
 
 /// A run of passes or skips longer than this is folded after its first few lines.
 const LONGEST_RUN: usize = 6;
+const MOST_FAILURES: usize = 10;
 const SHOWN_OF_RUN: usize = 3;
 /// The verdict, the time and the memory.
 const FIXED_COLUMNS: usize = 27;
@@ -94,6 +95,34 @@ impl TestLines {
             (style::DIM, &message),
         ]);
     }
+}
+
+/// A finished report, with every failure that has something to show.
+pub fn whole(page: &mut Page, report: &Report, folds: bool) {
+    if !report.solution.is_empty() {
+        page.line(&[(style::BOLD, &report.solution), (style::DIM, &format!(" ({})", report.language))]);
+    }
+    let mut lines = TestLines::new(
+        std::mem::replace(page, Page::of_width(0)),
+        report.tests.iter().map(|test| test.name.as_str()),
+        folds,
+    );
+    report.tests.iter().for_each(|test| lines.add(test));
+    lines.flush();
+    *page = lines.page;
+    if report.verdict.is_failure() {
+        page.blank();
+        details(page, report);
+    }
+    let deciding = report.deciding_test().map(|test| &test.name);
+    for test in
+        report.tests.iter().filter(|test| test.evidence.is_some() && Some(&test.name) != deciding).take(MOST_FAILURES)
+    {
+        page.blank();
+        failure::show(page, test, None);
+    }
+    page.blank();
+    summary(page, report);
 }
 
 /// Why the solution failed, if it did.

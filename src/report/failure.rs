@@ -13,6 +13,9 @@ pub fn show(page: &mut Page, test: &TestResult, shrunk: Option<&TestResult>) {
         (style::of(test.verdict), &format!("{} ", capitalised(test.verdict.meaning()))),
         (style::BOLD, &format!("on {}", test.name)),
     ]);
+    if !test.visible && test.measured.is_none() && test.message.is_empty() {
+        page.paragraph((style::PLAIN, "  "), style::DIM, "this test is hidden");
+    }
     if shrunk.is_some() {
         page.paragraph((style::PLAIN, "  "), style::NOTE, "shrunk to this input, which fails the same way");
     }

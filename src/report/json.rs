@@ -50,7 +50,7 @@ pub struct Check<'a> {
     solution: &'a str,
     language: &'a str,
     verdict: Verdict,
-    score: Option<f64>,
+    pub score: Option<f64>,
     max_score: f64,
     isolation: &'a [Protection],
     limits: Value,

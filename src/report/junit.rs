@@ -47,7 +47,7 @@ impl Case {
         match self.verdict {
             Verdict::Ac => None,
             Verdict::Skip => Some("skipped"),
-            Verdict::Je => Some("error"),
+            Verdict::Je | Verdict::Ambiguous => Some("error"),
             _ => Some("failure"),
         }
     }

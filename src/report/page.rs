@@ -1,8 +1,6 @@
 //! Styled lines for a terminal of known width. Whatever is put on a page stays text.
 
-use std::fmt::Write;
-
-use anstyle::Style;
+use anstyle::{Effects, Style};
 
 use crate::text::{clip, defuse_commands, visible, width, wrap};
 
@@ -22,9 +20,9 @@ pub mod style {
     pub fn of(verdict: Verdict) -> Style {
         match verdict {
             Verdict::Ac => GOOD.bold(),
-            Verdict::Wa | Verdict::Pe | Verdict::Ce => BAD.bold(),
+            Verdict::Wa | Verdict::Pe | Verdict::Ce | Verdict::Missing => BAD.bold(),
             Verdict::Tle | Verdict::Mle | Verdict::Ole => WARN.bold(),
-            Verdict::Re | Verdict::Je => AnsiColor::Magenta.on_default().bold(),
+            Verdict::Re | Verdict::Je | Verdict::Ambiguous => AnsiColor::Magenta.on_default().bold(),
             Verdict::Skip => DIM,
         }
     }
@@ -32,7 +30,7 @@ pub mod style {
 
 pub struct Page {
     pub width: usize,
-    text: String,
+    spans: Vec<(Style, String)>,
 }
 
 impl Page {
@@ -44,7 +42,7 @@ impl Page {
     }
 
     pub fn of_width(width: usize) -> Self {
-        Self { width, text: String::new() }
+        Self { width, spans: Vec::new() }
     }
 
     /// One line, clipped to the width.
@@ -60,10 +58,10 @@ impl Page {
         for (style, text) in spans {
             let shown: String = letters.by_ref().take(text.chars().count()).collect();
             if !shown.is_empty() {
-                let _ = write!(self.text, "{style}{shown}{style:#}");
+                self.spans.push((style, shown));
             }
         }
-        self.text.push('\n');
+        self.blank();
     }
 
     /// `text` after `lead`, on as many lines as it needs.
@@ -91,7 +89,7 @@ impl Page {
     }
 
     pub fn blank(&mut self) {
-        self.text.push('\n');
+        self.spans.push((style::PLAIN, "\n".into()));
     }
 
     pub fn warning(&mut self, text: &str) {
@@ -100,11 +98,27 @@ impl Page {
 
     /// The lines so far, with their colour codes; the page is then empty.
     pub fn take(&mut self) -> String {
-        std::mem::take(&mut self.text)
+        self.spans.drain(..).map(|(style, text)| format!("{style}{text}{style:#}")).collect()
     }
 
-    pub fn plain(mut self) -> String {
-        anstream::adapter::strip_str(&self.take()).to_string()
+    pub fn plain(self) -> String {
+        self.spans.into_iter().map(|(_, text)| text).collect()
+    }
+
+    /// For a `pre` element.
+    pub fn html(self) -> String {
+        let colours = [(style::GOOD, "good"), (style::BAD, "bad"), (style::WARN, "warn"), (style::NOTE, "note")];
+        let effects = [(Effects::BOLD, "bold"), (Effects::DIMMED, "dim"), (Effects::INVERT, "mark")];
+        let span = |(style, text): (Style, String)| {
+            let colour =
+                colours.iter().filter(|(known, _)| known.get_fg_color() == style.get_fg_color()).map(|it| it.1);
+            let classes: Vec<&str> = colour
+                .chain(effects.iter().filter(|(effect, _)| style.get_effects().contains(*effect)).map(|it| it.1))
+                .collect();
+            let text = if text == "\n" { text } else { super::html::escape(&text) };
+            if classes.is_empty() { text } else { format!("<span class=\"{}\">{text}</span>", classes.join(" ")) }
+        };
+        self.spans.into_iter().map(span).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use std::fs::{self, DirBuilder, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use tempfile::TempDir;
@@ -25,6 +26,8 @@ const SEAL: &str = "seal";
 pub struct Cache {
     root: PathBuf,
     bound: u64,
+    /// What was free at the last count, less what has been added since.
+    room: AtomicU64,
     /// Stands in for a cache folder that cannot be written.
     _temporary: Option<TempDir>,
 }
@@ -85,7 +88,7 @@ impl Cache {
         fs::create_dir_all(folder)?;
         DirBuilder::new().recursive(true).mode(0o700).create(&root)?;
         rustix::fs::access(&root, rustix::fs::Access::WRITE_OK)?;
-        Ok(Self { root: root.canonicalize()?, bound, _temporary: None })
+        Ok(Self { root: root.canonicalize()?, bound, room: AtomicU64::new(0), _temporary: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -120,23 +123,25 @@ impl Cache {
         }
         let entry = publish(&part, &home).failed_to("write to the cache")?;
         drop(lock);
-        self.evict();
+        // Counting after every build would make a large class take quadratic time.
+        let size = recorded_size(&home).unwrap_or(0);
+        if self.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(size)).is_err() {
+            self.evict();
+        }
         Ok(Ok(entry))
     }
 
     /// Removes the entries that were used longest ago, until the rest fit.
     fn evict(&self) {
-        let describe = |home: PathBuf| {
-            let seal = home.join(SEAL);
-            let size: u64 = fs::read_to_string(&seal).ok()?.split(' ').next()?.parse().ok()?;
-            Some((fs::metadata(&seal).ok()?.modified().ok()?, size, home))
-        };
+        let describe =
+            |home: PathBuf| Some((fs::metadata(home.join(SEAL)).ok()?.modified().ok()?, recorded_size(&home)?, home));
         let homes = fs::read_dir(&self.root).into_iter().flatten().flatten().filter(|it| it.file_name().len() == 32);
         let mut entries: Vec<_> = homes.filter_map(|home| describe(home.path())).collect();
         entries.sort();
         let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+        let target = if total > self.bound { self.bound / 10 * 9 } else { total };
         for (_, size, home) in entries {
-            if total > self.bound
+            if total > target
                 && let Ok(lock) = File::open(home.join(SEAL))
                 && lock.try_lock().is_ok()
                 && fs::remove_dir_all(&home).is_ok()
@@ -144,7 +149,12 @@ impl Cache {
                 total -= size;
             }
         }
+        self.room.store(self.bound.saturating_sub(total), Relaxed);
     }
+}
+
+fn recorded_size(home: &Path) -> Option<u64> {
+    fs::read_to_string(home.join(SEAL)).ok()?.split(' ').next()?.parse().ok()
 }
 
 /// Changes when a cleaner, a full disk or a program has touched the files.

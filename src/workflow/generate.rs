@@ -140,8 +140,10 @@ fn plan(problem: &Problem) -> Vec<Plan<'_>> {
             Some(&index) => plans[index].recipe = Some(recipe),
             None => {
                 let input = problem.tests_dir.join(format!("{}.in", recipe.test));
-                plans
-                    .push(Plan { test: Test { name: recipe.test.clone(), input, answer: None }, recipe: Some(recipe) });
+                plans.push(Plan {
+                    test: Test { name: recipe.test.clone(), input, answer: None, visible: false },
+                    recipe: Some(recipe),
+                });
             }
         }
     }

@@ -3,11 +3,16 @@
 pub mod check;
 pub mod doctor;
 pub mod generate;
+pub mod grade;
 mod minimise;
 pub mod probe;
 pub mod scaffold;
+pub mod setup;
 pub mod stress;
+mod submission;
 pub mod verify;
+
+pub use submission::Refusal;
 
 use crate::batch::Listener;
 use crate::program::Workshop;

@@ -3,6 +3,8 @@
 mod building;
 mod checkers;
 mod comparing;
+mod downloads;
+mod grading;
 mod hints;
 mod languages;
 mod misbehaving;
@@ -13,3 +15,4 @@ mod setting;
 mod specs;
 mod stage;
 mod stress;
+mod students;

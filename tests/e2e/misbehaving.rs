@@ -94,7 +94,6 @@ impl Range {
             );
             self.start("./bare").stdin(input).stdout(output).status().unwrap();
         }
-        let _ = fs::set_permissions(self.stage.path("memo"), Permissions::from_mode(0o700));
         self.stage.read("out").ends_with("escaped\n") || eventually(|| !processes_named(&self.tag).is_empty())
     }
 }

@@ -2,5 +2,5 @@
 #include "prelude.h"
 
 int main(void) {
-    return escaped(mkdir("memo", 0) != 0);
+    return escaped(mkdir("memo", 0500) != 0);
 }

@@ -1,0 +1,78 @@
+//! The value of `--report`.
+
+use std::fs::OpenOptions;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::ValueEnum;
+
+use crate::diagnostic::{Context, Error, Result};
+use crate::store::Staged;
+use crate::text::did_you_mean;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Json,
+    Junit,
+    Markdown,
+    Html,
+    Github,
+    Classroom,
+    Gradescope,
+}
+
+#[derive(Clone)]
+pub struct ReportFile {
+    pub format: Format,
+    path: PathBuf,
+}
+
+impl FromStr for ReportFile {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, path) = text.split_once('=').unwrap_or((text, ""));
+        let known: Vec<_> = Format::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect();
+        let format = Format::from_str(name, true)
+            .map_err(|_| format!("unknown format; {}", did_you_mean(name, known.iter().map(|it| it.get_name()))))?;
+        let summary = || std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| format == Format::Github);
+        let path = Some(path.into())
+            .filter(|_| !path.is_empty())
+            .or_else(summary)
+            .ok_or(format!("write it like {name}=FILE"))?;
+        Ok(Self { format, path: path.into() })
+    }
+}
+
+impl ReportFile {
+    /// A step's summary is added to; and a rename would replace the likes of /dev/stdout.
+    fn is_in_place(&self) -> bool {
+        self.format == Format::Github || self.path.symlink_metadata().is_ok_and(|file| !file.is_file())
+    }
+
+    /// Finds out now, rather than after the work, whether it can be written.
+    pub fn prepare(&self, formats: &[Format]) -> Result<()> {
+        if !formats.contains(&self.format) {
+            return Err(Error::input(format!("this command writes no {:?} report", self.format).to_lowercase())
+                .help("use `--report json=FILE`"));
+        }
+        if self.path.is_dir() {
+            return Err(Error::input(format!("cannot write {}: it is a folder", self.path.display())));
+        }
+        if self.is_in_place() { Ok(()) } else { Staged::filled(&self.path, |_| Ok(())).map(drop) }
+    }
+
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let buffered = |file: &mut std::fs::File| {
+            let mut sink = BufWriter::new(file);
+            fill(&mut sink).and_then(|()| sink.flush())
+        };
+        if !self.is_in_place() {
+            return Staged::filled(&self.path, buffered)?.commit();
+        }
+        let appends = self.format == Format::Github || self.path.starts_with("/dev");
+        let file = OpenOptions::new().create(true).write(true).append(appends).truncate(!appends).open(&self.path);
+        file.and_then(|mut file| buffered(&mut file)).cannot("write", &self.path)
+    }
+}

@@ -1,0 +1,138 @@
+//! Grades a class, or joins the shards of one.
+
+mod book;
+mod marker;
+mod merge;
+mod paper;
+mod state;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+pub use book::{Column, Gradebook, Graded, Mark, Shard};
+use marker::Marker;
+pub use merge::merge;
+use paper::Paper;
+pub use state::{Memo, State};
+
+use super::Site;
+use crate::batch::{Event, try_in_order};
+use crate::class::{Class, Matcher, Overrides};
+use crate::diagnostic::{Context, Result};
+use crate::judge::Gate;
+use crate::problem::Problem;
+use crate::store::Digest;
+
+/// What a run had to do.
+#[derive(Default)]
+pub struct Effort {
+    /// Solutions for which anything was compiled or run.
+    pub judged: usize,
+    /// The time of all jobs, added up.
+    pub busy: Duration,
+}
+
+/// A mark that differs from the last run's.
+pub struct Change {
+    pub student: String,
+    pub problem: String,
+    pub before: Option<f64>,
+    pub after: Option<f64>,
+}
+
+pub fn grade(
+    site: Site<'_>,
+    class: &Class,
+    problems: &[Problem],
+    shard: Shard,
+    state: &State,
+) -> Result<(Gradebook, Effort)> {
+    let Site { workshop, jobs, listener } = site;
+    state.drop_book();
+    listener(Event::Working("reading the tests"));
+    let papers = problems.iter().map(|problem| Paper::new(problem, workshop)).collect::<Result<Vec<_>>>()?;
+    let orders: Vec<usize> = (0..class.students.len()).filter(|&order| shard.has(order)).collect();
+    let (matcher, gate) = (Matcher { problems, languages: &workshop.languages }, Gate::new(jobs));
+    let (judged, busy_micros) = (AtomicUsize::new(0), AtomicU64::new(0));
+    let worker = || {
+        let mut marker = Marker {
+            workshop,
+            class,
+            matcher: &matcher,
+            papers: &papers,
+            state,
+            gate: &gate,
+            judged: &judged,
+            examiners: HashMap::new(),
+        };
+        let (orders, busy_micros) = (&orders, &busy_micros);
+        move |index: usize| {
+            let start = Instant::now();
+            let graded = marker.grade(orders[index]);
+            busy_micros.fetch_add(start.elapsed().as_micros() as u64, Relaxed);
+            listener(Event::Advanced);
+            graded
+        }
+    };
+    let mut students = Vec::new();
+    listener(Event::Started("students", orders.len()));
+    try_in_order(orders.len(), jobs, worker, |_, graded| {
+        students.push(graded);
+        Ok(())
+    })?;
+    let ids = class.students.iter().fold(Digest::default(), |mut digest, student| digest.add(&student.id).clone());
+    let problems = papers.into_iter().map(|paper| paper.column).collect();
+    let book = Gradebook {
+        format: Gradebook::FORMAT,
+        shard,
+        class: ids.hex(),
+        problems,
+        students,
+        warnings: class.warnings.clone(),
+    };
+    Ok((book, Effort { judged: judged.into_inner(), busy: Duration::from_micros(busy_micros.into_inner()) }))
+}
+
+/// From the flag, or the file that it named last time; and from `overrides.csv` in the output folder.
+pub fn overrides(state: &State, flag: Option<&Path>, students: &[&str], problems: &[&str]) -> Result<Overrides> {
+    let mut memo = state.memo();
+    let chosen: Option<PathBuf> =
+        flag.map(|path| std::path::absolute(path).cannot("read", path)).transpose()?.or(memo.overrides.clone());
+    let beside = Some(state.out.join("overrides.csv")).filter(|path| path.exists());
+    if let Some(gone) = chosen.as_ref().filter(|path| flag.is_none() && !path.exists()) {
+        return Err(crate::diagnostic::Error::input(format!(
+            "the overrides of the last run, {}, are gone",
+            gone.display()
+        ))
+        .help("name them with `--overrides`; a file with only a header has none"));
+    }
+    let overrides = Overrides::read(&beside.into_iter().chain(chosen.clone()).collect::<Vec<_>>(), students, problems)?;
+    if memo.overrides != chosen {
+        memo.overrides = chosen;
+        state.keep_memo(&memo)?;
+    }
+    Ok(overrides)
+}
+
+/// Puts `book`'s marks in place of the memo's, and returns those that differ.
+pub fn changes(memo: &mut Memo, book: &Gradebook) -> Vec<Change> {
+    let (old, mut changes) = (std::mem::take(&mut memo.marks), Vec::new());
+    for student in &book.students {
+        for (mark, problem) in student.marks.iter().zip(&book.problems) {
+            let before = old
+                .get(&student.id)
+                .and_then(|marks| marks.get(&problem.id))
+                .filter(|before| **before != mark.points());
+            changes.extend(before.map(|&before| Change {
+                student: student.id.clone(),
+                problem: problem.id.clone(),
+                before,
+                after: mark.points(),
+            }));
+            memo.marks.entry(student.id.clone()).or_default().insert(problem.id.clone(), mark.points());
+        }
+    }
+    changes
+}
