@@ -52,6 +52,11 @@ impl Bench {
         let ratio = self.grade("one job", 300, "1", true) / self.grade("two jobs", 300, "2", true);
         self.grade("again, nothing changed", 300, "2", false);
         println!("  two jobs are {ratio:.2}× as fast as one");
+        let compile = |jobs: &str| {
+            let script = format!("seq 100 | xargs -P {jobs} -I @ gcc -O2 -static -w -o cache/@ add.c");
+            self.shell(if jobs == "1" { "gcc alone, one job" } else { "gcc alone, two jobs" }, &script)
+        };
+        crate::race("What the machine allows: 100 compilations", 1, vec![compile("2"), compile("1")]);
     }
 
     pub fn school(&self) {

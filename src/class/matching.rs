@@ -3,23 +3,28 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::program::{Reader, is_accessory, stem};
 use super::unpack::{Files, Upload};
 use super::{Student, plain, words};
 use crate::problem::Problem;
 use crate::program::{Language, Languages};
-use crate::text::{clean_source, clip};
+use crate::text::clip;
 
 const NOTHING_SENT: &str = "no file was sent for it";
 
 pub enum Choice {
-    /// A file or a folder of the attempt with that index, and anything to tell the teacher.
-    Found {
-        attempt: usize,
-        path: PathBuf,
-        note: Option<String>,
-    },
+    Found { attempt: usize, pick: Pick },
     Missing(String),
     Ambiguous(String),
+}
+
+pub struct Pick {
+    /// A file, or a folder to be built whole.
+    pub path: PathBuf,
+    /// Other programs, which must not be built with that folder.
+    pub left_out: Vec<PathBuf>,
+    /// For the teacher.
+    pub note: Option<String>,
 }
 
 pub struct Matcher<'a> {
@@ -37,24 +42,16 @@ pub fn names_of(problem: &Problem) -> Vec<String> {
     [&*problem.id].into_iter().chain(number).map(plain).collect()
 }
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 fn listed<'a>(paths: impl IntoIterator<Item = &'a Path>) -> String {
     let names: Vec<_> =
         paths.into_iter().take(20).map(|path| if path == "" { ".".into() } else { path.to_string_lossy() }).collect();
     clip(&names.join(", "), 300)
 }
 
-fn text_of(files: &Files, path: &Path) -> Vec<u8> {
-    files.get(path).and_then(|bytes| clean_source(bytes.clone()).ok()).unwrap_or_default()
-}
-
 impl Choice {
     pub fn note(&self) -> Option<&str> {
         match self {
-            Self::Found { note, .. } => note.as_deref(),
+            Self::Found { pick, .. } => pick.note.as_deref(),
             Self::Missing(why) => Some(why.as_str()).filter(|why| *why != NOTHING_SENT),
             Self::Ambiguous(_) => None,
         }
@@ -90,15 +87,11 @@ impl Matcher<'_> {
             let (programs, barred): (Vec<&Path>, Vec<&Path>) =
                 all.iter().partition(|path| self.is_allowed(path, problem));
             match self.among(files, &programs, problem) {
-                Some(Ok((path, note))) => {
-                    let is_old = attempt > 0 && !date.is_empty();
-                    return Choice::Found {
-                        attempt,
-                        path,
-                        note: note
-                            .or(is_old
-                                .then(|| format!("the latest attempt has no file for it, so that of {date} counts"))),
-                    };
+                Some(Ok(mut pick)) => {
+                    if attempt > 0 && !date.is_empty() {
+                        pick.note = Some(format!("the latest attempt has no file for it, so that of {date} counts"));
+                    }
+                    return Choice::Found { attempt, pick };
                 }
                 Some(Err(doubt)) => return Choice::Ambiguous(doubt),
                 None if self.among(files, &barred, problem).is_some() => {
@@ -118,6 +111,14 @@ impl Matcher<'_> {
     fn programs<'f>(&self, files: &'f Files) -> Vec<&'f Path> {
         let projects: Vec<&Path> =
             files.keys().filter(|path| self.is_manifest(path)).filter_map(|path| path.parent()).collect();
+        // What a spec's pattern admits, unless it is a backup, or was built from a source beside it.
+        let has_sources = files.keys().any(|path| self.languages.by_extension(path).is_some());
+        let is_runnable = |path: &Path| {
+            let is_backup = ["~", ".bak", ".orig"].iter().any(|ending| path.to_string_lossy().ends_with(ending));
+            let is_code = files[path].windows(2).take(4).any(|pair| pair == b"#!")
+                || (files[path].starts_with(b"\x7fELF") && !has_sources);
+            is_code && !is_backup && self.problems.iter().any(|problem| problem.submission.matches(path))
+        };
         let is_program = |path: &&Path| {
             let within = projects.iter().find(|project| {
                 path.starts_with(project) && !(self.is_manifest(path) && path.parent() == Some(project))
@@ -126,17 +127,10 @@ impl Matcher<'_> {
             match within {
                 Some(project) => path.parent() == Some(&project.join("src/bin")),
                 None if self.is_manifest(path) => !has_binaries(),
-                None => {
-                    self.languages.by_extension(path).is_some()
-                        || self.problems.iter().any(|problem| problem.submission.matches(path) && !self.is_header(path))
-                }
+                None => self.languages.by_extension(path).is_some() || is_runnable(path),
             }
         };
         files.keys().map(PathBuf::as_path).filter(is_program).collect()
-    }
-
-    fn is_header(&self, path: &Path) -> bool {
-        self.languages.rows.iter().any(|row| row.is_source_or_header(path))
     }
 
     fn is_allowed(&self, path: &Path, problem: &Problem) -> bool {
@@ -178,97 +172,81 @@ impl Matcher<'_> {
     }
 
     /// `None` if none of `programs` is for this problem.
-    fn among(
-        &self,
-        files: &Files,
-        programs: &[&Path],
-        problem: &Problem,
-    ) -> Option<Result<(PathBuf, Option<String>), String>> {
-        let settle =
-            |folder: &Path, inside: Vec<&Path>| self.settle(files, folder, &inside, problem).map(|path| (path, None));
-        if !problem.submission.files.is_empty() {
-            let matching: Vec<&Path> =
-                programs.iter().copied().filter(|path| problem.submission.matches(path)).collect();
-            return (!matching.is_empty()).then(|| settle(common_folder(&matching), matching.clone()));
-        }
-        let owned = |is_exact: bool| -> BTreeSet<&Path> {
-            programs
-                .iter()
-                .filter_map(|path| self.owner(path))
-                .filter(|owner| owner.0.id == problem.id && owner.2 == is_exact)
-                .map(|owner| owner.1)
-                .collect()
+    fn among(&self, files: &Files, programs: &[&Path], problem: &Problem) -> Option<Result<Pick, String>> {
+        let reader = Reader { files, languages: self.languages };
+        let is_named = |path: &Path| names_of(problem).contains(&plain(&stem(path)));
+        let is_wanted = |path: &&Path| !is_accessory(path) || is_named(path) || programs.len() == 1;
+        let wanted: Vec<&Path> = programs.iter().copied().filter(is_wanted).collect();
+        let has_pattern = |other: &Problem| !other.submission.files.is_empty();
+        let is_free = |path: &&Path| match self.owner(path) {
+            Some((owner, ..)) if !has_pattern(owner) => owner.id == problem.id,
+            _ => !self.problems.iter().any(|other| other.id != problem.id && other.submission.matches(path)),
         };
-        let (exact, loose) = (owned(true), owned(false));
-        let places = Vec::from_iter(if exact.is_empty() { &loose } else { &exact }.iter().copied());
+        let free: Vec<&Path> = wanted.iter().copied().filter(is_free).collect();
+        let owned = |is_exact: bool| -> Vec<&Path> {
+            let is_owned =
+                |path: &&Path| self.owner(path).is_some_and(|owner| owner.0.id == problem.id && owner.2 == is_exact);
+            wanted.iter().copied().filter(is_owned).collect()
+        };
         let is_alone = self.problems.len() == 1;
-        Some(match places.as_slice() {
-            [] if programs.is_empty() => return None,
-            [] if is_alone => settle(common_folder(programs), programs.to_vec()),
-            [] if programs.iter().all(|path| self.owner(path).is_none()) => {
-                Err(format!("no file is named after a problem: {}", listed(programs.iter().copied())))
+        let mut candidates = match (owned(true), owned(false)) {
+            _ if has_pattern(problem) => {
+                wanted.iter().copied().filter(|path| problem.submission.matches(path)).collect()
             }
-            [] => return None,
-            // A compiled file without an entry point is a part of the program beside it.
-            [file] if is_alone && programs.len() > 1 && self.has_entry(files, file) == Some(false) => {
-                settle(common_folder(programs), programs.to_vec())
+            (exact, _) if !exact.is_empty() => exact,
+            // With one problem, a name that only mentions it says no more than any other.
+            _ if is_alone => wanted.clone(),
+            (_, loose)
+                if loose.is_empty() && !wanted.is_empty() && wanted.iter().all(|path| self.owner(path).is_none()) =>
+            {
+                return Some(Err(format!("no file is named after a problem: {}", listed(wanted.iter().copied()))));
             }
-            [place] => {
-                let note = (!exact.is_empty() && !loose.is_empty())
-                    .then(|| format!("not used: {}", listed(loose.iter().copied())));
-                let mine = |path: &&Path| {
-                    path.starts_with(place) && self.owner(path).is_some_and(|owner| owner.0.id == problem.id)
-                };
-                settle(place, programs.iter().copied().filter(mine).collect()).map(|(path, _)| (path, note))
-            }
-            several => Err(format!("several could be the solution: {}", listed(several.iter().copied()))),
-        })
-    }
-
-    /// `None` for a file of an interpreted language, any of which can be run.
-    fn has_entry(&self, files: &Files, path: &Path) -> Option<bool> {
-        let language = self
-            .languages
-            .by_extension(path)
-            .filter(|language| !language.outputs.is_empty() && files.contains_key(path))?;
-        Some(language.entry.as_ref()?.is_in(&text_of(files, path)))
-    }
-
-    /// The one program that `inside`, all below `folder`, make up.
-    fn settle(&self, files: &Files, folder: &Path, inside: &[&Path], problem: &Problem) -> Result<PathBuf, String> {
-        let only = |paths: Vec<&&Path>| (paths.len() == 1).then(|| paths[0].to_path_buf());
-        if let [one] = inside {
-            return Ok(if self.is_manifest(one) { one.with_file_name("") } else { one.to_path_buf() });
-        }
-        let languages: BTreeSet<_> =
-            inside.iter().map(|path| self.languages.by_extension(path).map(|language| &language.id)).collect();
-        let entries: Vec<&&Path> = inside.iter().filter(|path| self.has_entry(files, path) != Some(false)).collect();
-        let is_compiled = inside.iter().all(|path| self.has_entry(files, path).is_some());
-        if languages.len() == 1 && is_compiled && entries.len() == 1 {
-            return Ok(folder.to_owned());
-        }
-        let is_test = |path: &Path| words(&stem(path)).iter().any(|word| word == "test" || word == "tests");
-        let scripts: Vec<&&Path> =
-            inside.iter().filter(|path| languages.len() == 1 && !is_compiled && !is_test(path)).collect();
-        let used: Vec<BTreeSet<String>> =
-            scripts.iter().take(200).map(|path| imported_words(&text_of(files, path))).collect();
-        let is_root = |(index, path): &(usize, &&&Path)| {
-            !used.iter().enumerate().any(|(other, words)| other != *index && words.contains(&stem(path)))
+            (_, loose) => loose,
         };
-        let named =
-            only(entries.iter().copied().filter(|path| names_of(problem).contains(&plain(&stem(path)))).collect());
-        let root = only(scripts.iter().enumerate().filter(is_root).map(|(_, path)| *path).collect());
-        root.or(named).ok_or_else(|| format!("several could be the solution: {}", listed(inside.iter().copied())))
-    }
-}
+        if candidates.is_empty() {
+            return None;
+        }
+        let is_user = |path: &&Path| {
+            !has_pattern(problem)
+                && !candidates.contains(path)
+                && candidates.iter().take(10).any(|used| reader.uses(path, used))
+        };
+        let users: Vec<&Path> = free.iter().copied().take(200).filter(is_user).collect();
+        let is_shared = !is_alone && !users.is_empty();
+        candidates.extend(users);
 
-fn imported_words(text: &[u8]) -> BTreeSet<String> {
-    let text = String::from_utf8_lossy(text);
-    let lines = text.lines().filter(|line| line.contains("import") || line.contains("require"));
-    lines
-        .flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '-'))
-        .map(str::to_owned)
-        .collect()
+        let named: Vec<&Path> = candidates.iter().copied().filter(|path| is_named(path)).collect();
+        let main = reader.root(&candidates, named.first().copied()).filter(|_| named.len() <= 1 && !is_shared);
+        let doubt = || format!("several could be the solution: {}", listed(candidates.iter().copied()));
+        Some(main.map(|main| self.pick(reader, main, &free)).ok_or_else(doubt))
+    }
+
+    /// `free` are the programs that are no other problem's.
+    fn pick(&self, reader: Reader<'_>, main: &Path, free: &[&Path]) -> Pick {
+        if self.is_manifest(main) {
+            return Pick { path: main.with_file_name(""), left_out: Vec::new(), note: None };
+        }
+        let program = reader.program(main, free);
+        let parts: Vec<&Path> = program.linked.iter().chain([&program.main]).map(PathBuf::as_path).collect();
+        let is_unused =
+            |path: &&Path| !parts.contains(path) && !free.iter().take(20).any(|user| reader.uses(user, path));
+        let unused: Vec<&Path> = free.iter().copied().take(20).filter(is_unused).collect();
+        let note = (!unused.is_empty()).then(|| format!("judged {}, and not {}", main.display(), listed(unused)));
+        // Rust finds its own modules.
+        if parts.len() == 1
+            || self
+                .languages
+                .by_extension(main)
+                .is_some_and(|language| language.compile.iter().any(|word| word == "{main}"))
+        {
+            return Pick { path: program.main, left_out: Vec::new(), note };
+        }
+        let others = reader
+            .files
+            .keys()
+            .filter(|path| self.languages.by_extension(path).is_some() && !parts.contains(&path.as_path()));
+        Pick { path: common_folder(&parts).to_owned(), left_out: others.cloned().collect(), note }
+    }
 }
 
 fn common_folder<'p>(paths: &[&'p Path]) -> &'p Path {
@@ -290,7 +268,7 @@ mod tests {
             .map(|(name, text)| (name.into(), text.into()));
         let upload = Upload { attempts: vec![(String::new(), files.collect())], ..Upload::default() };
         let choice = |problem| match (Matcher { problems: &problems, languages: &languages }).choose(&upload, problem) {
-            Choice::Found { path, .. } => listed([path.components().as_path()]),
+            Choice::Found { pick, .. } => listed([pick.path.components().as_path()]),
             Choice::Missing(_) => "missing".into(),
             Choice::Ambiguous(_) => "ambiguous".into(),
         };
@@ -311,9 +289,17 @@ mod tests {
             ("sum", "answer.py", "answer.py"),
             ("sum", "a.py, b.py", "ambiguous"),
             ("sum", "a.py=import b, b.py, test_a.py=import a", "a.py"),
-            ("sum", "x/a.c=main(), x/b.c", "x"),
+            ("sum", "x/a.c=main() { f(); }, x/b.c=int f() {}", "x"),
+            ("sum max", "sum.c=main() { f(); }, max.c=main(), impl.c=int f() {}, junk.c=int g() {}", ". max.c"),
+            ("sum max", "main.c=main(), sum.c", "ambiguous missing"),
+            ("sum", "solution.py, __init__.py, test_sum.py", "solution.py"),
+            ("sum", "main.c=main(), tools/gen_sum.py", "main.c"),
+            ("sum", "main.py, old_sum.py", "ambiguous"),
+            ("sum", "main.py=import sum, sum.py", "main.py"),
+            ("sum", "sum/check.py=import sum, sum/sum.py", "ambiguous"),
+            ("sum", "main.py, notes.py=# important for main", "ambiguous"),
             ("sum", "a.c=main(), b.c=main()", "ambiguous"),
-            ("sum", "Main.java=void main(), Sum.java", "."),
+            ("sum", "Main.java=void main() { Sum.f(); }, Sum.java=class Sum {}", "."),
             ("sum", "x/Cargo.toml, x/src/main.rs, x/src/sum.rs", "x"),
         ] {
             assert_eq!(chosen(ids, files), expected, "{files}");

@@ -6,6 +6,7 @@ mod inbox;
 mod matching;
 mod naming;
 mod overrides;
+mod program;
 mod roster;
 mod sheet;
 mod unpack;
@@ -15,7 +16,7 @@ use std::path::Path;
 
 pub use inbox::Inbox;
 use inbox::Item;
-pub use matching::{Choice, Matcher};
+pub use matching::{Choice, Matcher, Pick};
 pub use overrides::{Override, Overrides};
 pub use unpack::{Files, Upload};
 

@@ -1,6 +1,6 @@
 //! Tells from a download's names whose each file is.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use regex_lite::Regex;
@@ -22,6 +22,7 @@ struct Label {
     serial: u64,
     is_numbered_apart: bool,
     is_receipt: bool,
+    aliases: Vec<String>,
 }
 
 struct Reader<'a> {
@@ -31,6 +32,7 @@ struct Reader<'a> {
     problems: &'a [Problem],
     /// The assignment's title, with which each Blackboard name begins.
     title: String,
+    is_canvas: bool,
 }
 
 pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Result<(Vec<Student>, Vec<String>)> {
@@ -49,6 +51,7 @@ pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Re
         return Ok((students, warnings));
     }
     reader.find_title(&items);
+    reader.is_canvas = reader.is_canvas(&items);
 
     let mut students = BTreeMap::<(String, String), Student>::new();
     let mut serials = HashMap::new();
@@ -60,12 +63,15 @@ pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Re
             id: label.id,
             name: label.name,
             is_numbered_apart: label.is_numbered_apart,
+            aliases: label.aliases,
             ..Student::default()
         });
         path.splice(0..0, label.file);
         let item = Item { path, origin };
         if label.is_receipt {
-            student.name = name_on_receipt(inbox, &item).unwrap_or(student.name.clone());
+            if let Some(known) = receipt(inbox, &item) {
+                (student.name, student.id) = known;
+            }
             continue;
         }
         if student.attempts.last().is_none_or(|attempt| attempt.date != label.date) {
@@ -86,10 +92,11 @@ pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Re
 }
 
 /// Blackboard's begins `Name: Mina Park (mpark)`.
-fn name_on_receipt(inbox: &Inbox, item: &Item) -> Option<String> {
+fn receipt(inbox: &Inbox, item: &Item) -> Option<(String, String)> {
     let bytes = crate::text::clean_source(inbox.read(item, 1 << 20).ok()?).ok()?;
     let line = str::from_utf8(&bytes).ok()?.lines().next()?.split_once(':')?.1;
-    Some(line.rsplit_once('(')?.0.trim().to_owned()).filter(|name| !name.is_empty())
+    let (name, user) = line.trim().strip_suffix(')')?.rsplit_once('(')?;
+    Some((name.trim().to_owned(), user.to_owned())).filter(|_| !name.trim().is_empty() && !user.is_empty())
 }
 
 impl<'a> Reader<'a> {
@@ -100,6 +107,7 @@ impl<'a> Reader<'a> {
             blackboard: Regex::new(r"(?s)^(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)$")?,
             problems,
             title: String::new(),
+            is_canvas: false,
         })
     }
 
@@ -111,8 +119,10 @@ impl<'a> Reader<'a> {
     fn is_wrapped(&self, inbox: &Inbox, items: &[Item]) -> bool {
         let Some(top) = items.first().map(|item| &item.path[0]) else { return false };
         let inside = || items.iter().filter_map(|item| item.path.get(1));
-        let is_work =
-            |name: &String| self.is_problem(stem(name)) || matches!(&*plain(stem(name)), "main" | "src" | "cargo");
+        let is_work = |name: &String| {
+            (self.is_problem(stem(name)) && !is_document(name))
+                || matches!(&*plain(stem(name)), "main" | "src" | "cargo")
+        };
         let is_export = inside()
             .any(|name| name == gradescope::METADATA || self.moodle.is_match(name) || self.blackboard.is_match(name));
         let is_class = inbox.is_zip()
@@ -163,10 +173,18 @@ impl<'a> Reader<'a> {
                 date: date.clone(),
                 file: named(file),
                 is_receipt: file.is_empty(),
+                // The title may have taken the start of the user name.
+                aliases: self
+                    .title
+                    .match_indices('_')
+                    .map(|(at, _)| head.get(at + 1..).unwrap_or(head).to_owned())
+                    .collect(),
                 ..Label::default()
             });
         }
-        if let Some([anonymous, name, user, serial, file]) = groups(&self.canvas).as_deref().filter(|_| is_file) {
+        if let Some([anonymous, name, user, serial, file]) =
+            groups(&self.canvas).as_deref().filter(|_| is_file && self.is_canvas)
+        {
             let (id, name) = if anonymous.is_empty() { (user, name) } else { (anonymous, anonymous) };
             return Some(Label {
                 id: id.clone(),
@@ -179,12 +197,10 @@ impl<'a> Reader<'a> {
         if !is_file {
             return Some(Label { id: top.into(), name: top.into(), ..Label::default() });
         }
-        // `alice_sum.py` is Alice's `sum.py`.
-        let mut splits = stem(top).match_indices(['_', '-', ' ']).map(|(at, _)| (&top[..at], &top[at + 1..]));
-        let (student, file) = splits
-            .find(|(student, file)| !student.is_empty() && self.is_problem(stem(file)))
-            .unwrap_or((stem(top), top));
-        let is_teachers = top.eq_ignore_ascii_case("index.html") || stem(top).eq_ignore_ascii_case("readme");
+        let (student, file) = self.split(top);
+        let is_handout = is_document(top) && self.is_problem(stem(top));
+        let is_teachers =
+            is_handout || top.eq_ignore_ascii_case("index.html") || stem(top).eq_ignore_ascii_case("readme");
         (!is_teachers).then(|| Label {
             id: student.into(),
             name: student.into(),
@@ -193,10 +209,44 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// `alice_sum.py`, `alice_sum_v2.py` and `sum_alice.py` are all Alice's.
+    fn split<'n>(&self, top: &'n str) -> (&'n str, &'n str) {
+        let whole = stem(top);
+        let cuts: Vec<usize> =
+            whole.match_indices(['_', '-', ' ']).map(|(at, _)| at).filter(|&at| at > 0).take(20).collect();
+        let ends = || std::iter::once(whole.len()).chain(cuts.iter().rev().copied());
+        let after = ends().find_map(|end| cuts.iter().find(|&&at| at < end && self.is_problem(&whole[at + 1..end])));
+        let before = || cuts.iter().rev().find(|&&at| at + 1 < whole.len() && self.is_problem(&whole[..at]));
+        after
+            .map(|&at| (&top[..at], &top[at + 1..]))
+            .or_else(|| before().map(|&at| (&whole[at + 1..], top)))
+            .unwrap_or((whole, top))
+    }
+
+    /// Plain names like `hw_1_2026001_sum.py` fit Canvas's pattern too, but would make one student
+    /// of the class, or give two files one id.
+    fn is_canvas(&self, items: &[Item]) -> bool {
+        let found: Vec<_> = items
+            .iter()
+            .filter(|item| item.path.len() == 1)
+            .filter_map(|item| self.canvas.captures(&item.path[0]))
+            .collect();
+        let kinds = |groups: &[usize]| {
+            found
+                .iter()
+                .map(|it| groups.iter().map(|&group| it.get(group).map(|it| it.as_str())).collect::<Vec<_>>())
+                .collect::<HashSet<_>>()
+                .len()
+        };
+        kinds(&[1, 3, 4]) == found.len() && (kinds(&[1, 2, 3]) > 1 || kinds(&[5]) == found.len())
+    }
+
     /// Canvas turns a second `sum.py` into `sum-1.py`.
     fn without_resubmission(&self, file: &str) -> String {
         let is_count = |count: &str| count.len() <= 2 && count.parse::<u8>().is_ok();
-        match stem(file).rsplit_once('-').filter(|(_, count)| is_count(count) && !self.is_problem(stem(file))) {
+        match stem(file).rsplit_once('-').filter(|(_, count)| {
+            is_count(count) && !self.is_problem(stem(file)) && !self.is_problem(stem(self.split(file).1))
+        }) {
             Some((first, _)) => format!("{first}{}", &file[stem(file).len()..]),
             None => file.to_owned(),
         }
@@ -205,4 +255,10 @@ impl<'a> Reader<'a> {
 
 fn stem(name: &str) -> &str {
     Path::new(name).file_stem().and_then(|stem| stem.to_str()).unwrap_or(name)
+}
+
+fn is_document(name: &str) -> bool {
+    Path::new(name).extension().is_some_and(|extension| {
+        ["pdf", "docx", "hwp", "md", "txt", "html"].iter().any(|kind| extension.eq_ignore_ascii_case(kind))
+    })
 }

@@ -53,6 +53,10 @@ fn read_one(path: &Path, students: &[&str], problems: &[&str]) -> Result<Overrid
             fault(format!("{} is not being graded", quote(problem)))
                 .help(did_you_mean(problem, problems.iter().copied()))
         })?;
+        if score.split_once([',', '.']).is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0") {
+            return Err(fault(format!("{} may be thousands or decimals", quote(score)))
+                .help("write it with two decimals at most, and no separator"));
+        }
         let points = score.replace(',', ".").parse().ok().filter(|points| (0.0..=1e12).contains(points));
         let score: f64 = points.ok_or_else(|| fault(format!("{} is not a score of 0 or more", quote(score))))?;
         if reason.is_empty() {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::sheet::{Sheet, cell};
-use super::{Student, plain, words};
+use super::{Attempt, Student, plain, words};
 use crate::diagnostic::{Error, Result};
 use crate::text::quote;
 
@@ -110,6 +110,31 @@ fn parts(name: &str) -> Vec<String> {
     ends.chain(name.split(['_', '-', ' '])).filter(|part| part.chars().count() >= 3).map(str::to_owned).collect()
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Id,
+    Name,
+    Part,
+}
+
+/// Several senders with one id are one student, whose files are then in a folder for each.
+fn hand_over(mut senders: Vec<Student>, row: &mut Student) {
+    row.flags.extend(senders.iter_mut().flat_map(|sender| std::mem::take(&mut sender.flags)));
+    if let [only] = senders.as_mut_slice() {
+        row.attempts = std::mem::take(&mut only.attempts);
+        return;
+    }
+    let mut items = Vec::new();
+    for (sender, index) in senders.into_iter().zip(1..) {
+        let latest = sender.attempts.into_iter().max_by(|a, b| a.date.cmp(&b.date));
+        for mut item in latest.into_iter().flat_map(|attempt| attempt.items) {
+            item.path.insert(0, format!("({index}) {}", sender.id.replace('/', "_")));
+            items.push(item);
+        }
+    }
+    row.attempts = vec![Attempt { date: String::new(), items }];
+}
+
 /// Everybody on the roster, with their work; and whoever else sent some.
 pub fn join(senders: Vec<Student>, mut roster: Vec<Student>) -> Vec<Student> {
     let local_part = |alias: &String| alias.split_once('@').map(|(user, _)| user.to_lowercase());
@@ -121,35 +146,53 @@ pub fn join(senders: Vec<Student>, mut roster: Vec<Student>) -> Vec<Student> {
             .collect::<Vec<_>>()
     });
     let by_name = index(&roster, |row| spellings(&row.name));
+    // As in GitHub Classroom's `hw1-mpark`, which is then as good as `mpark`.
+    let first = senders.first().filter(|_| senders.len() > 1).map_or(String::new(), |sender| sender.id.clone());
+    let mut prefixes = first.match_indices(['_', '-']).map(|(at, _)| &first[..=at]);
+    let prefix =
+        prefixes.rfind(|prefix| senders.iter().all(|sender| sender.id.starts_with(prefix))).unwrap_or_default();
     let candidates = |sender: &Student| {
+        let own = [sender.id.clone(), sender.id[prefix.len()..].to_owned()];
         let ids = if sender.is_numbered_apart {
             vec![format!("participant {}", sender.id)]
         } else {
-            [&sender.aliases[..], std::slice::from_ref(&sender.id)].concat()
+            [&sender.aliases[..], &own].concat()
         };
-        let parts = if sender.id == sender.name { parts(&sender.id) } else { Vec::new() };
-        let ways = [
-            rows_for(ids.iter().map(|id| alias_key(id)), &by_alias),
-            rows_for([plain(&sender.name)], &by_name),
-            rows_for(parts.iter().map(|part| alias_key(part)), &by_alias),
-            rows_for(parts.iter().map(|part| plain(part)), &by_name),
+        let (numbers, words): (Vec<_>, Vec<_>) = parts(&sender.id)
+            .into_iter()
+            .filter(|_| sender.id == sender.name)
+            .partition(|part| part.len() >= 4 && part.parse::<u64>().is_ok());
+        let named = rows_for([plain(&sender.name)], &by_name);
+        // A download's number that happens to be somebody else's id must not outweigh the name.
+        let mut by_id = rows_for(ids.iter().chain(&numbers).map(|id| alias_key(id)), &by_alias);
+        by_id.retain(|row| named.is_empty() || named.contains(row) || sender.id == sender.name);
+        let by_part = [
+            rows_for(words.iter().map(|part| alias_key(part)), &by_alias),
+            rows_for(words.iter().map(|part| plain(part)), &by_name),
         ];
-        ways.into_iter().enumerate().find(|(_, rows)| !rows.is_empty()).unwrap_or((9, Vec::new()))
+        let ways = [(Way::Id, by_id), (Way::Name, named)].into_iter().chain(by_part.map(|rows| (Way::Part, rows)));
+        ways.into_iter().find(|(_, rows)| !rows.is_empty()).unwrap_or((Way::Part, Vec::new()))
     };
     let mut senders: Vec<_> = senders.into_iter().map(|sender| (candidates(&sender), sender)).collect();
 
     // The surer ways go first, and a row that they take is out of the running.
     let (mut is_taken, mut others) = (vec![false; roster.len()], Vec::new());
-    for way in [0, 1, 2, 3, 9] {
+    for way in [Way::Id, Way::Name, Way::Part] {
         let mut claims = std::collections::BTreeMap::<Vec<usize>, Vec<Student>>::new();
         for ((_, mut rows), sender) in senders.extract_if(.., |((found_by, _), _)| *found_by == way) {
             rows.retain(|&row| !is_taken[row]);
             claims.entry(rows).or_default().push(sender);
         }
         for (rows, mut claimants) in claims {
-            if let ([row], [sender]) = (rows.as_slice(), claimants.as_mut_slice()) {
-                (is_taken[*row], roster[*row].attempts, roster[*row].flags) =
-                    (true, std::mem::take(&mut sender.attempts), std::mem::take(&mut sender.flags));
+            if let [row] = rows[..]
+                && (claimants.len() == 1 || way == Way::Id)
+            {
+                is_taken[row] = true;
+                roster[row].flags.extend(
+                    (way == Way::Part)
+                        .then(|| format!("taken to be the sender of {}, by a part of that name", claimants[0].id)),
+                );
+                hand_over(claimants, &mut roster[row]);
                 continue;
             }
             let ids: Vec<&str> = rows.iter().map(|&row| roster[row].id.as_str()).collect();
@@ -178,7 +221,6 @@ pub fn join(senders: Vec<Student>, mut roster: Vec<Student>) -> Vec<Student> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Attempt;
     use super::*;
 
     /// Each sender is `id/name`. A `+` marks who has work, `!` a flag and `?` a doubt.
@@ -210,7 +252,9 @@ mod tests {
     #[test]
     fn a_submission_finds_its_row_by_id_or_by_a_name_that_only_one_has() {
         let roster = "Class of 2026;;\n\nID;Name;E-mail\n100;Mina Park;mpark@x.org\n200;Kim Min;\n300;Kim Min;\n";
-        assert_eq!(joined(roster, "hw1-mpark;0200_kim;guest", false), "100+ 200+ 300 guest+!");
+        assert_eq!(joined(roster, "hw1-mpark;0200_kim;guest", false), "100+! 200+ 300 guest+!");
+        assert_eq!(joined(roster, "hw1-mpark;hw1-0200;hw1-0200_v2", false), "100+ 200+ 300");
+        assert_eq!(joined("id,name\n1.0,Ann Lee\n2,Bob Kim\n```", "2/leeann", false), "1+ 2");
         assert_eq!(joined(roster, "7/parkmina;200/kimmin;8/kimmin", false), "100+ 200+ 300+");
         assert_eq!(joined(roster, "100/Kim Min;8/Kim Min", true), "100 100+! 8+!");
         assert_eq!(joined(roster, "8/Kim Min", true), "100 200? 300? 8+!");

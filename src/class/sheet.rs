@@ -60,7 +60,7 @@ impl Sheet {
                 return Err(Error::input(format!("{}:{line}: a quote is never closed", path.display())));
             }
             let cells: Vec<String> = record.iter().map(unguarded).collect();
-            rows.extend(cells.iter().any(|cell| !cell.is_empty()).then_some((line, cells)));
+            rows.extend(cells.iter().any(|cell| cell.contains(char::is_alphanumeric)).then_some((line, cells)));
         }
         Ok(Self { header, rows })
     }
@@ -71,14 +71,15 @@ impl Sheet {
     }
 }
 
-/// Without what keeps a spreadsheet from reading it as a number or a formula: `="007"` or `'=x`.
+/// Without what keeps a spreadsheet from reading it as a number or a formula: `="007"` or `'=x`; and `7.0` as `7`.
 fn unguarded(cell: &str) -> String {
     let cell = cell.trim();
     let quoted = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     let marked = cell
         .strip_prefix('\'')
         .filter(|rest| rest.starts_with(['=', '+', '-', '@']) || rest.bytes().all(|byte| byte.is_ascii_digit()));
-    quoted.or(marked).unwrap_or(cell).to_owned()
+    let whole = cell.strip_suffix(".0").filter(|digits| digits.parse::<u64>().is_ok());
+    quoted.or(marked).or(whole).unwrap_or(cell).to_owned()
 }
 
 pub fn cell(row: &[String], column: Option<usize>) -> &str {

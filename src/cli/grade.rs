@@ -6,7 +6,7 @@ use std::time::Instant;
 use clap::Args;
 
 use super::{Exit, Options, Output, gradebook};
-use crate::class::{Choice, Class, Matcher, Upload};
+use crate::class::{Choice, Class, Matcher, Pick, Upload};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::problem::{Finder, Problem, Submission};
@@ -106,6 +106,12 @@ impl Grade {
             return dry_run(&class, &Matcher { problems: &problems, languages: &workshop.languages }, shard, output);
         };
 
+        if out
+            .canonicalize()
+            .is_ok_and(|out| self.submissions.canonicalize().is_ok_and(|submissions| submissions == out))
+        {
+            return Err(Error::input("`--out` is the folder of submissions itself").help("name another"));
+        }
         workshop.hide(&self.submissions);
         let state = State::open(out)?;
         workshop.hide(out);
@@ -147,7 +153,7 @@ fn dry_run(class: &Class, matcher: &Matcher<'_>, shard: Shard, output: &Output) 
         };
         for problem in matcher.problems {
             let file = match matcher.choose_for(student, &upload, problem) {
-                Choice::Found { path, note, .. } => Ok(format!(
+                Choice::Found { pick: Pick { path, note, .. }, .. } => Ok(format!(
                     "{}{}",
                     Path::new(".").join(path).display(),
                     note.map_or(String::new(), |note| format!(" ({note})"))

@@ -51,11 +51,27 @@ impl ReportFile {
         self.format == Format::Github || self.path.symlink_metadata().is_ok_and(|file| !file.is_file())
     }
 
+    fn is_an_input(&self) -> bool {
+        let Some(real) = self.path.canonicalize().ok().filter(|real| real.is_file()) else { return false };
+        let is_problems = real.ends_with(crate::problem::SPEC_FILE)
+            || real.extension().is_some_and(|extension| extension == "in" || extension == "ans");
+        is_problems
+            || std::env::args_os()
+                .skip(1)
+                .any(|argument| std::fs::canonicalize(argument).is_ok_and(|named| named == real))
+    }
+
     /// Finds out now, rather than after the work, whether it can be written.
     pub fn prepare(&self, formats: &[Format]) -> Result<()> {
         if !formats.contains(&self.format) {
             return Err(Error::input(format!("this command writes no {:?} report", self.format).to_lowercase())
                 .help("use `--report json=FILE`"));
+        }
+        if self.is_an_input() {
+            return Err(Error::input(format!(
+                "the report would replace {}, which this command reads",
+                self.path.display()
+            )));
         }
         if self.path.is_dir() {
             return Err(Error::input(format!("cannot write {}: it is a folder", self.path.display())));
@@ -64,6 +80,9 @@ impl ReportFile {
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        if self.is_an_input() {
+            return Ok(());
+        }
         let buffered = |file: &mut std::fs::File| {
             let mut sink = BufWriter::new(file);
             fill(&mut sink).and_then(|()| sink.flush())

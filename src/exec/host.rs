@@ -1,10 +1,11 @@
 //! Starts sandboxes with the strongest means that this machine allows, and remembers what held.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::identity::{self, Identity};
 use super::namespaces::Owner;
+use super::sandbox::Departed;
 use super::view::View;
 use super::wire::Setup;
 use super::{Means, Policy, Protection, Sandbox, cgroup};
@@ -19,6 +20,8 @@ pub enum Isolation {
 
 pub struct Host {
     isolation: Isolation,
+    /// Before `cgroups`, which can be given back only once these have gone.
+    departed: Arc<Departed>,
     cgroups: OnceLock<Option<cgroup::Delegation>>,
     record: Mutex<Record>,
 }
@@ -36,7 +39,7 @@ pub struct Record {
 
 impl Host {
     pub fn new(isolation: Isolation) -> Self {
-        Self { isolation, cgroups: OnceLock::new(), record: Mutex::default() }
+        Self { isolation, departed: Arc::default(), cgroups: OnceLock::new(), record: Mutex::default() }
     }
 
     pub fn is_isolating(&self) -> bool {
@@ -68,7 +71,7 @@ impl Host {
         let mut refusal = None;
         for means in candidates {
             let setup = self.setup(means, policy, view.clone());
-            match Sandbox::start(&setup) {
+            match Sandbox::start(&setup, &self.departed) {
                 Ok(sandbox) => return self.admit(&setup, sandbox, refusal),
                 Err(error) => refusal = Some(error.to_string()),
             }

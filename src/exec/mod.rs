@@ -44,7 +44,7 @@ pub use sandbox::Sandbox;
 pub use view::is_system_path;
 
 /// What every run in a sandbox may see and use.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     /// Appears, read-only, at [`Sandbox::program_dir`].
     pub program: Option<PathBuf>,

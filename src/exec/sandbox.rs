@@ -8,6 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustix::fs::{MemfdFlags, SealFlags};
 
@@ -27,11 +28,23 @@ pub struct Sandbox {
 
 struct Helper {
     socket: UnixStream,
-    keeper: Child,
+    keeper: Option<Child>,
+    departed: Arc<Departed>,
+}
+
+/// Keepers that are still cleaning up. That takes the kernel milliseconds, which nobody need wait
+/// for until pansa itself ends.
+#[derive(Default)]
+pub struct Departed(Mutex<Vec<Child>>);
+
+impl Drop for Departed {
+    fn drop(&mut self) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).iter_mut().for_each(|keeper| drop(keeper.wait()));
+    }
 }
 
 impl Sandbox {
-    pub(super) fn start(setup: &Setup) -> io::Result<Self> {
+    pub(super) fn start(setup: &Setup, departed: &Arc<Departed>) -> io::Result<Self> {
         let (socket, their_end) = UnixStream::pair()?;
         let keeper = process::Command::new("/proc/self/exe")
             .arg0(keeper::NAME)
@@ -41,7 +54,8 @@ impl Sandbox {
             .stderr(Stdio::null())
             .process_group(0)
             .spawn();
-        let helper = Helper { socket, keeper: step("starting the helper", keeper)? };
+        let helper =
+            Helper { socket, keeper: Some(step("starting the helper", keeper)?), departed: Arc::clone(departed) };
         wire::send(&helper.socket, setup, &[])?;
         let (ready, mut fds) = wire::receive::<Reply<Ready>>(&helper.socket)?;
         let ready = ready.map_err(io::Error::other)?;
@@ -128,6 +142,8 @@ impl Drop for Helper {
     fn drop(&mut self) {
         // End of file tells the helpers to clean up, exactly as when the judge is killed.
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
-        let _ = self.keeper.wait();
+        let mut departed = self.departed.0.lock().unwrap_or_else(PoisonError::into_inner);
+        departed.retain_mut(|keeper| matches!(keeper.try_wait(), Ok(None)));
+        departed.extend(self.keeper.take());
     }
 }

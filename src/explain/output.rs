@@ -98,7 +98,7 @@ fn is_rounding(ours: &str, theirs: &str) -> bool {
             is_both_real || error <= b.abs() * 1e-5
         }
         // As far off as single precision would be.
-        () => is_both_real && coarse <= 1e-6 * b.abs() && error <= b.abs() * 1e-6,
+        () => b.fract() != 0.0 && is_both_real && coarse <= 1e-6 * b.abs() && error <= b.abs() * 1e-6,
     }
 }
 
@@ -119,9 +119,12 @@ fn wrapped_at(ours: &str, theirs: &str) -> Option<u32> {
 
 fn prompt(output: &str, answer: &str) -> Option<Hint> {
     let (line, lower_answer) = (output.trim_start().lines().next()?, answer.to_lowercase());
-    let asks = ["enter ", "input", "please", "입력"]
+    let lower = line.to_lowercase();
+    let opens = ["enter ", "input ", "input:", "please ", "type "]
         .iter()
-        .any(|word| line.to_lowercase().contains(word) && !lower_answer.contains(word.trim()));
+        .any(|word| lower.starts_with(word) && !lower_answer.contains(word.trim()));
+    let asks =
+        opens || (["입력하", "입력:", "입력 :"].iter().any(|word| line.contains(word)) && !answer.contains("입력"));
     // Without such a word, only a label that stands before the right answer counts.
     let label = line
         .rfind([':', '?', '>', '='])
@@ -148,12 +151,14 @@ fn debug_lines(output: &str, answer: &str) -> Option<Hint> {
     let has_words = answer.contains(char::is_alphabetic);
     let lower_answer = answer.to_lowercase();
     let marks: Vec<&str> =
-        ["debug", "dbg", "here", "=", ":", "["].into_iter().filter(|mark| !lower_answer.contains(mark)).collect();
+        ["debug", "dbg", "=", ":", "["].into_iter().filter(|mark| !lower_answer.contains(mark)).collect();
     // A stray `NO` or `-1` is a wrong answer; a trace looks unlike any answer.
     let is_trace = |line: &&str| {
         let labels_a_number =
             !has_words && line.contains(char::is_alphabetic) && line.contains(char::is_numeric) && line.contains(' ');
-        labels_a_number || marks.iter().any(|mark| line.to_lowercase().contains(mark))
+        labels_a_number
+            || (!has_words && line.to_lowercase().starts_with("here"))
+            || marks.iter().any(|mark| line.to_lowercase().contains(mark))
     };
     let first = extra.first().filter(|_| wanted.peek().is_none() && extra.iter().all(is_trace))?;
     Some(HintKind::DebugOutput.says(format!(
@@ -216,6 +221,10 @@ mod tests {
             ("x = 1\n4\n", "3\n"),
             ("Invalid input\n", "Valid input\n"),
             ("007\n", "7\n"),
+            ("Invalid input\n", "5\n"),
+            ("The center is 3\n", "The middle is 4\n"),
+            ("3\nThere is no solution\n", "3\n"),
+            ("1234567890.0\n", "1234567891.0\n"),
         ] {
             assert_eq!(kind(output, answer), None, "{output:?}");
         }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 use std::time::Duration;
 
 use globset::{GlobBuilder, GlobSetBuilder};
@@ -84,7 +85,7 @@ impl Workshop {
         Ok(Ok(Program { language: language.clone(), files, run, values }))
     }
 
-    fn fill(&self, source: &Source, mut compile: Invocation, filling: &Filling) -> Result<Result<(), CompileError>> {
+    fn fill(&self, source: &Source, compile: Invocation, filling: &Filling) -> Result<Result<(), CompileError>> {
         let language = &source.language;
         if language.outputs.is_empty() {
             source.files.iter().try_for_each(|(name, contents)| filling.put(name, contents))?;
@@ -93,13 +94,30 @@ impl Workshop {
             return Ok(Ok(()));
         }
         let policy = Policy { max_tasks: 1024, for_compiler: true, ..compile.policy(language, self, 2 * GIB) };
-        let mut sandbox = self.host.start(&policy)?;
-        while let Some(failure) = compile_in(&mut sandbox, source, &compile, self)? {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().extract_if(.., |(known, _)| *known == policy).next();
+        let mut sandbox = spare.map_or_else(|| self.host.start(&policy), |(_, sandbox)| Ok(sandbox))?;
+        let built = self.compile(&mut sandbox, source, compile, filling)?;
+        if sandbox.clear().is_ok() {
+            idle().push((policy, sandbox));
+        }
+        Ok(built)
+    }
+
+    fn compile(
+        &self,
+        sandbox: &mut Sandbox,
+        source: &Source,
+        mut compile: Invocation,
+        filling: &Filling,
+    ) -> Result<Result<(), CompileError>> {
+        let language = &source.language;
+        while let Some(failure) = compile_in(sandbox, source, &compile, self)? {
             // A toolchain that cannot build the simplest program must not cost anybody a CE.
             let Some(probe) = Source::probe(language) else {
                 return Ok(Err(failure));
             };
-            let Some(broken) = compile_in(&mut sandbox, &probe, &compile, self)? else { return Ok(Err(failure)) };
+            let Some(broken) = compile_in(sandbox, &probe, &compile, self)? else { return Ok(Err(failure)) };
             if !compile.words.iter().any(|word| language.optional_flags.contains(word)) {
                 return Err(Error::input(format!(
                     "`{}` cannot build even the simplest {} program",
@@ -110,7 +128,7 @@ impl Workshop {
             }
             compile.words.retain(|word| !language.optional_flags.contains(word));
         }
-        keep_outputs(&sandbox, language, filling)
+        keep_outputs(sandbox, language, filling)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::imports;
 use super::language::{Language, Languages};
 use super::source::{MAX_FILES, Scope, Source, read_source};
 use crate::blob::Blob;
@@ -35,7 +36,9 @@ pub fn load(dir: &Path, forced: Option<&Language>, languages: &Languages, scope:
     if project.is_some() {
         return Ok(Source::new(language.clone(), files, PathBuf::new(), Vec::new()));
     }
-    let units: Vec<PathBuf> = files.keys().filter(|name| language.is_source(name)).cloned().collect();
+    let included = imports::included(&files, language);
+    let units: Vec<PathBuf> =
+        files.keys().filter(|name| language.is_source(name) && !included.contains(*name)).cloned().collect();
     let main = main_file(dir, &units, &files, language)?;
     Ok(Source::new(language.clone(), files, main, units))
 }

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::language::Language;
 use super::source::{MAX_FILES, Scope, read_source};
+use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
 
 pub struct Closure {
@@ -49,6 +50,22 @@ pub fn closure(main: &Path, contents: Vec<u8>, language: &Language, scope: &Scop
     Ok(Closure { files, units })
 }
 
+/// In a language with headers, the files that another pastes in, and that must not be compiled twice.
+pub fn included(files: &BTreeMap<PathBuf, Blob>, language: &Language) -> BTreeSet<PathBuf> {
+    let named_by = |(file, text): (&PathBuf, &Blob)| {
+        let text = text.slice(0, usize::MAX).unwrap_or_default();
+        mentioned(file, &String::from_utf8_lossy(&text), language)
+            .into_iter()
+            .map(|name| normalised(&file.with_file_name(name)))
+            .collect::<Vec<_>>()
+    };
+    files
+        .iter()
+        .filter(|(file, _)| !language.headers.is_empty() && language.is_source_or_header(file))
+        .flat_map(named_by)
+        .collect()
+}
+
 /// Only source code, even behind a link: `#include "../tests/1.ans"` finds nothing.
 fn is_usable(path: &Path, language: &Language, scope: &Scope) -> bool {
     language.is_source_or_header(path)
@@ -71,7 +88,8 @@ fn mentioned(file: &Path, text: &str, language: &Language) -> BTreeSet<String> {
 
 /// The paths that `a.b import c, d` may stand for: a, a/b, a/b/c and a/b/d.
 fn modules(list: &str) -> Vec<String> {
-    let words: Vec<&str> = list.split([',', ' ', '\t']).filter(|word| !word.is_empty()).take(100).collect();
+    let words: Vec<&str> =
+        list.split([',', ' ', '\t', '\n', '\\', '(', ')']).filter(|word| !word.is_empty()).take(100).collect();
     let as_path = |name: &str| {
         let bare = name.trim_start_matches('.');
         format!("./{}{}", "../".repeat((name.len() - bare.len()).saturating_sub(1)), bare.replace('.', "/"))

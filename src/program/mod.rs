@@ -23,12 +23,14 @@ pub use source::{Scope, Source};
 use tool::Tool;
 
 use crate::diagnostic::{Error, Result};
-use crate::exec::{Host, Policy};
+use crate::exec::{Host, Policy, Sandbox};
 use crate::problem::Named;
 use crate::store::Cache;
 
 /// All that building and running need from this machine.
 pub struct Workshop {
+    /// Compilers' sandboxes between builds. First, so that they end before their host.
+    idle: Mutex<Vec<(Policy, Sandbox)>>,
     pub host: Host,
     pub cache: Cache,
     pub languages: Languages,
@@ -50,6 +52,7 @@ impl Workshop {
     pub fn new(host: Host, cache: Cache, languages: Languages, granted: Vec<PathBuf>) -> Self {
         let hidden = Mutex::new(vec![cache.path().to_owned()]);
         Self {
+            idle: Mutex::default(),
             host,
             cache,
             languages,

@@ -154,7 +154,9 @@ pub fn summary(page: &mut Page, report: &Report) {
         0 => report.verdict.meaning().to_owned(),
         all => format!("{}/{} passed", report.count(Verdict::Ac), count(all, "test")),
     }];
-    if let Some(peak) = report.peak() {
+    // A student has no figures for hidden tests, and a peak of the samples alone would mislead.
+    let is_measured = report.tests.iter().all(|test| test.measured.is_some() || test.verdict == Verdict::Skip);
+    if let Some(peak) = report.peak().filter(|_| is_measured) {
         let close = if peak.close { " (close)" } else { "" };
         parts.push(format!("slowest {} of {}{close}", Time(peak.cpu), Time(report.limits.time)));
         parts.push(format!("peak {} of {}", Size(peak.memory), Size(report.limits.memory)));

@@ -95,7 +95,7 @@ pub fn effort(page: &mut Page, effort: &Effort, spent: [Duration; 2]) {
 fn table(page: &mut Page, book: &Gradebook) {
     let labels: Vec<String> = book.students.iter().map(|student| visible(label(&student.id, &student.name))).collect();
     let label_width = labels.iter().map(|label| width(label)).max().unwrap_or(0).min(page.width / 3) + 2;
-    let widths: Vec<usize> = book.problems.iter().map(|problem| width(&problem.id).clamp(11, 20) + 2).collect();
+    let widths: Vec<usize> = book.problems.iter().map(|problem| width(&problem.id).clamp(13, 20) + 2).collect();
     let heads: String = book.problems.iter().zip(&widths).map(|(problem, &width)| pad(&problem.id, width)).collect();
     page.line(&[(style::DIM, &format!("{}{heads}total", pad("", label_width)))]);
     for (student, label) in book.students.iter().zip(&labels) {

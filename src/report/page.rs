@@ -2,6 +2,8 @@
 
 use anstyle::{Effects, Style};
 
+use rustix::termios::tcgetwinsize;
+
 use crate::text::{clip, defuse_commands, visible, width, wrap};
 
 pub mod style {
@@ -37,7 +39,12 @@ impl Page {
     /// As wide as `COLUMNS`, or the terminal, or else 100.
     pub fn new() -> Self {
         let told = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-        let measured = || rustix::termios::tcgetwinsize(std::io::stdout()).ok().map(|size| usize::from(size.ws_col));
+        let measured = || {
+            tcgetwinsize(std::io::stdout())
+                .or_else(|_| tcgetwinsize(std::io::stderr()))
+                .ok()
+                .map(|size| usize::from(size.ws_col))
+        };
         Self::of_width(told.or_else(measured).filter(|&columns| columns > 0).unwrap_or(100).clamp(20, 1000))
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::class::{Choice, Files, Upload};
+use crate::class::{Choice, Files, Pick, Upload};
 use crate::diagnostic::{Context, Result};
 use crate::problem::Problem;
 use crate::program::{Scope, Source, Workshop};
@@ -20,14 +20,14 @@ pub fn load(
     workshop: &Workshop,
     scratch: &Path,
 ) -> Result<Result<(String, Source), Refusal>> {
-    let (attempt, path) = match choice {
-        Choice::Found { attempt, path, .. } => (*attempt, path),
+    let (attempt, Pick { path, left_out, .. }) = match choice {
+        Choice::Found { attempt, pick } => (*attempt, pick),
         Choice::Missing(why) => return Ok(Err((Verdict::Missing, why.clone()))),
         Choice::Ambiguous(why) => return Ok(Err((Verdict::Ambiguous, why.clone()))),
     };
     let copy = tempfile::tempdir_in(scratch).cannot("write in", scratch)?;
     let root = copy.path().canonicalize().cannot("write in", scratch)?;
-    match write(&upload.attempts[attempt].1, &root) {
+    match write(&upload.attempts[attempt].1, left_out, &root) {
         Err(error) if error.kind() == std::io::ErrorKind::InvalidFilename => {
             return Ok(Err((Verdict::Ambiguous, "a file's path is too long".into())));
         }
@@ -73,8 +73,8 @@ pub fn allowed(
     }
 }
 
-fn write(files: &Files, root: &Path) -> std::io::Result<()> {
-    for (name, bytes) in files {
+fn write(files: &Files, left_out: &[std::path::PathBuf], root: &Path) -> std::io::Result<()> {
+    for (name, bytes) in files.iter().filter(|(name, _)| !left_out.contains(name)) {
         let path = root.join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(path, bytes)?;

@@ -129,7 +129,7 @@ fn local_modules_come_along_from_a_file_or_a_folder() {
             "s s/main.rs",
             [("main.rs", "mod n;\nfn main() { println!(\"{}\", n::N) }"), ("n/mod.rs", "pub const N: u8 = 3;")],
         ),
-        ("python3", "s s/solve.py", [("solve.py", "from lib import n\nprint(n.N)"), ("lib/n.py", "N = 3")]),
+        ("python3", "s s/solve.py", [("solve.py", "from lib import (\n    n,\n)\nprint(n.N)"), ("lib/n.py", "N = 3")]),
         ("node", "s s/index.js", [("index.js", "console.log(require('./n') + '')"), ("n.js", "module.exports = 3")]),
         (
             "javac",
@@ -201,4 +201,20 @@ fn concurrent_runs_share_one_bounded_cache() {
     let sizes =
         walkdir::WalkDir::new(stage.path("cache")).into_iter().flatten().filter(|entry| entry.file_type().is_file());
     assert!(sizes.map(|entry| entry.metadata().unwrap().len()).sum::<u64>() <= 300 * 1024);
+}
+
+#[test]
+fn each_c_file_is_compiled_once_whether_it_is_included_or_stands_beside_its_header() {
+    needs!("gcc");
+    let stage = prints_three();
+    stage
+        .write("s/one.h", "int one(void);")
+        .write("s/one.c", "int one(void) { return 1; }")
+        .write("s/two.c", "int two = 2;");
+    stage.write(
+        "s/a.c",
+        "#include <stdio.h>\n#include \"one.h\"\n#include \"two.c\"\nint main() { printf(\"%d\", one() + two); }",
+    );
+    stage.expect("s/a.c", "AC");
+    stage.expect("s", "AC");
 }

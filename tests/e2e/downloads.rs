@@ -120,3 +120,10 @@ fn a_hostile_archive_is_refused_for_its_sender_alone() {
             .any(|entry| entry.file_name() == "escaped.sh" || entry.file_name() == "stray.sh")
     );
 }
+
+#[test]
+fn plain_names_that_resemble_a_systems_stay_plain() {
+    let files =
+        [("hw/hw_1_2001_p.sh", RIGHT), ("hw/hw_1_2002_p.sh", WRONG), ("hw/p_2003.sh", RIGHT), ("hw/p.pdf", b"")];
+    assert_eq!(verdicts(&graded(zipped(&files), "--roster roster.csv", 0).0), "2001=AC 2002=WA 2003=AC");
+}

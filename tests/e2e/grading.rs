@@ -44,11 +44,11 @@ fn a_class_gets_its_gradebook() {
     stage.write("class/twice/a.sh", SUM).write("class/twice/b.sh", SUM).write("class/.DS_Store", "");
     let screen = grade(&stage, "").ends(3, &[]).stdout;
     assert_snapshot!(screen.split(": compilers").next().unwrap(), @"
-            p            total
-    =cmd    33.33 WA     33.33
-    O'Neil  100 AC       100
+            p              total
+    =cmd    33.33 WA       33.33
+    O'Neil  100 AC         100
     twice   AMBIGUOUS
-    박민아  0 MISSING    0
+    박민아  0 MISSING      0
     flag: twice: p: AMBIGUOUS: several could be the solution: a.sh, b.sh
     flag: 박민아: p: no file was sent for it; not used: notes.txt
     4 students graded · 1 mark left empty · see out/index.html
@@ -178,9 +178,12 @@ fn a_killed_grading_goes_on_where_it_stopped() {
 fn an_override_needs_a_reason_and_survives_a_regrade() {
     let stage = course(SCRIPTS);
     stage.write("class/007.sh", ALWAYS_3);
-    for (row, phrase) in
-        [("7;p;80;", "needs a reason"), ("8;p;80;x", "no student has the id `8`"), ("7;p;much;x", "not a score")]
-    {
+    for (row, phrase) in [
+        ("7;p;80;", "needs a reason"),
+        ("8;p;80;x", "no student has the id `8`"),
+        ("7;p;much;x", "not a score"),
+        ("7;p;1,000;x", "thousands or decimals"),
+    ] {
         grade(stage.write("mine.csv", format!("id;problem;score;reason\n{row}")), "--overrides mine.csv")
             .ends(2, &["mine.csv:2:", phrase]);
     }
@@ -218,7 +221,7 @@ fn shards_merge_into_the_gradebook_of_one_run() {
 #[test]
 fn the_teachers_own_files_are_never_replaced() {
     let stage = course(SCRIPTS);
-    grade(stage.write("class/ann.sh", SUM).write("out/grades.csv", "mine"), "")
+    grade(stage.write("class/ann.sh", SUM).write("out/grades.csv", "mine").write("out/state/notes", ""), "")
         .ends(2, &["out/grades.csv was not written by pansa"]);
 }
 

@@ -138,3 +138,10 @@ fn junitparser_reads_the_junit_report() {
     Ran::of(stage.start("junitparser").args(["merge", "bad.xml", "-"]))
         .ends(0, &[r#"tests="3" failures="1" errors="0" skipped="1""#, "&lt;4&gt;"]);
 }
+
+#[test]
+fn a_report_never_replaces_the_solution() {
+    let stage = Stage::with("", &[("1 2", "3")]);
+    stage.write("sum", SUM).pansa("check sum -p p --report json=./sum").ends(2, &["would replace ./sum"]);
+    assert_eq!(stage.read("sum"), SUM);
+}

@@ -114,6 +114,10 @@ impl Gradebook {
     /// All that the teacher should look at for one student.
     pub fn notes(&self, student: &Graded) -> Vec<String> {
         let of_mark = |(mark, problem): (&Mark, &Column)| match (&mark.overridden, mark.report.points()) {
+            (Some(by_hand), _) if by_hand.score > problem.max_score => Some(format!(
+                "{}: overridden, to more than its {} points: {}",
+                problem.id, problem.max_score, by_hand.reason
+            )),
             (Some(by_hand), _) => Some(format!("{}: overridden: {}", problem.id, by_hand.reason)),
             (None, None) => Some(format!("{}: {}: {}", problem.id, mark.report.verdict, mark.report.reason())),
             _ => None,

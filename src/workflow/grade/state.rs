@@ -16,6 +16,8 @@ use crate::judge::TestResult;
 use crate::program::CompileError;
 use crate::store::Staged;
 
+/// Also marks the folder as pansa's.
+const LOCK: &str = "pansa.lock";
 const BOOK: &str = "gradebook.json";
 const MEMO: &str = "last-run.json";
 
@@ -61,17 +63,18 @@ fn write(path: &Path, value: &impl Serialize) -> Result<()> {
 impl State {
     pub fn open(out: &Path) -> Result<Self> {
         let folder = out.join("state");
-        if !folder.exists()
-            && let Some(name) = ["grades.csv", "results.json", "index.html", "feedback"]
-                .into_iter()
-                .find(|name| out.join(name).exists())
+        if !folder.join(LOCK).exists()
+            && let Some(name) =
+                ["grades.csv", "results.json", "index.html", "feedback", "state/scratch", "state/records"]
+                    .into_iter()
+                    .find(|name| out.join(name).exists())
         {
             return Err(Error::input(format!("{} was not written by pansa", out.join(name).display()))
                 .help("name another folder for `--out`"));
         }
         fs::create_dir_all(out).cannot("write", out)?;
         DirBuilder::new().recursive(true).mode(0o700).create(&folder).cannot("write", &folder)?;
-        let lock = File::create(folder.join("lock")).cannot("write in", &folder)?;
+        let lock = File::create(folder.join(LOCK)).cannot("write in", &folder)?;
         // A file system without locks, as on some clusters, is no reason to stop.
         if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
             return Err(Error::input(format!("another pansa is writing to {}", out.display()))
