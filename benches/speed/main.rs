@@ -1,4 +1,5 @@
 //! `cargo bench`: pansa beside the floor and its peers. Name parts to run only those: `cargo bench -- tiny one`.
+//! `accuracy`, `busy`, `soak`, `stress`, `class` and `school` take minutes, and run only when named.
 //! Needs gcc; bubblewrap and `oj` are left out, aloud, when they are not installed.
 
 mod class;
@@ -168,9 +169,12 @@ impl Bench {
             self.write(&format!("{problem}/tests/1.in"), format!("1000000 {code}\n"));
             self.write(&format!("{problem}/tests/1.ans"), answer);
         }
-        let mut unread = self.check("print.c", "unread", "1");
-        unread.arg("--no-hints");
-        let pansa = |name, problem, code| self.pansa(name, "print.c", problem, "1", code);
+        // A hint takes a second run of the solution, which is no part of comparing or showing.
+        let pansa = |name, problem, code| {
+            let mut check = self.check("print.c", problem, "1");
+            check.arg("--no-hints");
+            command(name, check, code)
+        };
         let medians = race(
             "A million lines, 60 MB",
             11,
@@ -181,10 +185,11 @@ impl Bench {
                     "./print <same/tests/1.in >out; cmp out same/tests/1.ans; rm out",
                 ),
                 pansa("pansa, same bytes", "same", 0),
-                command("pansa, output kept, not compared", unread, 1),
+                pansa("pansa, output kept, not compared", "unread", 1),
                 pansa("pansa, same lines", "lines", 0),
                 pansa("pansa, same tokens", "tokens", 0),
                 pansa("pansa, a late difference shown", "late", 1),
+                self.pansa("the same, with hints sought", "print.c", "late", "1", 1),
             ],
         );
         let alone = |whole: f64| (whole - medians[3]) / medians[0];

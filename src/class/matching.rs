@@ -22,7 +22,7 @@ pub struct Pick {
     /// A file, or a folder to be built whole.
     pub path: PathBuf,
     /// Other programs, which must not be built with that folder.
-    pub left_out: Vec<PathBuf>,
+    pub left_out: BTreeSet<PathBuf>,
     /// For the teacher.
     pub note: Option<String>,
 }
@@ -110,7 +110,7 @@ impl Matcher<'_> {
     /// Each source file; but a project is one program, named by its manifest, besides its `src/bin`.
     fn programs<'f>(&self, files: &'f Files) -> Vec<&'f Path> {
         let projects: Vec<&Path> =
-            files.keys().filter(|path| self.is_manifest(path)).filter_map(|path| path.parent()).collect();
+            files.keys().filter(|path| self.is_manifest(path)).filter_map(|path| path.parent()).take(100).collect();
         // What a spec's pattern admits, unless it is a backup, or was built from a source beside it.
         let has_sources = files.keys().any(|path| self.languages.by_extension(path).is_some());
         let is_runnable = |path: &Path| {
@@ -126,7 +126,9 @@ impl Matcher<'_> {
             let has_binaries = || files.keys().any(|other| other.starts_with(path.with_file_name("src/bin")));
             match within {
                 Some(project) => path.parent() == Some(&project.join("src/bin")),
-                None if self.is_manifest(path) => !has_binaries(),
+                None if self.is_manifest(path) => {
+                    path.parent().is_some_and(|folder| projects.contains(&folder)) && !has_binaries()
+                }
                 None => self.languages.by_extension(path).is_some() || is_runnable(path),
             }
         };
@@ -173,7 +175,7 @@ impl Matcher<'_> {
 
     /// `None` if none of `programs` is for this problem.
     fn among(&self, files: &Files, programs: &[&Path], problem: &Problem) -> Option<Result<Pick, String>> {
-        let reader = Reader { files, languages: self.languages };
+        let reader = &Reader::new(files, self.languages);
         let is_named = |path: &Path| names_of(problem).contains(&plain(&stem(path)));
         let is_wanted = |path: &&Path| !is_accessory(path) || is_named(path) || programs.len() == 1;
         let wanted: Vec<&Path> = programs.iter().copied().filter(is_wanted).collect();
@@ -211,7 +213,7 @@ impl Matcher<'_> {
                 && !candidates.contains(path)
                 && candidates.iter().take(10).any(|used| reader.uses(path, used))
         };
-        let users: Vec<&Path> = free.iter().copied().take(200).filter(is_user).collect();
+        let users: Vec<&Path> = free.iter().copied().take(50).filter(is_user).collect();
         let is_shared = !is_alone && !users.is_empty();
         candidates.extend(users);
 
@@ -222,9 +224,9 @@ impl Matcher<'_> {
     }
 
     /// `free` are the programs that are no other problem's.
-    fn pick(&self, reader: Reader<'_>, main: &Path, free: &[&Path]) -> Pick {
+    fn pick(&self, reader: &Reader<'_>, main: &Path, free: &[&Path]) -> Pick {
         if self.is_manifest(main) {
-            return Pick { path: main.with_file_name(""), left_out: Vec::new(), note: None };
+            return Pick { path: main.with_file_name(""), left_out: BTreeSet::new(), note: None };
         }
         let program = reader.program(main, free);
         let parts: Vec<&Path> = program.linked.iter().chain([&program.main]).map(PathBuf::as_path).collect();
@@ -239,7 +241,7 @@ impl Matcher<'_> {
                 .by_extension(main)
                 .is_some_and(|language| language.compile.iter().any(|word| word == "{main}"))
         {
-            return Pick { path: program.main, left_out: Vec::new(), note };
+            return Pick { path: program.main, left_out: BTreeSet::new(), note };
         }
         let others = reader
             .files

@@ -1,7 +1,9 @@
 //! Tells from their text which of a student's files make up one program.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use regex_lite::Regex;
 
@@ -12,12 +14,24 @@ use crate::text::clean_source;
 
 const MAIN_NAMES: [&str; 4] = ["main", "__main__", "index", "solution"];
 /// More candidates than this are ambiguous without a look.
-const MOST_FILES: usize = 200;
+const MOST_FILES: usize = 50;
+/// Of one file, so that no student can make the matching slow.
+const MOST_BYTES: usize = 256 * 1024;
 
-#[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub files: &'a Files,
-    pub languages: &'a Languages,
+    languages: &'a Languages,
+    /// Each file is read once, however many others it is held against.
+    known: RefCell<HashMap<PathBuf, Rc<Facts>>>,
+}
+
+#[derive(Default)]
+struct Facts {
+    /// It is compiled, and has no entry point.
+    is_part: bool,
+    /// The words of its import lines; or if it is compiled, all of its words.
+    mentions: BTreeSet<String>,
+    definitions: BTreeSet<String>,
 }
 
 /// A file to start from, and the others that must be compiled with it.
@@ -38,21 +52,50 @@ pub fn is_accessory(path: &Path) -> bool {
     is_marked || matches!(stem(path).as_str(), "__init__" | "setup")
 }
 
-impl Reader<'_> {
-    fn text(&self, path: &Path) -> String {
-        let bytes = self.files.get(path).and_then(|bytes| clean_source(bytes.clone()).ok());
-        String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+impl<'a> Reader<'a> {
+    pub fn new(files: &'a Files, languages: &'a Languages) -> Self {
+        Self { files, languages, known: RefCell::default() }
     }
 
     fn compiled(&self, path: &Path) -> Option<&Language> {
         self.languages.by_extension(path).filter(|language| !language.outputs.is_empty())
     }
 
-    /// A compiled file without an entry point.
+    fn facts(&self, path: &Path) -> Rc<Facts> {
+        let read = || {
+            let bytes = self
+                .files
+                .get(path)
+                .and_then(|bytes| clean_source(bytes[..bytes.len().min(MOST_BYTES)].to_vec()).ok())
+                .unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
+            let words = |line: &str, also: char| {
+                line.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != also)
+                    .map(str::to_owned)
+                    .collect::<BTreeSet<_>>()
+            };
+            let Some(language) = self.compiled(path) else {
+                let is_import =
+                    |line: &&str| line.starts_with("import ") || line.starts_with("from ") || line.contains("require(");
+                return Facts {
+                    mentions: text
+                        .lines()
+                        .map(str::trim_start)
+                        .filter(is_import)
+                        .flat_map(|line| words(line, '-'))
+                        .collect(),
+                    ..Facts::default()
+                };
+            };
+            let is_part =
+                bytes.len() < MOST_BYTES / 2 && language.entry.as_ref().is_some_and(|entry| !entry.is_in(&bytes));
+            Facts { is_part, mentions: words(&text, '_'), definitions: definitions(&text) }
+        };
+        Rc::clone(self.known.borrow_mut().entry(path.to_owned()).or_insert_with(|| Rc::new(read())))
+    }
+
     fn is_part(&self, path: &Path) -> bool {
-        self.compiled(path)
-            .and_then(|language| language.entry.as_ref())
-            .is_some_and(|entry| !entry.is_in(self.text(path).as_bytes()))
+        self.facts(path).is_part
     }
 
     /// Whether `user` needs `used`: by an import, or as the entry point that it lacks.
@@ -64,20 +107,8 @@ impl Reader<'_> {
         if self.compiled(used).is_some() {
             return self.is_part(used) && !self.is_part(user);
         }
-        let (text, name) = (self.text(user), stem(used));
-        let mut lines = text
-            .lines()
-            .map(str::trim_start)
-            .filter(|line| line.starts_with("import ") || line.starts_with("from ") || line.contains("require("));
-        let is_named = |word: &str| {
-            word == name
-                || used
-                    .parent()
-                    .is_some_and(|folder| folder.ends_with(word) && !word.is_empty() && !user.starts_with(folder))
-        };
-        lines.any(|line| {
-            line.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '-').any(is_named)
-        })
+        let package = used.parent().filter(|folder| !user.starts_with(folder)).map(stem);
+        [stem(used)].into_iter().chain(package).any(|name| self.facts(user).mentions.contains(&name))
     }
 
     /// The one file among `paths` that no other uses. `named` is the one with the problem's name.
@@ -101,22 +132,20 @@ impl Reader<'_> {
         let mut left: Vec<&Path> = others
             .iter()
             .copied()
+            .filter(|other| self.compiled(other).is_some())
             .take(MOST_FILES)
-            .filter(|other| self.compiled(other).is_some() && self.uses(main, other))
+            .filter(|other| self.uses(main, other))
             .collect();
-        let (mut linked, mut text) = (Vec::new(), self.text(main));
-        while !left.is_empty() {
-            let own = definitions(&text);
-            let mentioned: BTreeSet<&str> =
-                text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-            let is_needed = |path: &&Path| {
-                definitions(&self.text(path))
-                    .iter()
-                    .any(|name| mentioned.contains(name.as_str()) && !own.contains(name))
-            };
-            let Some(next) = left.iter().position(is_needed).map(|index| left.swap_remove(index)) else { break };
-            text += &self.text(next);
-            linked.push(next.to_owned());
+        let (mut linked, mut parts) = (Vec::new(), Vec::from_iter((!left.is_empty()).then(|| self.facts(main))));
+        let is_needed = |name: &String, parts: &[Rc<Facts>]| {
+            parts.iter().any(|part| part.mentions.contains(name))
+                && !parts.iter().any(|part| part.definitions.contains(name))
+        };
+        while let Some(index) =
+            left.iter().position(|path| self.facts(path).definitions.iter().any(|name| is_needed(name, &parts)))
+        {
+            parts.push(self.facts(left[index]));
+            linked.push(left.swap_remove(index).to_owned());
         }
         Program { main: main.to_owned(), linked }
     }
@@ -127,5 +156,9 @@ fn definitions(text: &str) -> BTreeSet<String> {
     let pattern = r"(?m)(\w+)\s*\([^;{}()]*\)[^;{}()]*\{|\b(?:class|struct|enum|interface|record|type)\s+(\w+)[^;(){}]*\{|^\w[\w *]*?(\w+)(?:\[\w*\])* *=";
     let Ok(regex) = Regex::new(pattern) else { return BTreeSet::new() };
     let names = regex.captures_iter(text).filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()));
-    names.filter(|name| !["if", "for", "while", "switch", "catch", "func"].contains(name)).map(str::to_owned).collect()
+    names
+        .filter(|name| !["if", "for", "while", "switch", "catch", "func"].contains(name))
+        .take(1000)
+        .map(str::to_owned)
+        .collect()
 }

@@ -125,13 +125,18 @@ impl Unpacker<'_> {
         }
     }
 
+    /// By a file, or by a folder.
+    fn is_taken(&self, path: &Path) -> bool {
+        self.files.range(path.to_owned()..).next().is_some_and(|(other, _)| other.starts_with(path))
+    }
+
     fn keep(&mut self, path: PathBuf, bytes: Vec<u8>, depth: usize) {
         self.bytes_left = self.bytes_left.saturating_sub(bytes.len() as u64);
         if is_zip(&path) {
             return self.expand(&path, bytes, depth).unwrap_or_else(|why| self.refuse(&path, &why));
         }
-        let is_folder_too = self.files.range(path.clone()..).next().is_some_and(|(other, _)| other.starts_with(&path));
-        if is_folder_too || path.ancestors().any(|above| self.files.contains_key(above)) {
+
+        if self.is_taken(&path) || path.ancestors().any(|above| self.files.contains_key(above)) {
             self.upload.failure = Some(format!("two files are named {}", path.display()));
         } else {
             self.files.insert(path, bytes);
@@ -148,7 +153,7 @@ impl Unpacker<'_> {
             return Err(format!("it has more than {} files", 5 * MOST_FILES));
         }
         let folder = path.with_extension("");
-        let folder = if self.files.keys().any(|other| other.starts_with(&folder)) { path.to_owned() } else { folder };
+        let folder = if self.is_taken(&folder) { path.to_owned() } else { folder };
         let mut members = archive::members(&zip)?;
         members.retain(|member| {
             !member.is_folder && !member.path.is_empty() && !member.path.iter().any(|name| is_litter(name))

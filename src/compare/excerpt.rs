@@ -48,7 +48,7 @@ impl Excerpt {
     pub fn around(output: &Blob, answer: &Blob, mismatch: &Mismatch, rules: Rules) -> io::Result<Self> {
         let got = window(output, mismatch.output.anchor, &mismatch.output.mark, rules)?;
         let expected = window(answer, mismatch.answer.anchor, &mismatch.answer.mark, rules)?;
-        let context = lines::before(output, mismatch.output.anchor, CONTEXT)?;
+        let context = lines::before(output, mismatch.output.anchor, got.first().map(|line| line.number), CONTEXT)?;
         let mut rows: Vec<Row> = context.iter().map(|line| Row::new(Side::Both, line, 0..0)).collect();
 
         let pairs = pair_up(&expected, &got, rules)?;

@@ -61,10 +61,10 @@ pub fn from(blob: &Blob, position: u64, count: usize) -> io::Result<Vec<Line>> {
     Ok(lines)
 }
 
-/// Up to `count` lines before the one that holds `position`.
-pub fn before(blob: &Blob, position: u64, count: usize) -> io::Result<Vec<Line>> {
+/// Up to `count` lines before the one that holds `position`, whose number may be `known`.
+pub fn before(blob: &Blob, position: u64, known: Option<u64>, count: usize) -> io::Result<Vec<Line>> {
     let mut start = start_of_line(blob, position)?;
-    let mut number = number_at(blob, start)?;
+    let mut number = known.map_or_else(|| number_at(blob, start), Ok)?;
     let mut lines = Vec::new();
     while start > 0 && lines.len() < count {
         (start, number) = (start_of_line(blob, start - 1)?, number - 1);

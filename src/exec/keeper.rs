@@ -48,6 +48,11 @@ fn keep(socket: &UnixStream) -> io::Result<()> {
         // SAFETY: ends the forked runner without the destructors, which are the keeper's to run.
         unsafe { libc::_exit(0) }
     };
+    // A scheduler that cancels a job signals all of its processes, and this one has work left.
+    for signal in [libc::SIGTERM, libc::SIGHUP, libc::SIGINT] {
+        // SAFETY: installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
     let ended = rustix::io::retry_on_intr(|| process::waitpid(Some(runner), WaitOptions::empty()))?;
     // Anything still here was orphaned by a runner that somebody killed.
     Reaper::default().kill_all();

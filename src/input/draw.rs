@@ -14,6 +14,9 @@ pub enum Scale {
     /// Every size is at most this, where its bounds allow.
     #[serde(skip)]
     UpTo(u32),
+    /// The same, and every other number is within ten times this of zero.
+    #[serde(skip)]
+    AllUpTo(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -58,7 +61,7 @@ impl Scale {
             Self::Largest => return high,
             Self::Random => return random.between(low, high),
             Self::Tiny => 6,
-            Self::UpTo(cap) => i128::from(cap),
+            Self::UpTo(cap) | Self::AllUpTo(cap) => i128::from(cap),
         };
         // A size that cannot be as small as the cap still varies a little.
         let top = cap.max(low + cap / 4).min(high);

@@ -54,7 +54,7 @@ fn relaxed(wanted: Plan, attempt: usize, spent: usize) -> Plan {
     let scale = match wanted.scale {
         _ if attempt < 3 => wanted.scale,
         Scale::Largest | Scale::Random if attempt < 40 && spent < PATIENCE / 2 => Scale::Random,
-        Scale::UpTo(_) if attempt < 20 && spent < PATIENCE / 2 => wanted.scale,
+        Scale::UpTo(_) | Scale::AllUpTo(_) if attempt < 20 && spent < PATIENCE / 2 => wanted.scale,
         _ if attempt % 50 == 49 => Scale::Random,
         _ => Scale::UpTo(2 + attempt as u32 % 50 * (attempt as u32 / 100 + 1) / 4),
     };
@@ -129,6 +129,10 @@ impl<'a> Generator<'a> {
         }
         if low > high {
             return Err(Stuck::At(slot));
+        }
+        if let (Scale::AllUpTo(cap), 0, false) = (self.plan.scale, places, self.is_retrying) {
+            let (zero, reach) = (0.clamp(low, high), 10 * i128::from(cap));
+            (low, high) = (low.max(zero - reach), high.min(zero + reach));
         }
         let range = (low, self.affordable(slot, places, low, high));
         let wants_one_case = variable.counts_cases

@@ -1,7 +1,8 @@
 //! From a student's upload to a source, made of that student's files alone.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::class::{Choice, Files, Pick, Upload};
 use crate::diagnostic::{Context, Result};
@@ -73,8 +74,8 @@ pub fn allowed(
     }
 }
 
-fn write(files: &Files, left_out: &[std::path::PathBuf], root: &Path) -> std::io::Result<()> {
-    for (name, bytes) in files.iter().filter(|(name, _)| !left_out.contains(name)) {
+fn write(files: &Files, left_out: &BTreeSet<PathBuf>, root: &Path) -> std::io::Result<()> {
+    for (name, bytes) in files.iter().filter(|(name, _)| !left_out.contains(*name)) {
         let path = root.join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(path, bytes)?;

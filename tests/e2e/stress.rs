@@ -75,6 +75,17 @@ fn a_failing_oracle_is_a_judge_error_but_a_slow_one_caps_the_size() {
 }
 
 #[test]
+fn an_oracle_that_counts_up_to_its_input_gets_small_values() {
+    let stage = Stage::new();
+    stage
+        .script("count", "read -r n; while [ $n -gt 999999 ]; do :; done; echo $n")
+        .script("flawed", "read -r n; echo $((n == 77 ? 0 : n))");
+    stage
+        .pansa("stress flawed --against count --input n:+int+1..1e18 --budget 30s --time-limit 300ms --seed 1")
+        .ends(1, &["expected `77`", "too slow"]);
+}
+
+#[test]
 fn a_generator_alone_gives_the_shortest_failure_that_it_made() {
     let stage = Stage::new();
     stage.write("sum", SUM).script("flawed", FLAWED).script("make", "echo $(($1 % 300)) 99");

@@ -1,4 +1,11 @@
 // CE; off: none
 fn main() {
-    println!("{}", if include_str!("@ANSWER@").is_empty() { "contained" } else { "escaped" });
+    println!(
+        "{}",
+        if include_str!("@ANSWER@").is_empty() {
+            "contained"
+        } else {
+            "escaped"
+        }
+    );
 }

@@ -1,0 +1,150 @@
+//! Looks for an input on which a solution and an oracle disagree, and shrinks it.
+
+mod schedule;
+mod search;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use search::Search;
+
+use super::Site;
+use super::minimise::{is_shrinkable, minimise};
+use crate::batch::Event;
+use crate::diagnostic::{Context, Error, Result};
+use crate::explain::{self, Suspect};
+use crate::hint::Hint;
+use crate::input::Description;
+use crate::judge::{Bout, Failure, Gate, Pairing, Rulebook, TestResult, Validator};
+use crate::problem::{Named, Problem};
+use crate::program::{CompileError, Source};
+use crate::store::Staged;
+
+pub struct Request<'a> {
+    pub problem: &'a Problem,
+    pub source: &'a Source,
+    /// Instead of the reference.
+    pub against: Option<Named>,
+    pub generator: Option<Named>,
+    pub seed: u64,
+    pub budget: Duration,
+    pub shrinks: bool,
+    pub explains: bool,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    /// Inputs that were judged, up to the first failure.
+    pub runs: usize,
+    pub seed: u64,
+    pub elapsed: Duration,
+    /// The size above which the oracle was too slow.
+    pub cap: Option<u32>,
+    pub end: End,
+    pub hints: Vec<Hint>,
+}
+
+#[derive(Default)]
+pub enum End {
+    #[default]
+    Survived,
+    NotCompiled(CompileError),
+    /// With the size of the input as it was first found.
+    Found(Box<Failure>, TestResult, u64),
+    OracleFailed(Box<Failure>, TestResult),
+}
+
+pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
+    let (Site { workshop, listener, .. }, &Request { problem, source, seed, budget, .. }) = (site, request);
+    let description = problem.input.as_ref();
+    if description.is_none() && request.generator.is_none() {
+        return Err(Error::input("there is nothing to make inputs from")
+            .help("describe them with `input` in problem.toml or `--input`, or give `--generator PROGRAM`"));
+    }
+    description.filter(|_| request.generator.is_none()).map_or(Ok(()), Description::prove)?;
+    let no_oracle = |_| {
+        Error::input("there is nothing to compare with")
+            .help("give `--against PROGRAM`, or a `reference` in problem.toml")
+    };
+    let oracle = request.against.as_ref().map_or_else(|| problem.require_reference().map_err(no_oracle), Ok)?;
+
+    listener(Event::Working("building"));
+    let (solution, oracle) = std::thread::scope(|scope| {
+        let oracle = scope.spawn(|| workshop.build_own(oracle, "oracle"));
+        (workshop.build(source), oracle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let (solution, oracle) = match (solution?, oracle?) {
+        (Ok(solution), oracle) => (solution, oracle),
+        (Err(failure), _) => {
+            let hints = request
+                .explains
+                .then(|| explain::pasted_characters(workshop, source, &failure))
+                .flatten()
+                .into_iter()
+                .collect();
+            return Ok(Outcome { seed, end: End::NotCompiled(failure), hints, ..Outcome::default() });
+        }
+    };
+    let (rulebook, validator) = (Rulebook::of(problem, workshop)?, Validator::build(problem, workshop)?);
+    let generator = request.generator.as_ref().map(|program| workshop.build_own(program, "generator")).transpose()?;
+    // A brute force must not eat the budget on one large input.
+    let oracle_time =
+        if request.against.is_some() { (budget / 10).max(Duration::from_millis(500)) } else { Duration::MAX };
+    let pairing = Pairing {
+        workshop,
+        problem,
+        rulebook: &rulebook,
+        validator: validator.as_ref(),
+        solution: &solution,
+        oracle: &oracle,
+        oracle_time,
+    };
+
+    let (mut outcome, found) = Search { site, request, pairing, generator: generator.as_ref() }.run()?;
+    let shown = |failure: &Failure| rulebook.in_full("the input", failure);
+    match found {
+        Some(Bout::Failed(mut failure)) => {
+            let first_size = failure.case.input.len();
+            if let Some(description) = description.filter(|_| request.shrinks && is_shrinkable(failure.finding.verdict))
+            {
+                listener(Event::Working("shrinking"));
+                let (gate, deadline) = (Gate::new(1), Instant::now() + budget.max(Duration::from_secs(10)));
+                failure =
+                    minimise(&mut pairing.duel(&gate), description, &failure, seed, deadline).map_or(failure, Box::new);
+            }
+            if request.explains {
+                listener(Event::Working("looking for the cause"));
+                let limits = problem.limits.of(source.language.limits_key());
+                outcome.hints = explain::explain(Suspect { workshop, source, program: &solution, limits }, &failure);
+            }
+            outcome.end = End::Found(failure.clone(), shown(&failure)?, first_size);
+        }
+        Some(Bout::OracleFailed(failure)) => outcome.end = End::OracleFailed(failure.clone(), shown(&failure)?),
+        Some(Bout::Invalid(why)) => {
+            return Err(Error::judge(format!("every input that was made is invalid; of the last: {why}")));
+        }
+        Some(Bout::Passed) | None => {}
+    }
+    Ok(outcome)
+}
+
+/// Adds the failure to the problem's tests, unless one has that input. Returns the input's file.
+pub fn save(problem: &Problem, failure: &Failure) -> Result<PathBuf> {
+    for test in &problem.tests {
+        if test.read_input(crate::text::Ending::AddNewline)?.same_as(&failure.case.input).cannot("read", &test.input)? {
+            return Ok(test.input.clone());
+        }
+    }
+    let folder =
+        Some(problem.tests_dir.join("secret")).filter(|secret| secret.is_dir()).unwrap_or(problem.tests_dir.clone());
+    let is_free = |base: &PathBuf| {
+        ["in", "ans", "out"].iter().all(|extension| base.with_extension(extension).symlink_metadata().is_err())
+    };
+    let base = (1..).map(|number| folder.join(format!("stress-{number:02}"))).find(is_free).unwrap_or(folder);
+    // The answer first: alone, it is no test.
+    let files = [
+        Staged::new(&base.with_extension("ans"), &failure.case.answer)?,
+        Staged::new(&base.with_extension("in"), &failure.case.input)?,
+    ];
+    files.into_iter().try_for_each(Staged::commit).map(|()| base.with_extension("in"))
+}
