@@ -58,6 +58,13 @@ impl Blob {
         }
     }
 
+    /// A copy of its first bytes, which keeps no file of the original open.
+    pub fn detached(&self, most: u64) -> io::Result<Self> {
+        let mut copy = Spool::default();
+        self.first(most.min(self.len())).write_to(&mut copy)?;
+        copy.finish()
+    }
+
     /// How many first bytes the two share by being the same place in the same file.
     pub fn known_common(&self, other: &Self) -> u64 {
         match (self, other) {

@@ -67,6 +67,15 @@ impl Error {
         self
     }
 
+    /// Speaks of `to` wherever it spoke of `from`.
+    pub fn relocated(mut self, from: &Path, to: &Path) -> Self {
+        self.0.message = self.0.message.replace(&*from.to_string_lossy(), &to.to_string_lossy());
+        for place in self.0.place.iter_mut() {
+            place.path = place.path.strip_prefix(from).map_or(place.path.clone(), |rest| to.join(rest));
+        }
+        self
+    }
+
     pub fn at(mut self, place: Place) -> Self {
         self.0.place = Some(place);
         self

@@ -13,6 +13,7 @@ pub enum HintKind {
     Precision,
     NoOutput,
     Idle,
+    Flush,
     StackOverflow,
     InvisibleCharacter,
     SourceLine,

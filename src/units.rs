@@ -67,6 +67,11 @@ pub fn rounded(points: f64) -> f64 {
     (points * 100.0 + 1e-7).round() / 100.0
 }
 
+/// JSON has `null` for a maximum without a bound.
+pub fn maybe_infinite<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(source)?.unwrap_or(f64::INFINITY))
+}
+
 /// `value` with at most `decimals` decimals and no trailing zeros.
 pub fn trimmed(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");

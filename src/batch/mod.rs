@@ -2,18 +2,21 @@
 
 mod parallel;
 mod summary;
+mod twins;
 mod worker;
 
 use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
 pub use parallel::{in_order, try_in_order};
 pub use summary::{Report, Shrunk};
+use twins::Twins;
 use worker::FAILURES_WITH_EVIDENCE;
 pub use worker::{Keep, Worker};
 
 use crate::diagnostic::{Blame, Error, Result};
-use crate::judge::{Examiner, Failure, Gate, Rulebook, TestResult, Trial};
-use crate::problem::{Problem, Test};
+use crate::judge::{Examiner, Gate, Judged, Prospects, Rulebook, TestResult, Trial};
+use crate::problem::Test;
 use crate::program::{Instance, Program, Workshop};
 use crate::verdict::Verdict;
 
@@ -29,45 +32,80 @@ pub enum Event<'a> {
 
 pub type Listener<'a> = &'a (dyn Fn(Event<'_>) + Sync);
 
+/// Which tests are not run.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Skipping {
+    Nothing,
+    AfterFailure,
+    /// Those that can no longer change the score.
+    Pointless,
+    /// The same, but counting only TLE, the failure that takes long.
+    PointlessAfterTle,
+}
+
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
     pub workshop: &'a Workshop,
-    pub problem: &'a Problem,
-    pub rulebook: &'a Rulebook,
+    pub rulebook: &'a Rulebook<'a>,
     /// Indexes of the tests to run.
     pub selected: &'a [usize],
     pub jobs: usize,
-    pub fail_fast: bool,
+    /// Shared with whatever else runs meanwhile.
+    pub gate: &'a Gate,
+    pub skipping: Skipping,
     pub keep: Option<Keep<'a>>,
 }
 
 pub struct Results {
     pub tests: Vec<TestResult>,
-    pub first_failure: Option<Failure>,
+    pub first_failure: Option<Judged>,
 }
 
 impl Batch<'_> {
     pub fn run(&self, program: &Program, listener: Listener<'_>) -> Result<Results> {
-        let limits = self.problem.limits.of(program.language.limits_key());
-        let gate = Gate::new(self.jobs.min(self.selected.len()));
-        let test = |index: usize| &self.problem.tests[self.selected[index]];
+        let (problem, language) = (self.rulebook.problem, program.language.limits_key());
+        let test = |index: usize| &problem.tests[self.selected[index]];
+        let skipped = |index| TestResult {
+            visible: test(index).visible,
+            ..TestResult::not_run(&test(index).name, Verdict::Skip, String::new())
+        };
+        let prospects = Mutex::new(Prospects::new(problem));
+        let prospects = || prospects.lock().unwrap_or_else(PoisonError::into_inner);
+        let can_count =
+            |index: usize| self.skipping == Skipping::Nothing || prospects().can_count(self.selected[index]);
+        let twins = Twins::of(problem, language, self.keep.is_none());
         let worker = || {
-            let trial = Trial { instance: Instance::new(program, self.workshop), limits, gate: &gate };
+            let trial = Trial {
+                instance: Instance::new(program, self.workshop),
+                limits: problem.limits.of(language),
+                gate: self.gate,
+            };
             let (mut worker, mut examiner) =
-                (Worker::new(trial, self.keep), Examiner::new(self.rulebook, self.workshop, limits.output));
-            move |index| {
-                let judged = worker.judge(test(index), &mut examiner).or_else(|error| as_verdict(test(index), error));
+                (Worker::new(trial, self.keep), Examiner::new(self.rulebook, self.workshop));
+            let (twins, can_count) = (&twins, &can_count);
+            move |index: usize| {
+                let judged = match twins.recall(self.selected[index]) {
+                    _ if !can_count(index) => Ok((skipped(index), None)),
+                    Some(known) => {
+                        Ok((TestResult { name: test(index).name.clone(), visible: test(index).visible, ..known }, None))
+                    }
+                    None => worker.judge(test(index), &mut examiner).or_else(|error| as_verdict(test(index), error)),
+                };
+                judged.iter().for_each(|(result, _)| twins.note(self.selected[index], result));
                 listener(Event::Advanced);
                 judged
             }
         };
-        let is_last = |judged: &Result<(TestResult, _)>| {
-            !judged.as_ref().is_ok_and(|(result, _)| !(self.fail_fast && result.verdict.is_failure()))
-        };
-
+        let stops_all = |result: &TestResult| self.skipping == Skipping::AfterFailure && result.verdict.is_failure();
+        let is_last = |judged: &Result<(TestResult, _)>| judged.as_ref().map_or(true, |(result, _)| stops_all(result));
         let (mut results, mut failures) = (Results { tests: Vec::new(), first_failure: None }, 0);
-        let error = in_order(self.selected.len(), self.jobs, worker, is_last, |_, judged| {
-            let (mut result, case) = judged.map_or_else(ControlFlow::Break, ControlFlow::Continue)?;
+        let error = in_order(self.selected.len(), self.jobs, worker, is_last, |index, judged| {
+            let (result, case) = judged.map_or_else(ControlFlow::Break, ControlFlow::Continue)?;
+            // Another job may have run it too early to know, and the report must not depend on that.
+            let mut result = if can_count(index) { result } else { skipped(index) };
+            if result.verdict == Verdict::Tle || (result.verdict.is_failure() && self.skipping == Skipping::Pointless) {
+                prospects().note_failure(self.selected[index]);
+            }
             failures += usize::from(result.verdict.is_failure());
             results.first_failure = results.first_failure.take().or(case.filter(|_| failures == 1));
             result.evidence.take_if(|_| failures > FAILURES_WITH_EVIDENCE && result.verdict != Verdict::Je);
@@ -76,11 +114,7 @@ impl Batch<'_> {
             ControlFlow::Continue(())
         });
         error.map_or(Ok(()), Err)?;
-        for index in results.tests.len()..self.selected.len() {
-            let skipped = TestResult {
-                visible: test(index).visible,
-                ..TestResult::not_run(&test(index).name, Verdict::Skip, String::new())
-            };
+        for skipped in (results.tests.len()..self.selected.len()).map(skipped) {
             listener(Event::Judged(&skipped));
             results.tests.push(skipped);
         }
@@ -89,7 +123,7 @@ impl Batch<'_> {
 }
 
 /// A broken checker or sandbox is that test's JE; bad input ends the whole batch.
-fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<Failure>)> {
+fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<Judged>)> {
     match error.blame {
         Blame::Judge => Ok((TestResult::broken(&test.name, &error), None)),
         Blame::Input => Err(error),

@@ -41,9 +41,9 @@ impl Report {
             problem: problem.id.clone(),
             solution: solution.to_owned(),
             language: language.id.clone(),
-            limits: problem.limits.of(language.limits_key()),
+            limits: problem.widest_limits(language.limits_key()),
             verdict: Verdict::Skip,
-            score: Score::of(problem, &vec![false; problem.tests.len()]),
+            score: Score::zero(problem),
             isolation: Vec::new(),
             message: String::new(),
             output: String::new(),
@@ -67,15 +67,19 @@ impl Report {
         }
     }
 
-    pub fn with_tests(self, problem: &Problem, selected: &[usize], tests: Vec<TestResult>) -> Self {
-        let mut passed = vec![false; problem.tests.len()];
-        selected.iter().zip(&tests).for_each(|(&index, test)| passed[index] = test.verdict == Verdict::Ac);
-        Self {
-            verdict: Verdict::overall(tests.iter().map(|test| test.verdict)),
-            score: Score::of(problem, &passed),
-            tests,
-            ..self
-        }
+    pub fn with_tests(
+        self,
+        problem: &Problem,
+        language: &Language,
+        selected: &[usize],
+        tests: Vec<TestResult>,
+    ) -> Self {
+        let mut results = vec![None; problem.tests.len()];
+        selected.iter().zip(&tests).for_each(|(&index, test)| results[index] = Some(test));
+        let (score, fault) = Score::of(problem, language.limits_key(), &results);
+        let verdict =
+            Verdict::overall(tests.iter().map(|test| test.verdict).chain(fault.as_ref().map(|_| Verdict::Je)));
+        Self { verdict, score, tests, message: fault.unwrap_or_default(), ..self }
     }
 
     pub fn not_compiled(self, failure: CompileError) -> Self {

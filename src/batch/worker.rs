@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::diagnostic::Result;
-use crate::judge::{Case, Examiner, Failure, TestResult, Trial};
+use crate::judge::{Examiner, Judged, Task, TestResult, Trial};
 use crate::problem::Test;
 use crate::store::write_atomically;
 
@@ -29,29 +29,36 @@ impl<'a> Worker<'a> {
     }
 
     /// The whole failure comes along with this worker's first one only.
-    pub fn judge(&mut self, test: &Test, examiner: &mut Examiner<'_>) -> Result<(TestResult, Option<Failure>)> {
-        let rulebook = examiner.rulebook;
-        let (input, answer) = (test.read_input(rulebook.ending())?, test.read_answer()?);
-        let attempt = self.trial.run(&input, Some(&answer))?;
-        let _busy = self.trial.gate.share();
-        let mut case = Case { input, answer, output: attempt.run.stdout, stderr: attempt.run.stderr };
+    pub fn judge(&mut self, test: &Test, examiner: &mut Examiner<'_>) -> Result<(TestResult, Option<Judged>)> {
+        let (rulebook, problem) = (examiner.rulebook, examiner.rulebook.problem);
+        self.trial.limits = problem.limits_of(&test.name, self.trial.instance.program.language.limits_key());
+        let judged = examiner.judge(&mut self.trial, Task::of(test, rulebook)?)?;
+        let Judged { case, finding, measured } = &judged;
         if let Some(Keep { folder, .. }) = self.keep.filter(|keep| test.visible || !keep.only_visible) {
             // Not `.out`, which would replace an answer if this were the tests' folder.
             write_atomically(&folder.join(format!("{}.stdout", test.name)), &case.output)?;
             write_atomically(&folder.join(format!("{}.stderr", test.name)), &case.stderr[..].into())?;
         }
-        let finding = attempt.failure.map_or_else(|| examiner.examine(&mut case), Ok)?;
-        let mut result = TestResult {
-            measured: Some(attempt.measured),
+        let has_failed = finding.verdict.is_failure();
+        self.failures += usize::from(has_failed);
+        let evidence = match has_failed && self.failures <= FAILURES_WITH_EVIDENCE {
+            true if test.visible => rulebook.in_full(&test.name, &judged)?.evidence,
+            true => Some(Box::new(rulebook.evidence(case, finding.verdict)?)),
+            false => None,
+        };
+        let are_expected = || problem.solutions.iter().flat_map(|it| &it.rules).any(|rule| rule.message.is_some());
+        let result = TestResult {
+            visible: test.visible,
+            measured: Some(*measured),
+            evidence,
+            credit: finding.credit,
+            remarks: if !finding.remarks.is_empty() && are_expected() {
+                finding.remarks.clone()
+            } else {
+                String::new()
+            },
             ..TestResult::not_run(&test.name, finding.verdict, finding.message.clone())
         };
-        let failure = finding.verdict.is_failure().then_some(Failure { case, finding, measured: attempt.measured });
-        self.failures += usize::from(failure.is_some());
-        match failure.as_ref().filter(|_| self.failures <= FAILURES_WITH_EVIDENCE) {
-            Some(failure) if test.visible => result = rulebook.in_full(&test.name, failure)?,
-            Some(failure) => result.evidence = Some(Box::new(rulebook.evidence(&failure.case, result.verdict)?)),
-            None => {}
-        }
-        Ok((TestResult { visible: test.visible, ..result }, failure.filter(|_| self.failures == 1)))
+        Ok((result, (has_failed && self.failures == 1).then_some(judged)))
     }
 }

@@ -8,8 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::archive::{self, decode_name};
 use crate::diagnostic::{Context, Error, Result, cause};
+use crate::store::archive::{self, decode_name};
 use crate::units::Size;
 
 /// For one student, litter aside.

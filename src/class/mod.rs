@@ -1,6 +1,5 @@
 //! A class: who is in it, and what each student sent.
 
-mod archive;
 mod gradescope;
 mod inbox;
 mod matching;

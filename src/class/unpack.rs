@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 use super::inbox::{Inbox, Item, MOST_FILES, Origin, Unread, is_litter};
-use super::{Matcher, Student, archive};
+use super::{Matcher, Student};
 use crate::diagnostic::Result;
+use crate::store::archive;
 use crate::units::MIB;
 
 const MOST_BYTES: u64 = 64 * MIB;

@@ -6,10 +6,11 @@ use std::sync::{Mutex, PoisonError};
 use clap::{Args, ValueEnum};
 
 use super::{Exit, Options, Output};
-use crate::batch::{Event, Keep, Report};
+use crate::batch::{Event, Keep, Report, Skipping};
 use crate::diagnostic::{Context, Result};
 use crate::exec::Isolation;
-use crate::problem::Problem;
+use crate::judge::Gate;
+use crate::problem::{Named, Problem};
 use crate::program::Source;
 use crate::report::check::{self as view, TestLines};
 use crate::report::{Page, json, junit, secrecy};
@@ -27,7 +28,7 @@ pub struct Check {
     /// A source file, a project folder or an executable [default: the problem's reference]
     #[arg(required_if_eq("feedback", "student"))]
     solution: Option<PathBuf>,
-    /// A folder, a problem.toml or a bundled id [default: found beside the solution, here, or above]
+    /// A folder, a package or a bundled id [default: found beside the solution, here, or above]
     #[arg(short, long, required_if_eq("feedback", "student"))]
     problem: Option<PathBuf>,
     /// The solution's language, instead of going by its name
@@ -76,17 +77,18 @@ impl Check {
             .iter()
             .filter(|_| !is_students)
             .try_for_each(|path| path.metadata().map(drop).cannot("read", path))?;
-        let problem = options.problem(&workshop, self.problem.as_deref(), self.solution.as_deref())?;
+        let problem = options.problem(&workshop, output, self.problem.as_deref(), self.solution.as_deref())?;
         problem.require_tests()?;
-        let (label, path) = match &self.solution {
-            Some(path) => (path.to_string_lossy().into_owned(), path.clone()),
-            None => problem
-                .require_reference()
-                .and_then(|reference| Ok((reference.name.clone(), reference.path.clone()?)))?,
-        };
-        let loaded = match is_students {
-            true => check::load_students(&path, self.lang.as_deref(), &problem, &workshop)?,
-            false => Ok((label, check::load_solution(&path, self.lang.as_deref(), &problem, &workshop)?)),
+        let loaded = match &self.solution {
+            Some(path) if is_students => check::load_students(path, self.lang.as_deref(), &problem, &workshop)?,
+            Some(path) => Ok((
+                path.to_string_lossy().into_owned(),
+                check::load_solution(path, self.lang.as_deref(), &problem, &workshop)?,
+            )),
+            None => {
+                let reference = Named { language: self.lang.clone(), ..problem.require_reference()?.clone() };
+                Ok((reference.name.clone(), workshop.solution_of(&reference, &problem)?))
+            }
         };
         let site = Site { workshop: &workshop, jobs: options.jobs(), listener: &|_| () };
         let (report, mut page) = match loaded {
@@ -143,7 +145,8 @@ impl Check {
             label,
             source,
             selected: &selected,
-            fail_fast: self.fail_fast,
+            skipping: if self.fail_fast { Skipping::AfterFailure } else { Skipping::Nothing },
+            gate: &Gate::new(site.jobs.min(selected.len())),
             keep: self.keep.as_deref().map(|folder| Keep { folder, only_visible: is_students }),
             shrinks: !self.help.no_shrink && !is_students,
             explains: !self.help.no_hints,

@@ -9,7 +9,7 @@ use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::report::{self, Page, json};
 use crate::workflow::Site;
-use crate::workflow::generate::{self, Fault};
+use crate::workflow::generate::{self, Fault, Scope};
 
 /// Write a problem's generated inputs, and every answer from its reference
 #[derive(Args)]
@@ -29,13 +29,13 @@ pub struct Generate {
 impl Generate {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let workshop = options.workshop(Isolation::Auto)?;
-        let problem = options.problem(&workshop, self.problem.as_deref(), None)?;
-        if !self.check {
+        let problem = options.finder(&workshop).find(self.problem.as_deref(), None)?.problem;
+        if !self.check || problem.package().is_some() {
             problem.require_writable()?;
         }
         let site =
             Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
-        let outcome = generate::prepare(site, &problem)?;
+        let outcome = generate::prepare(site, &problem, Scope::Everything)?;
         let writes = !self.check && outcome.faults.is_empty();
         if writes {
             outcome.write(&problem)?;

@@ -9,7 +9,8 @@ use super::{Exit, Options, Output, gradebook};
 use crate::class::{Choice, Class, Matcher, Pick, Upload};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
-use crate::problem::{Finder, Problem, Submission};
+use crate::locate::Finder;
+use crate::problem::{Problem, Submission};
 use crate::program::Workshop;
 use crate::report::grade::{self as view, Found};
 use crate::report::{Page, results};
@@ -63,10 +64,11 @@ pub fn read_problems(
     weights: &[String],
     options: &Options,
     workshop: &Workshop,
+    output: &Output,
 ) -> Result<Vec<Problem>> {
     let mut problems: Vec<Problem> = Vec::new();
     for path in named.iter().flat_map(|path| Finder::expand(path)) {
-        let problem = options.problem(workshop, Some(&path), None)?;
+        let problem = options.problem(workshop, output, Some(&path), None)?;
         problem.require_tests()?;
         if problems.iter().any(|other| other.id.eq_ignore_ascii_case(&problem.id))
             || ["id", "name", "total", "flags"].contains(&problem.id.as_str())
@@ -93,10 +95,10 @@ pub fn read_problems(
 impl Grade {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let (start, workshop) = (Instant::now(), options.workshop(Isolation::Require)?);
-        let problems = read_problems(&self.problems, &self.class.weights, options, &workshop)?;
+        let problems = read_problems(&self.problems, &self.class.weights, options, &workshop, output)?;
         let own = [&self.out, &self.class.roster, &self.class.overrides].into_iter().flatten();
         let apart: Vec<&Path> = own
-            .chain(problems.iter().map(|problem| &problem.dir))
+            .chain(problems.iter().flat_map(|problem| [&problem.dir].into_iter().chain(problem.package())))
             .map(PathBuf::as_path)
             .chain([workshop.cache.path()])
             .collect();

@@ -31,7 +31,7 @@ impl List {
         let workshop = options.workshop(Isolation::Auto)?;
         let (finder, mut page) = (options.finder(&workshop), Page::new());
         let document = if let Some(named) = &self.problem {
-            let problem = finder.find(Some(named), None)?;
+            let problem = options.problem(&workshop, output, Some(named), None)?;
             let statement = problem.statement()?;
             let samples = problem
                 .tests

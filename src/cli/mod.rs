@@ -5,6 +5,7 @@ mod doctor;
 mod generate;
 mod grade;
 mod gradebook;
+mod import;
 mod list;
 mod merge;
 mod new;
@@ -83,6 +84,7 @@ enum Command {
     Setup(setup::Setup),
     List(list::List),
     New(new::New),
+    Import(import::Import),
     Doctor(doctor::Doctor),
 }
 
@@ -106,6 +108,7 @@ impl Command {
             Self::Setup(command) => command.run(options, output),
             Self::List(command) => command.run(options, output),
             Self::New(command) => command.run(output),
+            Self::Import(command) => command.run(options, output),
             Self::Doctor(command) => command.run(options, output),
         }
     }

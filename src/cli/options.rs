@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ColorChoice, ValueEnum};
 
+use super::Output;
 use super::report_file::ReportFile;
+use crate::batch::Event;
 use crate::diagnostic::{Context, Result};
 use crate::exec::{Host, Isolation};
-use crate::problem::{Finder, Overrides, Problem};
+use crate::locate::{Finder, Found};
+use crate::problem::{Overrides, Problem};
 use crate::program::{Languages, Workshop};
 use crate::store::Cache;
 use crate::units::{Size, Time};
+use crate::workflow::{Site, package};
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -75,15 +79,28 @@ impl Options {
     }
 
     pub fn finder<'a>(&self, workshop: &'a Workshop) -> Finder<'a> {
-        let flags = Overrides { time: self.time_limit, memory: self.memory_limit, output: None };
-        Finder { cache: &workshop.cache, languages: workshop.languages.limit_keys(), flags }
+        Finder { workshop, flags: Overrides { time: self.time_limit, memory: self.memory_limit, output: None } }
     }
 
-    /// Finds a problem, and hides it from every program.
-    pub fn problem(&self, workshop: &Workshop, named: Option<&Path>, solution: Option<&Path>) -> Result<Problem> {
-        let problem = self.finder(workshop).find(named, solution)?;
-        workshop.hide(&problem.dir);
-        workshop.hide(&problem.tests_dir);
-        Ok(problem)
+    /// Finds a problem and makes it ready to judge on.
+    pub fn problem(
+        &self,
+        workshop: &Workshop,
+        output: &Output,
+        named: Option<&Path>,
+        solution: Option<&Path>,
+    ) -> Result<Problem> {
+        let found = self.finder(workshop).find(named, solution)?;
+        self.ready(workshop, output, found, false)
+    }
+
+    /// `validates` says that its validators will be used.
+    pub fn ready(&self, workshop: &Workshop, output: &Output, mut found: Found, validates: bool) -> Result<Problem> {
+        let listener = |event: Event<'_>| output.progress.follow(&event);
+        package::complete(Site { workshop, jobs: self.jobs(), listener: &listener }, &mut found, validates)?;
+        let is_validator = |line: &&String| validates && line.contains("validator");
+        let skipped = found.problem.skipped.iter().filter(is_validator).map(|line| format!("skipped {line}"));
+        found.problem.warnings.iter().cloned().chain(skipped).for_each(|warning| output.warn(&warning));
+        Ok(found.problem)
     }
 }

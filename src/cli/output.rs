@@ -46,6 +46,12 @@ impl Output {
         let _ = anstream::stderr().write_all(page.take().as_bytes());
     }
 
+    pub fn warn(&self, warning: &str) {
+        let mut page = Page::new();
+        page.warning(warning);
+        self.progress.suspend(|| drop(anstream::stderr().write_all(page.take().as_bytes())));
+    }
+
     pub fn warn_of_weak_isolation(&self, host: &Host) {
         let missing: Vec<&str> = host.missing().into_iter().map(|protection| protection.name()).collect();
         if !missing.is_empty() {

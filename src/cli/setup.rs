@@ -8,6 +8,7 @@ use super::grade::{ClassFiles, read_problems};
 use super::{Exit, Options, Output};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::Isolation;
+use crate::problem::Origin;
 use crate::report::{Page, json, style};
 use crate::workflow::setup::{self, quoted};
 
@@ -57,13 +58,18 @@ impl Setup {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let workshop = options.workshop(Isolation::Auto)?;
         let named = if self.problems.is_empty() {
-            vec![options.problem(&workshop, None, None)?.dir]
+            let problem = options.finder(&workshop).find(None, None)?.problem;
+            vec![problem.package().unwrap_or(&problem.dir).clone()]
         } else {
             self.problems.clone()
         };
-        let problems = read_problems(&named, &self.class.weights, options, &workshop)?;
+        let problems = read_problems(&named, &self.class.weights, options, &workshop, output)?;
         let place = |problem: &crate::problem::Problem| {
-            if problem.bundled.is_some() { quoted(&problem.id) } else { self.reach(&problem.dir) }
+            if problem.origin == Origin::Bundled {
+                quoted(&problem.id)
+            } else {
+                self.reach(problem.package().unwrap_or(&problem.dir))
+            }
         };
         let places = problems.iter().map(place).collect::<Result<Vec<_>>>()?.join(" ");
 

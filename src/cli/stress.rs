@@ -26,7 +26,7 @@ Examples:
 pub struct Stress {
     /// A source file, a project folder or an executable
     solution: PathBuf,
-    /// A folder, a problem.toml or a bundled id [default: found beside the solution, here, or above]
+    /// A folder, a package or a bundled id [default: found beside the solution, here, or above]
     #[arg(short, long)]
     problem: Option<PathBuf>,
     /// The solution's language, instead of going by its name
@@ -64,7 +64,12 @@ impl Stress {
                 return Err(Error::input("there is no problem to save a test to").help("name one with `-p`"));
             }
             Some(blank) => blank,
-            None => options.problem(&workshop, self.problem.as_deref(), Some(&self.solution))?,
+            None => options.ready(
+                &workshop,
+                output,
+                options.finder(&workshop).find(self.problem.as_deref(), Some(&self.solution))?,
+                true,
+            )?,
         };
         if self.save {
             problem.require_writable()?;
@@ -73,12 +78,11 @@ impl Stress {
             problem.input = Some(Description::parse(Script::named("--input", text))?);
         }
         let source = check::load_solution(&self.solution, self.lang.as_deref(), &problem, &workshop)?;
-        let named = |path: &PathBuf| Named { name: path.to_string_lossy().into_owned(), path: Ok(path.clone()) };
         let request = Request {
             problem: &problem,
             source: &source,
-            against: self.against.as_ref().map(named),
-            generator: self.generator.as_ref().map(named),
+            against: self.against.as_deref().map(Named::at),
+            generator: self.generator.as_deref().map(Named::at),
             seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
             budget: self.budget.0,
             shrinks: !self.help.no_shrink,

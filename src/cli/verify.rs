@@ -7,9 +7,9 @@ use clap::Args;
 use super::{Exit, Options, Output};
 use crate::diagnostic::Result;
 use crate::exec::Isolation;
-use crate::problem::Finder;
+use crate::locate::Finder;
 use crate::report::{self, Page, json, junit};
-use crate::workflow::{Site, verify};
+use crate::workflow::{Site, package, verify};
 
 /// Prove problems sound: inputs, answers, checker and the stated verdicts
 #[derive(Args)]
@@ -26,6 +26,12 @@ pub struct Verify {
     /// Stop each solution at its first failure, which decides its verdict anyway
     #[arg(long)]
     fail_fast: bool,
+    /// In a package, run even the tests that can no longer change a result
+    #[arg(long, conflicts_with = "fail_fast")]
+    all_tests: bool,
+    /// In a package, run even what has done as expected before and is unchanged
+    #[arg(long)]
+    again: bool,
 }
 
 impl Verify {
@@ -38,15 +44,17 @@ impl Verify {
             named = if below == [PathBuf::from(".")] { vec![None] } else { below.into_iter().map(Some).collect() };
         }
         // All are read first, so that a typo in the last costs no wait.
-        let problems =
-            named.iter().map(|path| options.problem(&workshop, path.as_deref(), None)).collect::<Result<Vec<_>>>()?;
-        problems.iter().try_for_each(|problem| problem.require_tests())?;
-
+        let finder = options.finder(&workshop);
+        let problems = named.iter().map(|path| finder.find(path.as_deref(), None)).collect::<Result<Vec<_>>>()?;
+        problems.iter().filter(|found| found.draft.is_none()).try_for_each(|found| found.problem.require_tests())?;
+        let manner = verify::Manner { fail_fast: self.fail_fast, all_tests: self.all_tests, again: self.again };
         let site =
             Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
         let (mut results, mut page) = (Vec::new(), Page::new());
-        for problem in &problems {
-            let found = verify::verify(site, problem, self.fail_fast)?;
+        for mut located in problems {
+            package::complete(site, &mut located, true)?;
+            located.problem.require_tests()?;
+            let found = verify::verify(site, &located.problem, manner)?;
             report::verify::show(&mut page, &found);
             output.show(&mut page);
             page.blank();

@@ -177,6 +177,6 @@ mod tests {
     #[test]
     fn whitespace_at_fault_is_drawn() {
         assert_eq!(shown("1  2\n", "1 2\n", Rules::default()), ["-1 1[·]2", "+1 1[··]2"]);
-        assert_eq!(shown("1", "1\n", Rules { mode: Mode::Exact, tolerance: None }), ["-1 1[⏎]", "+1 []1"]);
+        assert_eq!(shown("1", "1\n", Rules { mode: Mode::Exact, ..Rules::default() }), ["-1 1[⏎]", "+1 []1"]);
     }
 }

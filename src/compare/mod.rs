@@ -2,6 +2,7 @@
 
 mod cursor;
 mod excerpt;
+mod kattis;
 mod lines;
 mod message;
 mod number;
@@ -9,15 +10,12 @@ mod walk;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 pub use excerpt::{Excerpt, Row, Side};
 pub use message::describe;
 pub use number::decimal;
 pub use walk::compare;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     /// Ignores whitespace at the ends of lines and of the file.
     #[default]
@@ -26,11 +24,17 @@ pub enum Mode {
     Exact,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rules {
     pub mode: Mode,
     /// Absolute or relative.
     pub tolerance: Option<f64>,
+    /// Instead of `tolerance`.
+    pub kattis: Option<kattis::Kattis>,
+}
+
+impl Rules {
+    pub const TOKENS: Self = Self { mode: Mode::Tokens, tolerance: None, kattis: None };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -97,12 +97,30 @@ impl Walk<'_> {
         if self.same(ours, theirs)? {
             return Ok(true);
         }
-        match self.rules.tolerance {
-            Some(tolerance) if length(ours).max(length(theirs)) <= number::LONGEST => {
-                Ok(number::is_close(&bytes(&mut self.output, ours)?, &bytes(&mut self.answer, theirs)?, tolerance))
-            }
-            _ => Ok(false),
+        let Rules { tolerance, kattis, .. } = self.rules;
+        if kattis.is_some_and(|kattis| kattis.ignores_case()) && self.same_but_for_case(ours, theirs)? {
+            return Ok(true);
         }
+        if (tolerance.is_none() && kattis.is_none()) || length(ours).max(length(theirs)) > number::LONGEST {
+            return Ok(false);
+        }
+        let (ours, theirs) = (bytes(&mut self.output, ours)?, bytes(&mut self.answer, theirs)?);
+        Ok(tolerance.is_some_and(|tolerance| number::is_close(&ours, &theirs, tolerance))
+            || kattis.is_some_and(|kattis| kattis.is_close(&ours, &theirs)))
+    }
+
+    fn same_but_for_case(&mut self, ours: &Range<u64>, theirs: &Range<u64>) -> io::Result<bool> {
+        if length(ours) != length(theirs) {
+            return Ok(false);
+        }
+        for offset in (0..length(ours)).step_by(number::LONGEST as usize) {
+            let piece =
+                |token: &Range<u64>| token.start + offset..token.end.min(token.start + offset + number::LONGEST);
+            if !bytes(&mut self.output, &piece(ours))?.eq_ignore_ascii_case(&bytes(&mut self.answer, &piece(theirs))?) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn gaps_match(&mut self, ours: &Step, theirs: &Step) -> io::Result<bool> {
@@ -200,7 +218,7 @@ mod tests {
     use crate::blob::{CHUNK, Shelf};
 
     fn outcome(output: &Blob, answer: &Blob, mode: Mode) -> &'static str {
-        match compare(output, answer, Rules { mode, tolerance: None }).unwrap() {
+        match compare(output, answer, Rules { mode, tolerance: None, kattis: None }).unwrap() {
             None => "AC",
             Some(Mismatch { kind: Kind::Whitespace, .. }) => "PE",
             Some(_) => "WA",
@@ -258,7 +276,7 @@ mod tests {
             let (ours, theirs) = (blob(&output), blob(&answer));
             for mode in [Mode::Lines, Mode::Tokens, Mode::Exact] {
                 prop_assert_eq!(outcome(&ours, &theirs, mode), model(&output, &answer, mode));
-                let rules = Rules { mode, tolerance: None };
+                let rules = Rules { mode, tolerance: None, kattis: None };
                 if let Some(mismatch) = compare(&ours, &theirs, rules).unwrap() {
                     prop_assert!(!describe(&ours, &theirs, &mismatch).unwrap().is_empty());
                     let excerpt = Excerpt::around(&ours, &theirs, &mismatch, rules).unwrap();

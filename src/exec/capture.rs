@@ -15,7 +15,7 @@ use crate::blob::{Blob, Spool};
 
 /// How much of each end of stderr is kept: compilers explain at the start, crashes at the end.
 const STDERR_END: usize = 32 * 1024;
-const READ_SIZE: usize = 64 * 1024;
+pub const READ_SIZE: usize = 64 * 1024;
 
 pub struct Capture {
     pipes: [Pipe; 2],
@@ -26,13 +26,13 @@ pub struct Capture {
 }
 
 /// The write end stays open here too: a run ends when its main process does, not at end of file.
-struct Pipe {
-    read: OwnedFd,
-    write: OwnedFd,
+pub struct Pipe {
+    pub read: OwnedFd,
+    pub write: OwnedFd,
 }
 
 impl Pipe {
-    fn new(user: Option<u32>) -> io::Result<Self> {
+    pub fn new(user: Option<u32>) -> io::Result<Self> {
         let (read, write) = pipe_with(PipeFlags::CLOEXEC)?;
         rustix::fs::fcntl_setfl(&read, OFlags::NONBLOCK)?;
         if let Some(user) = user {
@@ -105,13 +105,13 @@ impl Capture {
 
 /// The first and last bytes of a stream.
 #[derive(Default)]
-struct Ends {
+pub struct Ends {
     kept: Vec<u8>,
     seen: u64,
 }
 
 impl Ends {
-    fn push(&mut self, bytes: &[u8]) {
+    pub fn push(&mut self, bytes: &[u8]) {
         self.seen += bytes.len() as u64;
         self.kept.extend_from_slice(bytes);
         if self.kept.len() > 2 * STDERR_END {
@@ -119,7 +119,7 @@ impl Ends {
         }
     }
 
-    fn finish(mut self) -> Vec<u8> {
+    pub fn finish(mut self) -> Vec<u8> {
         let dropped = self.seen - self.kept.len() as u64;
         if dropped > 0 {
             self.kept.splice(STDERR_END..STDERR_END, format!("\n[{dropped} bytes left out]\n").into_bytes());

@@ -8,6 +8,7 @@
 mod bpf;
 mod capture;
 mod cgroup;
+mod dialogue;
 mod host;
 mod identity;
 mod keeper;
@@ -37,6 +38,7 @@ use serde::{Deserialize, Serialize};
 use crate::blob::Blob;
 use crate::units::{Size, Time};
 
+pub use dialogue::{Dialogue, Party, Speaker, converse};
 pub use host::{Host, Isolation};
 pub use keeper::serve_if_helper;
 pub use means::{Means, Protection};

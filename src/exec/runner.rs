@@ -27,7 +27,7 @@ const LONGEST_GAP: Duration = Duration::from_millis(10);
 /// About the fastest that a program can touch new memory.
 const BYTES_PER_MICROSECOND: u64 = 8 * 1024;
 /// However busy the machine is, a run ends at this multiple of its wall limit.
-const PATIENCE: u32 = 20;
+pub const PATIENCE: u32 = 20;
 
 pub struct Runner<'a> {
     setup: &'a Setup,

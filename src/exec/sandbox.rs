@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Seek};
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -15,7 +15,7 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use super::capture::Capture;
 use super::wire::{self, Finished, Ready, Reply, Request, Setup};
 use super::workdir::Pristine;
-use super::{Command, Limits, Run, keeper, step};
+use super::{Command, Limits, Run, Usage, keeper, step};
 use crate::blob::{Blob, Spool};
 
 pub struct Sandbox {
@@ -93,7 +93,8 @@ impl Sandbox {
             return Ok(());
         }
         let mut file = File::create_new(self.files().join(name))?;
-        file.set_permissions(Permissions::from_mode(0o666))?;
+        // A build script may start others beside it.
+        file.set_permissions(Permissions::from_mode(if contents.slice(0, 2)? == b"#!" { 0o777 } else { 0o666 }))?;
         contents.write_to(&mut file)
     }
 
@@ -114,18 +115,39 @@ impl Sandbox {
     }
 
     pub fn run(&mut self, command: Command, limits: &Limits, stdin: &Blob, stdout: Spool) -> io::Result<Run> {
-        let socket = &self.helper.socket;
         let stdin = sealed_copy(stdin)?;
         let mut capture = Capture::new(limits, stdout, self.user)?;
         let [stdout, stderr] = capture.write_ends();
-        wire::send(socket, &Request::Run(command, *limits), &[stdin.as_fd(), stdout, stderr])?;
-        let captured = capture.until_reply(socket);
+        self.begin(command, limits, [stdin.as_fd(), stdout, stderr])?;
+        let captured = capture.until_reply(self.socket());
         if !matches!(captured, Ok(true)) {
-            wire::send(socket, &Request::Stop, &[])?;
+            self.stop()?;
         }
-        let usage = wire::receive::<Finished>(socket)?.0.map_err(io::Error::other)?;
+        let usage = self.end()?;
         let (stdout, stderr) = step("keeping the output", captured.and_then(|_| capture.finish()))?;
         Ok(Run { usage, stdout, stderr })
+    }
+
+    pub(super) fn begin(&self, command: Command, limits: &Limits, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
+        wire::send(self.socket(), &Request::Run(command, *limits), &streams)
+    }
+
+    pub(super) fn stop(&self) -> io::Result<()> {
+        wire::send(self.socket(), &Request::Stop, &[])
+    }
+
+    /// Waits for the run to end.
+    pub(super) fn end(&self) -> io::Result<Usage> {
+        wire::receive::<Finished>(self.socket())?.0.map_err(io::Error::other)
+    }
+
+    /// Becomes readable when the run has ended.
+    pub(super) fn socket(&self) -> &UnixStream {
+        &self.helper.socket
+    }
+
+    pub(super) fn user(&self) -> Option<u32> {
+        self.user
     }
 }
 

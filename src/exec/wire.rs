@@ -44,7 +44,7 @@ pub struct Ready {
 pub enum Request {
     /// Carries stdin, stdout and stderr, and is answered by [`Finished`].
     Run(Command, Limits),
-    /// The run has printed too much. Ignored if it is already over.
+    /// The run has printed too much, or no longer matters. Ignored if it is already over.
     Stop,
 }
 

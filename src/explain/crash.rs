@@ -36,6 +36,9 @@ fn run(suspect: Suspect<'_>, program: &Program, input: &Blob, limits: Limits) ->
 
 /// After MLE. If it crashes once its stack may have only half the limit, the stack took the memory.
 pub fn deep_stack(suspect: Suspect<'_>, input: &Blob) -> Vec<Hint> {
+    if !suspect.can_rerun {
+        return Vec::new();
+    }
     let (language, half) = (&suspect.source.language, suspect.limits.memory / 2);
     // A runtime that names the overflow needs room to unwind; a bare segfault proves it only within the limit.
     let memory = suspect.limits.memory * if language.stack_overflow.is_some() { 4 } else { 1 };
@@ -62,7 +65,7 @@ pub fn deep_stack(suspect: Suspect<'_>, input: &Blob) -> Vec<Hint> {
 
 /// What a build with sanitizers and library assertions prints, from where its report begins.
 fn report(suspect: Suspect<'_>, input: &Blob, stack: Option<u64>) -> Option<String> {
-    let program = suspect.workshop.build(&suspect.source.sanitized()?).ok()?.ok()?;
+    let program = suspect.workshop.build(&suspect.source.sanitized().filter(|_| suspect.can_rerun)?).ok()?.ok()?;
     let strict = suspect.limits.strict();
     let cpu = (strict.cpu * 2).max(Duration::from_secs(2));
     let run = run(

@@ -8,7 +8,7 @@ mod trace;
 pub use pasted::pasted_characters;
 
 use crate::hint::{Hint, HintKind};
-use crate::judge::Failure;
+use crate::judge::{Judged, Transcript};
 use crate::problem::Limits;
 use crate::program::{Program, Source, Workshop};
 use crate::verdict::Verdict;
@@ -20,14 +20,17 @@ pub struct Suspect<'a> {
     pub source: &'a Source,
     pub program: &'a Program,
     pub limits: Limits,
+    /// Whether the input on stdin is all that the failure takes.
+    pub can_rerun: bool,
 }
 
 /// May rebuild the solution and run it again. Whatever goes wrong in that only costs a hint.
-pub fn explain(suspect: Suspect<'_>, failure: &Failure) -> Vec<Hint> {
-    let Failure { case, finding, measured } = failure;
+pub fn explain(suspect: Suspect<'_>, failure: &Judged) -> Vec<Hint> {
+    let Judged { case, finding, measured } = failure;
     let mut hints = match finding.verdict {
         Verdict::Wa | Verdict::Pe => {
-            let seen = output::explain(case, finding.verdict, !suspect.source.language.unbounded_integers);
+            let may_wrap = !suspect.source.language.unbounded_integers;
+            let seen = case.rules.and_then(|_| output::explain(case, finding.verdict, may_wrap));
             // Where only the form is wrong, the computation is not.
             let is_computed_right =
                 seen.as_ref().is_some_and(|hint| !matches!(hint.kind, HintKind::Overflow | HintKind::NoOutput));
@@ -37,12 +40,23 @@ pub fn explain(suspect: Suspect<'_>, failure: &Failure) -> Vec<Hint> {
         }
         Verdict::Re => crash::explain(suspect, case),
         Verdict::Mle => crash::deep_stack(suspect, &case.input),
-        Verdict::Tle if measured.cpu < suspect.limits.time / 2 => {
-            vec![HintKind::Idle.says("The program was waiting, not computing: look for a sleep, a deadlock, or a wait for something that never comes.")]
-        }
+        Verdict::Tle if measured.cpu < suspect.limits.time / 2 => vec![idle(case.transcript.as_ref())],
         _ => Vec::new(),
     };
     let mut seen = Vec::new();
     hints.retain(|hint| (!seen.contains(&hint.kind)).then(|| seen.push(hint.kind)).is_some());
     hints
+}
+
+fn idle(transcript: Option<&Transcript>) -> Hint {
+    match transcript.map(|transcript| transcript.turns.back()) {
+        Some(Some(last)) if last.by_solution && !last.has_newline => {
+            HintKind::Flush.says("The program's last line has no line break, which the interactor may be waiting for.")
+        }
+        Some(last) if last.is_none_or(|last| !last.by_solution) => HintKind::Flush.says(
+            "It was the program's turn, and nothing came. Does it flush after each line? Use `endl` in C++, \
+             `fflush(stdout)` in C, `flush=True` in Python, or `flush()` in Java, Rust and Go.",
+        ),
+        _ => HintKind::Idle.says("The program was waiting, not computing: look for a sleep, a deadlock, or a wait for something that never comes."),
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Case, Examiner, Failure, Gate, Rulebook, Trial, Validator};
+use super::{Examiner, Gate, Judged, Rulebook, Task, Trial, Validator, Validators};
 use crate::blob::Blob;
 use crate::diagnostic::Result;
-use crate::problem::Problem;
+use crate::problem::{Problem, Setup};
 use crate::program::{Instance, Program, Workshop};
 use crate::verdict::Verdict;
 
@@ -14,8 +14,8 @@ use crate::verdict::Verdict;
 pub struct Pairing<'a> {
     pub workshop: &'a Workshop,
     pub problem: &'a Problem,
-    pub rulebook: &'a Rulebook,
-    pub validator: Option<&'a Program>,
+    pub rulebook: &'a Rulebook<'a>,
+    pub validators: &'a Validators<'a>,
     pub solution: &'a Program,
     pub oracle: &'a Program,
     /// The most that the oracle may take, if that is less than the problem's limit.
@@ -31,23 +31,27 @@ pub struct Duel<'a> {
 
 pub enum Bout {
     Passed,
-    Failed(Box<Failure>),
+    Failed(Box<Judged>),
     /// The validator program's objection.
     Invalid(String),
-    OracleFailed(Box<Failure>),
+    OracleFailed(Box<Judged>),
 }
 
 impl<'a> Pairing<'a> {
     pub fn duel(&self, gate: &'a Gate) -> Duel<'a> {
         let trial = |program: &'a Program| Trial {
             instance: Instance::new(program, self.workshop),
-            limits: self.problem.limits.of(program.language.limits_key()),
+            limits: self.problem.widest_limits(program.language.limits_key()),
             gate,
         };
         let (solution, mut oracle) = (trial(self.solution), trial(self.oracle));
         oracle.limits.time = oracle.limits.time.min(self.oracle_time);
-        let examiner = Examiner::new(self.rulebook, self.workshop, solution.limits.output.max(oracle.limits.output));
-        Duel { validator: Validator::new(self.validator, self.workshop), solution, oracle, examiner }
+        Duel {
+            validator: self.validators.start(self.workshop),
+            solution,
+            oracle,
+            examiner: Examiner::new(self.rulebook, self.workshop),
+        }
     }
 }
 
@@ -60,20 +64,21 @@ impl Duel<'_> {
     }
 
     pub fn fight(&mut self, input: Blob) -> Result<Bout> {
-        if let Some(why) = self.validator.ask(&input)? {
+        if let Some(why) = self.validator.ask(None, &input)? {
             return Ok(Bout::Invalid(why));
         }
-        let right = self.oracle.run(&input, None)?;
-        if let Some(finding) = right.failure {
-            let case = Case { input, answer: Blob::default(), output: right.run.stdout, stderr: right.run.stderr };
-            return Ok(Bout::OracleFailed(Box::new(Failure { case, finding, measured: right.measured })));
+        let task = Task { input, answer: None, setup: &Setup::default(), files: Vec::new() };
+        let right = self.examiner.produce(&mut self.oracle, task.clone())?;
+        if right.finding.verdict != Verdict::Ac {
+            return Ok(Bout::OracleFailed(Box::new(right)));
         }
-        let attempt = self.solution.run(&input, Some(&right.run.stdout))?;
-        let mut case = Case { input, answer: right.run.stdout, output: attempt.run.stdout, stderr: attempt.run.stderr };
-        let finding = attempt.failure.map_or_else(|| self.examiner.examine(&mut case), Ok)?;
-        Ok(match finding.verdict {
+        let judged =
+            self.examiner.judge(&mut self.solution, Task { answer: Some(right.case.answer), ..task.clone() })?;
+        // The case of a later pass has another input, which would not bring the failure back.
+        let case = super::Case { input: task.input, ..judged.case };
+        Ok(match judged.finding.verdict {
             Verdict::Ac => Bout::Passed,
-            _ => Bout::Failed(Box::new(Failure { case, finding, measured: attempt.measured })),
+            _ => Bout::Failed(Box::new(Judged { case, ..judged })),
         })
     }
 }

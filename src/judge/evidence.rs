@@ -4,7 +4,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::Case;
+use super::{Case, Transcript};
 use crate::blob::Blob;
 use crate::compare::{Excerpt, Rules, compare};
 use crate::text::{clip, visible};
@@ -20,6 +20,8 @@ pub struct Evidence {
     pub other_answers: bool,
     /// Only where there is no diff.
     pub output: Option<Preview>,
+    #[serde(default)]
+    pub transcript: Option<Transcript>,
     /// Its last lines.
     pub stderr: Vec<String>,
 }
@@ -73,7 +75,7 @@ impl Evidence {
         {
             diff = Some(Excerpt::around(&case.output, &case.answer, &mismatch, rules)?);
         }
-        let output = (diff.is_none() && !case.output.is_empty())
+        let output = (diff.is_none() && !case.output.is_empty() && case.transcript.is_none())
             .then(|| Preview::of(&case.output, LINES / 2, COLUMNS))
             .transpose()?;
         Ok(Self {
@@ -81,6 +83,7 @@ impl Evidence {
             diff,
             other_answers,
             output,
+            transcript: case.transcript.clone(),
             ..Self::of_stderr(&case.stderr)
         })
     }

@@ -5,7 +5,11 @@ mod classify;
 mod duel;
 mod evidence;
 mod examiner;
+mod expectation;
+mod prospects;
+mod rulebook;
 mod score;
+mod transcript;
 mod trial;
 mod validator;
 
@@ -13,39 +17,43 @@ use std::time::Duration;
 
 pub use duel::{Bout, Duel, Pairing};
 pub use evidence::{Evidence, Preview};
-pub use examiner::{Examiner, Rulebook};
-pub use score::{GroupScore, Prospects, Score};
+pub use examiner::{Examiner, Task};
+pub use expectation::shortfalls;
+pub use prospects::Prospects;
+pub use rulebook::Rulebook;
+pub use score::{GroupScore, Score};
 use serde::{Deserialize, Serialize};
+pub use transcript::Transcript;
 pub use trial::{Gate, Trial};
-pub use validator::Validator;
+pub use validator::{Validator, Validators};
 
 use crate::blob::Blob;
+use crate::compare::Rules;
 use crate::diagnostic::Error;
-use crate::exec;
-use crate::problem::MAX_TEST_SIZE;
-use crate::units::GIB;
 use crate::verdict::Verdict;
-
-/// For a problem's own checkers, validators and generators.
-pub const OWN_LIMITS: exec::Limits = exec::Limits {
-    cpu: Duration::from_secs(10),
-    wall: Duration::from_secs(15),
-    memory: 2 * GIB,
-    stdout: MAX_TEST_SIZE,
-    stderr: None,
-    stack: None,
-};
 
 /// A verdict and its reason.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub verdict: Verdict,
     pub message: String,
+    /// Without one, an accepted test earns all that it is worth.
+    pub credit: Option<Credit>,
+    /// All that the checker said.
+    pub remarks: String,
+}
+
+/// A score that a checker gave.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Credit {
+    Fraction(f64),
+    Points(f64),
 }
 
 impl Finding {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into() }
+        Self { verdict, message: message.into(), credit: None, remarks: String::new() }
     }
 }
 
@@ -56,11 +64,14 @@ pub struct Case {
     pub answer: Blob,
     pub output: Blob,
     pub stderr: Vec<u8>,
+    pub transcript: Option<Transcript>,
+    /// By which output and answer differ, where it makes sense to hold them side by side.
+    pub rules: Option<Rules>,
 }
 
-/// A failed run, whole.
+/// A judged run, whole.
 #[derive(Clone, Debug)]
-pub struct Failure {
+pub struct Judged {
     pub case: Case,
     pub finding: Finding,
     pub measured: Measured,
@@ -96,11 +107,25 @@ pub struct TestResult {
     pub message: String,
     pub measured: Option<Measured>,
     pub evidence: Option<Box<Evidence>>,
+    #[serde(default)]
+    pub credit: Option<Credit>,
+    /// Kept only where the problem has expectations of them.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub remarks: String,
 }
 
 impl TestResult {
     pub fn not_run(name: &str, verdict: Verdict, message: String) -> Self {
-        Self { name: name.to_owned(), visible: false, verdict, message, measured: None, evidence: None }
+        Self {
+            name: name.to_owned(),
+            visible: false,
+            verdict,
+            message,
+            measured: None,
+            evidence: None,
+            credit: None,
+            remarks: String::new(),
+        }
     }
 
     pub fn broken(name: &str, error: &Error) -> Self {

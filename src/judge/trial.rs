@@ -2,13 +2,16 @@
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
+use super::checker::has_refused;
 use super::classify::{self, Conduct};
-use super::{Finding, Measured};
+use super::{Finding, Measured, Task, Transcript};
 use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::exec::{self, Run, Status, Stop};
-use crate::problem::Limits;
+use crate::problem::{Files, Limits, Protocol};
 use crate::program::{Feed, Instance};
+use crate::text::quote;
+use crate::verdict::Verdict;
 
 /// From this share of the time limit up, a result is marked as close.
 const CLOSE: f64 = 0.9;
@@ -45,21 +48,84 @@ pub struct Attempt {
     pub failure: Option<Finding>,
 }
 
+/// An attempt against an interactor.
+pub struct Exchange {
+    pub attempt: Attempt,
+    pub reply: Run,
+    pub interactor_ended_first: bool,
+    pub transcript: Transcript,
+}
+
 impl Trial<'_> {
-    pub fn run(&mut self, input: &Blob, answer: Option<&Blob>) -> Result<Attempt> {
-        let feed = Feed { stdin: Some(input), likely_output: answer, ..Feed::default() };
+    pub fn run(&mut self, task: &Task<'_>, names: &Files) -> Result<Attempt> {
+        let (mut files, most) = (task_files(task), self.limits.output);
+        files.retain(|(name, _)| names.input.as_deref() != Some(name));
+        files.extend(names.input.as_deref().map(|name| (name, &task.input)));
+        let feed = Feed {
+            args: &task.setup.args,
+            files: &files,
+            room: names.output.as_ref().map_or(0, |_| most),
+            stdin: names.input.is_none().then_some(&task.input),
+            likely_output: task.answer.as_ref(),
+        };
+        let (mut attempt, is_missing) = self.fairly(|instance, limits| {
+            let mut run = instance.run(feed, &limits)?;
+            let Some(name) = &names.output else { return Ok((run, None)) };
+            let written = instance.written(name, most)?;
+            let is_missing = written.is_none().then_some(name);
+            run.stdout = written.unwrap_or_default();
+            Ok((run, is_missing))
+        })?;
+        let missing = is_missing.map(|name| Finding::new(Verdict::Wa, format!("wrote no file {}", quote(name))));
+        attempt.failure = attempt.failure.or(missing);
+        Ok(attempt)
+    }
+
+    pub fn converse(
+        &mut self,
+        task: &Task<'_>,
+        (interactor, their_feed, their_limits): (&mut Instance<'_>, Feed<'_>, exec::Limits),
+        protocol: Protocol,
+    ) -> Result<Exchange> {
+        let files = task_files(task);
+        let feed = Feed { args: &task.setup.args, files: &files, ..Feed::default() };
+        let (attempt, (reply, interactor_ended_first, transcript)) = self.fairly(|instance, limits| {
+            let mut talk = |limits| {
+                let mut transcript = Transcript::default();
+                let (settles, hear) = (|usage: &_| has_refused(protocol, usage), &mut |speaker, bytes: &_| {
+                    transcript.hear(speaker, bytes)
+                });
+                let dialogue =
+                    instance.converse((feed, limits), (&mut *interactor, their_feed, their_limits), settles, hear)?;
+                Ok((dialogue, transcript))
+            };
+            let (mut dialogue, mut transcript) = talk(limits)?;
+            // Waiting for an interactor that works hard is not the solution's idleness.
+            if dialogue.solution.usage.stop == Some(Stop::Wall) && dialogue.interactor.usage.cpu > limits.wall / 10 {
+                (dialogue, transcript) = talk(exec::Limits { wall: limits.wall + their_limits.wall, ..limits })?;
+            }
+            Ok((dialogue.solution, (dialogue.interactor, dialogue.interactor_ended_first, transcript.finished())))
+        })?;
+        Ok(Exchange { attempt, reply, interactor_ended_first, transcript })
+    }
+
+    /// Once; and again, with the machine to itself, if that was just over the time limit.
+    fn fairly<T>(
+        &mut self,
+        mut once: impl FnMut(&mut Instance<'_>, exec::Limits) -> Result<(Run, T)>,
+    ) -> Result<(Attempt, T)> {
         let (gate, strict) = (self.gate, self.limits.strict());
         let shared = gate.share();
-        let run = self.instance.run(feed, &exec::Limits { cpu: strict.cpu.mul_f64(gate.grace), ..strict })?;
+        let (run, rest) = once(&mut self.instance, exec::Limits { cpu: strict.cpu.mul_f64(gate.grace), ..strict })?;
         drop(shared);
         // One that had to be killed for time is too slow by more than company explains.
         if run.usage.cpu <= strict.cpu || matches!(run.usage.stop, Some(Stop::Cpu | Stop::Wall)) {
-            return Ok(self.classified(run, false));
+            return Ok((self.classified(run, false), rest));
         }
         let finished = run.usage.stop.is_none();
         let _alone = gate.lock.write().unwrap_or_else(PoisonError::into_inner);
-        let run = self.instance.run(feed, &strict)?;
-        Ok(self.classified(run, finished))
+        let (run, rest) = once(&mut self.instance, strict)?;
+        Ok((self.classified(run, finished), rest))
     }
 
     fn classified(&self, run: Run, was_just_over: bool) -> Attempt {
@@ -71,4 +137,8 @@ impl Trial<'_> {
         let close = was_just_over || (usage.stop.is_none() && usage.cpu >= self.limits.time.mul_f64(CLOSE));
         Attempt { measured: Measured { cpu: usage.cpu, wall: usage.wall, memory: usage.memory, close }, failure, run }
     }
+}
+
+fn task_files<'a>(task: &'a Task<'_>) -> Vec<(&'a str, &'a Blob)> {
+    task.files.iter().map(|(name, contents)| (name.as_str(), contents)).collect()
 }

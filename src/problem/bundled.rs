@@ -1,12 +1,11 @@
 //! The problems inside the binary. They are unpacked into the cache, and then read like any other.
 
-use std::convert::Infallible;
 use std::path::Path;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
 use crate::diagnostic::{Error, Result};
-use crate::store::{Cache, Digest, Entry};
+use crate::store::{Cache, Entry};
 use crate::text::{did_you_mean, natural_order, quote};
 
 static PROBLEMS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/problems");
@@ -49,15 +48,6 @@ pub fn embedded_files(folder: &'static Dir<'_>) -> Vec<(&'static Path, &'static 
 
 /// An entry that holds the problem as the folder `id`.
 pub fn unpack(id: &str, cache: &Cache) -> Result<Entry> {
-    let files = bundled_files(id)?;
-    let mut key = Digest::default();
-    key.add("problem").add(id);
-    for (path, contents) in &files {
-        key.add(path.as_os_str().as_encoded_bytes()).add(contents);
-    }
-    let Ok(entry) = cache.entry(&key, |filling| {
-        let put = |&(path, contents): &(&Path, &[u8])| filling.put(&Path::new(id).join(path), &contents.into());
-        files.iter().try_for_each(put).map(Ok::<(), Infallible>)
-    })?;
-    Ok(entry)
+    let files = bundled_files(id)?.into_iter().map(|(path, contents)| (Path::new(id).join(path), contents.into()));
+    cache.hold(&Vec::from_iter(files))
 }

@@ -1,11 +1,14 @@
 //! Finds a problem's tests and reads them.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::Setup;
 use super::names::SPEC_FILE;
 use crate::blob::Blob;
 use crate::diagnostic::{Context, Error, Result};
@@ -22,6 +25,7 @@ pub struct Test {
     pub answer: Option<PathBuf>,
     /// To a student: a sample, or in a visible group.
     pub visible: bool,
+    pub setup: Arc<Setup>,
 }
 
 fn is_sample(name: &str) -> bool {
@@ -33,6 +37,10 @@ pub fn test_order(left: &str, right: &str) -> Ordering {
 }
 
 impl Test {
+    pub fn new(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
+        Self { visible: is_sample(&name), name, input, answer, setup: Arc::default() }
+    }
+
     pub fn is_sample(&self) -> bool {
         is_sample(&self.name)
     }
@@ -44,9 +52,22 @@ impl Test {
 
     /// As it was saved: most outputs match that, and then nobody pays for cleaning it.
     pub fn read_answer(&self) -> Result<Blob> {
-        let path =
-            self.answer.as_ref().ok_or_else(|| Error::input(format!("{} has no answer file", self.input.display())))?;
-        Blob::open(path).cannot("read", path)
+        self.answer.as_ref().map_or(Ok(Blob::default()), |path| Blob::open(path).cannot("read", path))
+    }
+
+    /// The contents of its `.files` folder, by relative path.
+    pub fn read_files(&self) -> Result<Vec<(String, Blob)>> {
+        let Some(folder) = &self.setup.files else { return Ok(Vec::new()) };
+        let mut files = Vec::new();
+        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+            let entry = entry.cannot("read", folder)?;
+            if !entry.file_type().is_dir() {
+                require_readable(&entry)?;
+                let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned();
+                files.push((name, Blob::open(entry.path()).cannot("read", entry.path())?));
+            }
+        }
+        Ok(files)
     }
 }
 
@@ -67,9 +88,13 @@ pub fn discover(folder: &Path) -> Result<Vec<Test>> {
     let (mut tests, mut answers) = (Vec::new(), HashMap::<String, Vec<PathBuf>>::new());
     let too_many =
         || Error::input(format!("{} holds more than {MAX_TESTS} tests, which is the limit", folder.display()));
-    for (seen, entry) in
-        WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_litter(entry)).enumerate()
-    {
+    let (plain, mut with_files) = (Arc::<Setup>::default(), HashSet::new());
+    let is_wanted = |entry: &DirEntry| {
+        let holds_files = has_extension(entry.path(), "files") && entry.path().with_extension("in").exists();
+        with_files.extend(holds_files.then(|| entry.path().with_extension("in")));
+        !is_litter(entry) && !holds_files
+    };
+    for (seen, entry) in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted).enumerate() {
         let entry = match entry {
             Err(error) if error.path().is_some_and(|path| !path.exists() && !is_test_file(path)) => continue,
             Err(error) => return Err(std::io::Error::from(error)).cannot("read the tests in", folder),
@@ -92,7 +117,13 @@ pub fn discover(folder: &Path) -> Result<Vec<Test>> {
             .to_str()
             .map_or_else(|| crate::text::visible(relative.as_os_str().as_encoded_bytes()), str::to_owned);
         if has_extension(entry.path(), "in") {
-            tests.push(Test { visible: is_sample(&name), name, input: entry.into_path(), answer: None });
+            tests.push(Test {
+                visible: is_sample(&name),
+                name,
+                input: entry.into_path(),
+                answer: None,
+                setup: plain.clone(),
+            });
         } else {
             answers.entry(name.to_lowercase()).or_default().push(entry.into_path());
         }
@@ -105,6 +136,9 @@ pub fn discover(folder: &Path) -> Result<Vec<Test>> {
         return Err(ambiguous(&twins[0].input, &twins[1].input, "are inputs of the same test"));
     }
     pair_answers(&mut tests, answers)?;
+    for test in tests.iter_mut().filter(|test| with_files.contains(&test.input)) {
+        Arc::make_mut(&mut test.setup).files = Some(test.input.with_extension("files"));
+    }
     Ok(tests)
 }
 
@@ -146,4 +180,26 @@ fn pair_answers(tests: &mut [Test], answers: HashMap<String, Vec<PathBuf>>) -> R
         test.answer = found.first().map(|&path| path.clone());
     }
     Ok(())
+}
+
+pub fn test_files(dir: &Path) -> Vec<PathBuf> {
+    fs::read_dir(dir)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| is_test_file(path))
+        .collect()
+}
+
+/// Whether `dir` itself holds an input with its answer. A lone `.in` may be a `Makefile.in`.
+pub fn has_inputs(dir: &Path) -> bool {
+    let (inputs, answers): (Vec<_>, Vec<_>) = test_files(dir).into_iter().partition(|path| has_extension(path, "in"));
+    let stem = |path: &PathBuf| path.file_stem().map(|stem| stem.to_ascii_lowercase());
+    let answered: HashSet<_> = answers.iter().map(stem).collect();
+    inputs.iter().any(|input| answered.contains(&stem(input)))
+}
+
+pub fn has_inputs_below(dir: &Path) -> bool {
+    WalkDir::new(dir).max_depth(3).into_iter().flatten().any(|entry| has_extension(entry.path(), "in"))
 }

@@ -4,9 +4,23 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use toml::de::DeTable;
 
+use super::spec::Reader;
+use crate::diagnostic::Result;
 use crate::exec;
-use crate::units::{MIB, Size, Time};
+use crate::text::{did_you_mean, quote};
+use crate::units::{GIB, MIB, Size, Time};
+
+/// For a problem's own checkers, interactors, validators and generators.
+pub const TOOL_LIMITS: exec::Limits = exec::Limits {
+    cpu: Duration::from_secs(10),
+    wall: Duration::from_secs(15),
+    memory: 2 * GIB,
+    stdout: super::MAX_TEST_SIZE,
+    stderr: None,
+    stack: None,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
@@ -16,6 +30,15 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// The greater of each.
+    pub fn widened(self, other: Self) -> Self {
+        Self {
+            time: self.time.max(other.time),
+            memory: self.memory.max(other.memory),
+            output: self.output.max(other.output),
+        }
+    }
+
     pub fn strict(self) -> exec::Limits {
         let Self { time, memory, output } = self;
         exec::Limits {
@@ -38,8 +61,6 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    pub const KEYS: [&str; 3] = ["time", "memory", "output"];
-
     fn or(self, weaker: Self) -> Self {
         Self {
             time: self.time.or(weaker.time),
@@ -54,20 +75,64 @@ pub struct LimitTable {
     pub flags: Overrides,
     pub languages: BTreeMap<String, Overrides>,
     pub all: Overrides,
+    pub tools: Overrides,
+    /// Of all of a solution's files together.
+    pub source: Option<Size>,
+    pub compile: Option<Time>,
 }
 
 impl LimitTable {
-    pub fn most_output(&self) -> u64 {
-        self.languages.keys().map(|language| self.of(language).output).fold(self.of("").output, u64::max)
-    }
-
     /// An unknown language gets the limits common to all.
     pub fn of(&self, language: &str) -> Limits {
-        let chosen = self.flags.or(self.languages.get(language).copied().unwrap_or_default()).or(self.all);
+        self.in_group(None, language)
+    }
+
+    pub fn in_group(&self, group: Option<&Self>, language: &str) -> Limits {
+        let own = |table: &Self| table.languages.get(language).copied().unwrap_or_default().or(table.all);
+        let chosen = self.flags.or(group.map(own).unwrap_or_default()).or(own(self));
         Limits {
             time: chosen.time.map_or(Duration::from_secs(2), |time| time.0),
             memory: chosen.memory.map_or(256 * MIB, |size| size.0),
             output: chosen.output.map_or(64 * MIB, |size| size.0),
         }
+    }
+
+    pub fn of_tools(&self) -> exec::Limits {
+        let cpu = self.tools.time.map_or(TOOL_LIMITS.cpu, |time| time.0);
+        exec::Limits {
+            cpu,
+            wall: cpu + cpu / 2,
+            memory: self.tools.memory.map_or(TOOL_LIMITS.memory, |size| size.0),
+            stdout: self.tools.output.map_or(TOOL_LIMITS.stdout, |size| size.0),
+            ..TOOL_LIMITS
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// From the key `limits` of `owner`, which is the whole spec or a group.
+    pub fn limits(&self, owner: &DeTable<'_>, is_whole: bool) -> Result<LimitTable> {
+        let mut limits = LimitTable::default();
+        for (key, value) in self.section(owner, "limits")? {
+            match key.get_ref().as_ref() {
+                "time" => limits.all.time = Some(self.file.value(value)?),
+                "memory" => limits.all.memory = Some(self.file.value(value)?),
+                "output" => limits.all.output = Some(self.file.value(value)?),
+                "source" if is_whole => limits.source = Some(self.file.value(value)?),
+                "compile" if is_whole => limits.compile = Some(self.file.value(value)?),
+                "tools" if is_whole => limits.tools = self.file.value(value)?,
+                language if self.languages.contains(&language) => {
+                    limits.languages.insert(language.to_owned(), self.file.value(value)?);
+                }
+                other => {
+                    let keys = ["time", "memory", "output"];
+                    let (noun, known) =
+                        if value.get_ref().is_table() { ("language", self.languages) } else { ("key", &keys[..]) };
+                    let error = self.file.error(key.span(), format!("unknown {noun} {}", quote(other)));
+                    return Err(error.help(did_you_mean(other, known.iter().copied())));
+                }
+            }
+        }
+        Ok(limits)
     }
 }

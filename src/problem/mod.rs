@@ -1,32 +1,37 @@
 //! A problem: its tests, limits, way of checking and programs.
 
-mod bundled;
+pub mod bundled;
 mod cases;
+mod check;
 mod groups;
+mod interface;
 mod limits;
-mod locate;
 mod names;
 mod recipes;
-mod spec;
+mod setup;
+mod solutions;
+pub mod spec;
 mod submission;
 
 use std::path::PathBuf;
 
-use crate::input::Description;
 pub use bundled::{bundled_files, bundled_ids, embedded_files};
-pub use cases::{MAX_TEST_SIZE, Test, is_test_file, test_order};
-pub use groups::{Group, Scoring};
-pub use limits::{LimitTable, Limits, Overrides};
-pub use locate::Finder;
-pub use names::{SPEC_FILE, matcher};
+pub use cases::{
+    MAX_TEST_SIZE, MAX_TESTS, Test, has_extension, has_inputs, has_inputs_below, is_test_file, test_files, test_order,
+};
+pub use check::{Check, Protocol, ScoreUnit};
+pub use groups::{Group, Passing, Policy, Scoring};
+pub use interface::{Files, Grader};
+pub use limits::{LimitTable, Limits, Overrides, TOOL_LIMITS};
+pub use names::{Patterns, SPEC_FILE, child};
 pub use recipes::{Maker, Recipe};
-use serde::Deserialize;
+pub use setup::Setup;
+pub use solutions::{Rule, Solution};
 pub use submission::Submission;
 
-use crate::compare::Rules;
 use crate::diagnostic::{Error, Result};
+use crate::input::Description;
 use crate::store::Entry;
-use crate::verdict::Verdict;
 
 #[derive(Default)]
 pub struct Problem {
@@ -36,19 +41,34 @@ pub struct Problem {
     pub source: Option<String>,
     pub dir: PathBuf,
     pub tests_dir: PathBuf,
-    /// The read-only copy of a bundled problem.
-    pub bundled: Option<Entry>,
+    pub origin: Origin,
+    /// Keeps its files in the cache.
+    pub held: Vec<Entry>,
     pub limits: LimitTable,
     pub check: Check,
+    pub files: Files,
+    pub grader: Grader,
     pub reference: Option<Named>,
-    pub validator: Option<Named>,
+    pub validators: Vec<(Named, Protocol)>,
     pub input: Option<Description>,
-    /// Each with the overall verdicts that it may get.
-    pub solutions: Vec<(Named, Vec<Verdict>)>,
+    pub solutions: Vec<Solution>,
     pub recipes: Vec<Recipe>,
     pub groups: Vec<Group>,
     pub submission: Submission,
     pub tests: Vec<Test>,
+    /// For whoever uses it, such as how its time limit came about.
+    pub warnings: Vec<String>,
+    /// What `verify` cannot try.
+    pub skipped: Vec<String>,
+}
+
+#[derive(Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Folder,
+    Bundled,
+    /// A stranger's folder or zip, at this path.
+    Package(PathBuf),
 }
 
 /// A program that the spec names. That it is missing matters only to a command that needs it,
@@ -57,24 +77,15 @@ pub struct Problem {
 pub struct Named {
     pub name: String,
     pub path: Result<PathBuf>,
+    /// Instead of going by its name.
+    pub language: Option<String>,
+    /// The real folder outside of which it may use no file.
+    pub within: Option<PathBuf>,
 }
 
-pub enum Check {
-    Compare(Rules),
-    Program(Named, Protocol),
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    #[default]
-    Testlib,
-    Kattis,
-}
-
-impl Default for Check {
-    fn default() -> Self {
-        Self::Compare(Rules::default())
+impl Named {
+    pub fn at(path: &std::path::Path) -> Self {
+        Self { name: path.to_string_lossy().into_owned(), path: Ok(path.to_owned()), language: None, within: None }
     }
 }
 
@@ -92,7 +103,7 @@ impl Problem {
             return Err(Error::input(format!("there are no tests in {}", self.tests_dir.display()))
                 .help("add NAME.in, with its answer in NAME.ans or NAME.out"));
         }
-        match self.tests.iter().find(|test| test.answer.is_none()) {
+        match self.tests.iter().find(|test| test.answer.is_none() && self.check.is_one_way()) {
             Some(test) => {
                 let answer = test.input.with_extension("ans");
                 let remedy =
@@ -105,20 +116,44 @@ impl Problem {
 
     /// The groups that narrow the input of the test with this name.
     pub fn narrowing_groups(&self, test: &str) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(move |group| !group.ranges.is_empty() && group.includes(test))
+        self.groups.iter().filter(move |group| !group.ranges.is_empty() && group.patterns.matches(test))
+    }
+
+    /// The most generous of those of the test's groups. Each group then holds the run to its own.
+    pub fn limits_of(&self, test: &str, language: &str) -> Limits {
+        let has_own = self.groups.iter().any(|group| group.limits.is_some());
+        let groups = self.groups.iter().filter(|group| has_own && group.patterns.matches(test));
+        let each = groups.map(|group| self.limits.in_group(group.limits.as_ref(), language));
+        each.reduce(Limits::widened).unwrap_or_else(|| self.limits.of(language))
+    }
+
+    /// The most that any test allows.
+    pub fn widest_limits(&self, language: &str) -> Limits {
+        let each = self.tests.iter().map(|test| self.limits_of(&test.name, language));
+        each.reduce(Limits::widened).unwrap_or_else(|| self.limits.of(language))
+    }
+
+    /// Whether a solution just turns stdin into stdout.
+    pub fn is_a_filter(&self) -> bool {
+        self.check.is_one_way() && self.files == Files::default()
+    }
+
+    /// Every folder that holds files of its own.
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.dir, &self.tests_dir].into_iter().chain(self.package())
+    }
+
+    pub fn package(&self) -> Option<&PathBuf> {
+        if let Origin::Package(path) = &self.origin { Some(path) } else { None }
     }
 
     /// The real paths that are the problem's and not a student's, whose files are in `folder`.
     pub fn own_paths(&self, folder: &std::path::Path) -> Vec<PathBuf> {
-        let checker = if let Check::Program(checker, _) = &self.check { Some(checker) } else { None };
-        let named = self
-            .reference
-            .iter()
-            .chain(&self.validator)
-            .chain(checker)
-            .chain(self.solutions.iter().map(|it| &it.0))
+        let named = (self.reference.iter().chain(self.check.programs()).chain(self.grader.folders.values()))
+            .chain(self.validators.iter().map(|it| &it.0))
+            .chain(self.solutions.iter().map(|it| &it.program))
             .chain(self.recipes.iter().filter_map(Recipe::program));
-        let paths = named.filter_map(|program| program.path.as_ref().ok()).chain([&self.dir, &self.tests_dir]);
+        let paths = named.filter_map(|program| program.path.as_ref().ok()).chain(self.folders());
         paths.filter_map(|path| path.canonicalize().ok()).filter(|path| !folder.starts_with(path)).collect()
     }
 
@@ -130,10 +165,12 @@ impl Problem {
     }
 
     pub fn require_writable(&self) -> Result<()> {
-        match self.bundled {
-            Some(_) => Err(Error::input(format!("{} is bundled with pansa, and read-only", self.id))
+        match &self.origin {
+            Origin::Bundled => Err(Error::input(format!("{} is bundled with pansa, and read-only", self.id))
                 .help(format!("copy it out with `pansa new DIR --from {}`", self.id))),
-            None => Ok(()),
+            Origin::Package(path) => Err(Error::input(format!("{} is a package, and read-only", path.display()))
+                .help("make a problem of your own from it with `pansa import PACKAGE DIR`")),
+            Origin::Folder => Ok(()),
         }
     }
 

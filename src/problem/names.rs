@@ -1,5 +1,6 @@
 //! Finds files whatever their letter case, and matches tests' names.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -51,20 +52,48 @@ pub fn resolve(folder: &Path, written: &str) -> Result<PathBuf, String> {
     Ok(path)
 }
 
-/// Matches a test by its name or by that of a folder above it. `*` also matches `/`.
-pub struct Matcher(String, GlobMatcher);
-
-pub fn matcher(pattern: &str) -> Result<Matcher, String> {
-    let pattern = pattern.trim_end_matches('/');
-    match GlobBuilder::new(pattern).case_insensitive(true).build() {
-        Ok(glob) if pattern.len() <= 1000 => Ok(Matcher(pattern.to_owned(), glob.compile_matcher())),
-        Ok(_) => Err("a pattern may have 1000 bytes at most".into()),
-        Err(error) => Err(format!("{} is not a valid pattern: {}", quote(pattern), error.kind())),
-    }
+/// Each matches a test by its name or by that of a folder above it, and `*` also matches `/`.
+/// After `=` comes exactly one test's name.
+#[derive(Clone, Default)]
+pub struct Patterns {
+    /// Both with their places in the list.
+    exact: HashMap<String, usize>,
+    globs: Vec<(usize, String, GlobMatcher)>,
 }
 
-impl Matcher {
+impl Patterns {
+    pub fn of(pattern: &str) -> Result<Self, String> {
+        let mut patterns = Self::default();
+        if let Some(name) = pattern.strip_prefix('=') {
+            patterns.exact.insert(name.to_owned(), 0);
+            return Ok(patterns);
+        }
+        let pattern = pattern.trim_end_matches('/');
+        match GlobBuilder::new(pattern).case_insensitive(true).build() {
+            Ok(glob) if pattern.len() <= 1000 => patterns.globs.push((0, pattern.to_owned(), glob.compile_matcher())),
+            Ok(_) => return Err("a pattern may have 1000 bytes at most".into()),
+            Err(error) => return Err(format!("{} is not a valid pattern: {}", quote(pattern), error.kind())),
+        }
+        Ok(patterns)
+    }
+
+    /// Puts `other`'s after its own.
+    pub fn add(&mut self, other: Self) {
+        let place = self.exact.len() + self.globs.len();
+        other.exact.into_keys().for_each(|name| _ = self.exact.entry(name).or_insert(place));
+        self.globs.extend(other.globs.into_iter().map(|(_, text, glob)| (place, text, glob)));
+    }
+
+    /// The place of the first that matches.
+    pub fn position(&self, test: &str) -> Option<usize> {
+        let fits = |text: &str, glob: &GlobMatcher| {
+            test == text || Path::new(test).ancestors().any(|name| glob.is_match(name))
+        };
+        let by_glob = self.globs.iter().find(|(_, text, glob)| fits(text, glob)).map(|(place, ..)| *place);
+        by_glob.into_iter().chain(self.exact.get(test).copied()).min()
+    }
+
     pub fn matches(&self, test: &str) -> bool {
-        test == self.0 || Path::new(test).ancestors().any(|name| self.1.is_match(name))
+        self.position(test).is_some()
     }
 }

@@ -19,8 +19,13 @@ pub struct Recipe {
 }
 
 pub enum Maker {
-    Program(Named, Vec<String>),
-    Described { seed: u64, plan: Plan, ranges: std::sync::Arc<[Narrowing]> },
+    /// With its arguments, and the file that it writes instead of printing.
+    Program(Named, Vec<String>, Option<String>),
+    Described {
+        seed: u64,
+        plan: Plan,
+        ranges: std::sync::Arc<[Narrowing]>,
+    },
 }
 
 pub type Ranges = BTreeMap<String, Spanned<toml::Value>>;
@@ -30,6 +35,9 @@ pub type Ranges = BTreeMap<String, Spanned<toml::Value>>;
 pub struct GenerateSpec {
     name: Spanned<String>,
     count: Option<Spanned<usize>>,
+    /// If false, the one test has just `name`.
+    numbered: Option<bool>,
+    writes: Option<Spanned<String>>,
     program: Option<Spanned<String>>,
     #[serde(default)]
     args: Vec<Spanned<toml::Value>>,
@@ -41,7 +49,7 @@ pub struct GenerateSpec {
 
 impl Recipe {
     pub fn program(&self) -> Option<&Named> {
-        if let Maker::Program(program, _) = &self.maker { Some(program) } else { None }
+        if let Maker::Program(program, ..) = &self.maker { Some(program) } else { None }
     }
 }
 
@@ -54,7 +62,8 @@ impl Reader<'_> {
             let program = spec.program.as_ref().map(|program| self.named(program));
             let ranges: std::sync::Arc<[Narrowing]> = self.narrowings(&spec.ranges, input)?.into();
             for index in 1..=count {
-                let test = format!("{name}-{index:0width$}", width = count.to_string().len().max(2));
+                let width = count.to_string().len().max(2);
+                let test = if spec.numbered == Some(false) { name.clone() } else { format!("{name}-{index:0width$}") };
                 if !taken.insert(test.to_lowercase()) {
                     return Err(self
                         .file
@@ -70,7 +79,9 @@ impl Reader<'_> {
                     }
                 };
                 let maker = match &program {
-                    Some(program) => Maker::Program(program.clone(), words.iter().map(fill).collect()),
+                    Some(program) => {
+                        Maker::Program(program.clone(), words.iter().map(fill).collect(), self.file_name(&spec.writes)?)
+                    }
                     None => Maker::Described { seed: seed.into(), plan, ranges: ranges.clone() },
                 };
                 recipes.push(Recipe { test, maker });
@@ -94,7 +105,9 @@ impl Reader<'_> {
             None if input.is_none() => {
                 Err(at_name("this entry needs a `program`, or the problem an `input` description"))
             }
-            None if !spec.args.is_empty() => Err(at_name("`args` are for an entry with a `program`")),
+            None if !spec.args.is_empty() || spec.writes.is_some() => {
+                Err(at_name("`args` and `writes` are for an entry with a `program`"))
+            }
             _ => Some(spec.count.as_ref().map_or(1, |count| *count.get_ref()))
                 .filter(|count| (1..=room).contains(count))
                 .ok_or_else(|| {
@@ -116,14 +129,6 @@ impl Reader<'_> {
         let narrowings = ranges.iter().map(narrowing).collect::<Result<Vec<_>>>()?;
         input.filter(|_| !narrowings.is_empty()).map(|input| input.narrowed(&narrowings)).transpose()?;
         Ok(narrowings)
-    }
-
-    fn word(&self, value: &Spanned<toml::Value>) -> Result<String> {
-        match value.get_ref() {
-            toml::Value::String(word) if !word.contains('\0') => Ok(word.clone()),
-            toml::Value::Integer(number) => Ok(number.to_string()),
-            _ => Err(self.file.error(value.span(), "expected a string or an integer")),
-        }
     }
 }
 

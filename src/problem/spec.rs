@@ -1,6 +1,6 @@
 //! Reads `problem.toml` into a [`Problem`].
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -8,19 +8,24 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::cases;
-use super::groups::{self, GroupSpec};
-use super::names::{self, SPEC_FILE};
+use super::check::CheckSpec;
+use super::groups::GroupSpec;
+use super::interface::{FilesSpec, GraderSpec};
+use super::names::{self, Patterns, SPEC_FILE};
 use super::recipes::GenerateSpec;
+use super::setup::SetupSpec;
 use super::submission::{GradingSpec, Submission};
-use super::{Check, LimitTable, Named, Overrides, Problem, Protocol};
-use crate::compare::{Mode, Rules};
+use super::{Named, Problem, Protocol, Test, cases};
 use crate::diagnostic::{Context, Place, Result};
 use crate::input::{Description, Script};
-use crate::text::{TomlFile, did_you_mean, quote};
-use crate::verdict::Verdict;
+use crate::text::{TomlFile, nearest, quote};
 
 const FORMAT: &str = "1";
+
+/// A program's arguments.
+pub type Words = Spanned<Vec<Spanned<toml::Value>>>;
+/// Patterns of tests' names.
+pub type Globs = Spanned<Vec<Spanned<String>>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -32,79 +37,103 @@ struct Spec {
     source: Option<String>,
     reference: Option<Spanned<String>>,
     validator: Option<Spanned<String>>,
+    validators: Vec<ValidatorSpec>,
     input: Option<Spanned<String>>,
+    order: Option<Globs>,
     #[serde(rename = "limits")]
     _limits: serde::de::IgnoredAny,
     check: CheckSpec,
+    files: FilesSpec,
+    grader: GraderSpec,
     #[serde(rename = "solutions")]
     _solutions: serde::de::IgnoredAny,
     generate: Vec<GenerateSpec>,
+    tests: Vec<SetupSpec>,
     groups: Vec<GroupSpec>,
     grading: GradingSpec,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a [check] table")]
-struct CheckSpec {
-    mode: Option<Spanned<Mode>>,
-    tolerance: Option<Spanned<f64>>,
-    program: Option<Spanned<String>>,
-    protocol: Option<Spanned<Protocol>>,
-    interactor: Option<Spanned<String>>,
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[validators]] table")]
+struct ValidatorSpec {
+    program: Spanned<String>,
+    #[serde(default)]
+    protocol: Protocol,
+}
+
+/// Where a problem is read from.
+#[derive(Default)]
+pub struct Site<'a> {
+    pub spec: Option<&'a Path>,
+    /// Instead of those in its folder.
+    pub tests: Option<Vec<Test>>,
+    /// It is a stranger's, so its programs may use nothing outside its folder.
+    pub is_confined: bool,
 }
 
 /// `languages` are the names that `[limits]` may have rows for.
-pub fn load(dir: &Path, spec_path: Option<&Path>, languages: &[&str]) -> Result<Problem> {
+pub fn load(dir: &Path, site: Site<'_>, languages: &[&str]) -> Result<Problem> {
     let real = dir.canonicalize().cannot("read", dir)?;
-    let file = match spec_path {
+    let file = match site.spec {
         Some(path) => TomlFile::read(path)?,
         None => TomlFile { path: dir.join(SPEC_FILE), text: "".into() },
     };
-    let reader = Reader { file: &file, dir };
+    let within = site.is_confined.then_some(real.as_path());
+    let mut reader = Reader { file: &file, dir, within, languages, names: BTreeSet::new() };
     let table = file.table()?;
     reader.require_known_format(&table)?;
     let spec: Spec = file.parse()?;
-    let (limits, check) = (reader.limits(&table, languages)?, reader.check(&spec.check)?);
+    let (limits, check) = (reader.limits(&table, true)?, reader.check(&spec.check)?);
     let input =
         spec.input.map(|text| Description::parse(reader.script(text.get_ref().clone(), text.span()))).transpose()?;
-    let (solutions, recipes) = (reader.solutions(&table)?, reader.recipes(&spec.generate, input.as_ref())?);
-
+    let recipes = reader.recipes(&spec.generate, input.as_ref())?;
     let tests_dir = match names::child(dir, "tests")?.filter(|path| path.is_dir()) {
-        Some(tests_dir) if spec_path.is_some() || !super::locate::has_inputs(dir) => tests_dir,
-        None if spec_path.is_some() && !super::locate::has_inputs_below(dir) => dir.join("tests"),
+        Some(tests_dir) if site.spec.is_some() || !cases::has_inputs(dir) => tests_dir,
+        None if site.spec.is_some() && !cases::has_inputs_below(dir) => dir.join("tests"),
         _ => dir.to_owned(),
     };
-    let mut tests = cases::discover(&tests_dir)?;
-    let planned: Vec<&str> = recipes.iter().map(|recipe| recipe.test.as_str()).collect();
-    let groups = groups::resolve(&reader, &spec.groups, &tests, &planned, input.as_ref())?;
+    let mut tests = site.tests.map_or_else(|| cases::discover(&tests_dir), Ok)?;
+    reader.names.extend(tests.iter().map(|test| &test.name).chain(recipes.iter().map(|recipe| &recipe.test)).cloned());
+    spec.order.iter().try_for_each(|order| reader.order(order, &mut tests))?;
+    let groups = reader.groups(&spec.groups, &table, &tests, input.as_ref())?;
     groups
         .iter()
         .filter(|group| group.visible)
         .flat_map(|group| &group.tests)
         .for_each(|&test| tests[test].visible = true);
+    let listed = spec.validators.iter().map(|it| (reader.named(&it.program), it.protocol));
+    let validators: Vec<_> =
+        spec.validator.iter().map(|it| (reader.named(it), Protocol::Plain)).chain(listed).collect();
+    reader.set_up(&spec.tests, &check, &Vec::from_iter(validators.iter().map(|it| &it.0)), &mut tests)?;
     Ok(Problem {
         id: real.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         title: spec.title,
         source: spec.source,
         dir: dir.to_owned(),
         tests_dir,
-        bundled: None,
         limits,
+        files: reader.files(&spec.files, &check)?,
+        grader: reader.grader(&spec.grader)?,
         check,
         reference: spec.reference.as_ref().map(|name| reader.named(name)),
-        validator: spec.validator.as_ref().map(|name| reader.named(name)),
-        solutions,
+        validators,
+        solutions: reader.solutions(&table, &groups)?,
         groups,
         submission: Submission::resolve(&file, &spec.grading, languages)?,
         input,
         recipes,
         tests,
+        ..Problem::default()
     })
 }
 
 pub struct Reader<'a> {
     pub file: &'a TomlFile,
+    pub languages: &'a [&'a str],
     dir: &'a Path,
+    within: Option<&'a Path>,
+    /// Of the tests, and of those that generators will write.
+    names: BTreeSet<String>,
 }
 
 impl Reader<'_> {
@@ -126,10 +155,17 @@ impl Reader<'_> {
             _ => names::resolve(self.dir, name),
         };
         let missing = |help| self.file.error(written.span(), format!("there is no file {}", quote(name))).help(help);
-        Named { name: name.to_owned(), path: path.map_err(missing) }
+        let inside = |path: std::path::PathBuf| match self.within {
+            Some(root) if !path.canonicalize().is_ok_and(|real| real.starts_with(root)) => {
+                Err(self.file.error(written.span(), format!("{} lies outside the package", quote(name))))
+            }
+            _ => Ok(path),
+        };
+        let path = path.map_err(missing).and_then(inside);
+        Named { name: name.to_owned(), path, language: None, within: self.within.map(Path::to_owned) }
     }
 
-    fn section<'t, 'i>(
+    pub fn section<'t, 'i>(
         &self,
         table: &'t DeTable<'i>,
         key: &str,
@@ -144,73 +180,35 @@ impl Reader<'_> {
         Ok(entries)
     }
 
-    fn limits(&self, table: &DeTable<'_>, languages: &[&str]) -> Result<LimitTable> {
-        let (mut all, mut rows) = (Overrides::default(), BTreeMap::new());
-        for (key, value) in self.section(table, "limits")? {
-            match key.get_ref().as_ref() {
-                "time" => all.time = Some(self.file.value(value)?),
-                "memory" => all.memory = Some(self.file.value(value)?),
-                "output" => all.output = Some(self.file.value(value)?),
-                language if languages.contains(&language) => {
-                    rows.extend([(language.to_owned(), self.file.value(value)?)])
-                }
-                other => {
-                    let (noun, known) = if value.get_ref().is_table() {
-                        ("language", languages)
-                    } else {
-                        ("key", &Overrides::KEYS[..])
-                    };
-                    let error = self.file.error(key.span(), format!("unknown {noun} {}", quote(other)));
-                    return Err(error.help(did_you_mean(other, known.iter().copied())));
-                }
+    /// Each must match some test.
+    pub fn patterns(&self, globs: &Globs) -> Result<Patterns> {
+        let (mut all, names) = (Patterns::default(), || self.names.iter().map(String::as_str));
+        for glob in globs.get_ref() {
+            let (text, span) = (glob.get_ref(), glob.span());
+            let one = Patterns::of(text).map_err(|why| self.file.error(span.clone(), why))?;
+            if !text
+                .strip_prefix('=')
+                .map_or_else(|| names().any(|name| one.matches(name)), |name| self.names.contains(name))
+            {
+                let example = nearest(text, names().take(1000)).or(names().next()).unwrap_or("secret/1");
+                let error = self.file.error(span, format!("{} matches no test", quote(text)));
+                return Err(error.help(format!("a test's name has no extension, like `{example}`")));
             }
+            all.add(one);
         }
-        Ok(LimitTable { flags: Overrides::default(), languages: rows, all })
+        Ok(all)
     }
 
-    fn check(&self, spec: &CheckSpec) -> Result<Check> {
-        if let Some(interactor) = &spec.interactor {
-            return Err(self.file.error(interactor.span(), "interactive problems (`interactor`) are not supported"));
-        }
-        let mode = spec.mode.as_ref().map(|mode| *mode.get_ref()).unwrap_or_default();
-        match (&spec.program, &spec.tolerance, &spec.protocol) {
-            (Some(program), None, protocol) if spec.mode.is_none() => {
-                Ok(Check::Program(self.named(program), protocol.as_ref().map(|it| *it.get_ref()).unwrap_or_default()))
-            }
-            (Some(program), ..) => Err(self
-                .file
-                .error(program.span(), "a checker `program` replaces `mode` and `tolerance`")
-                .help("keep one or the other")),
-            (None, _, Some(protocol)) => Err(self.file.error(protocol.span(), "`protocol` needs a checker `program`")),
-            (None, Some(tolerance), None) if mode == Mode::Exact => Err(self
-                .file
-                .error(tolerance.span(), "the mode `exact` allows no tolerance")
-                .help("use `lines` or `tokens`")),
-            (None, Some(tolerance), None) if !(0.0..=1.0).contains(tolerance.get_ref()) => {
-                Err(self.file.error(tolerance.span(), "a tolerance must be between 0 and 1").help("write it like 1e-6"))
-            }
-            (None, tolerance, None) => {
-                Ok(Check::Compare(Rules { mode, tolerance: tolerance.as_ref().map(|it| *it.get_ref()) }))
-            }
-        }
+    pub fn words(&self, words: &Words) -> Result<Vec<String>> {
+        words.get_ref().iter().map(|word| self.word(word)).collect()
     }
 
-    fn solutions(&self, table: &DeTable<'_>) -> Result<Vec<(Named, Vec<Verdict>)>> {
-        let entry = |(name, value): (&Spanned<toml::de::DeString<'_>>, &Spanned<DeValue<'_>>)| {
-            let verdicts: Vec<Verdict> = match value.get_ref() {
-                DeValue::Array(list) if !list.is_empty() => self.file.value(value)?,
-                DeValue::String(_) => vec![self.file.value(value)?],
-                DeValue::Table(_) => {
-                    return Err(self
-                        .file
-                        .error(name.span(), "a path with a dot needs quotes")
-                        .help("write `\"a.py\" = \"WA\"`"));
-                }
-                _ => return Err(self.file.error(value.span(), "expected a verdict such as \"WA\", or a list of them")),
-            };
-            Ok((self.named(name), verdicts))
-        };
-        self.section(table, "solutions")?.into_iter().map(entry).collect()
+    pub fn word(&self, value: &Spanned<toml::Value>) -> Result<String> {
+        match value.get_ref() {
+            toml::Value::String(word) if !word.contains('\0') => Ok(word.clone()),
+            toml::Value::Integer(number) => Ok(number.to_string()),
+            _ => Err(self.file.error(value.span(), "expected a string or an integer")),
+        }
     }
 
     pub fn script(&self, text: String, span: Range<usize>) -> Script {

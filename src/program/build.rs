@@ -61,12 +61,17 @@ impl Workshop {
     /// A hash of all that decides how `source` behaves, which takes no build.
     pub fn run_key(&self, source: &Source) -> Result<Digest> {
         let (_, run, mut key) = self.plan(source)?;
-        run.tools().fold(&mut key, |key, tool| key.add(&tool.fingerprint)).add(format!("{:?}", source.language));
+        run.tools()
+            .fold(&mut key, |key, tool| key.add(&tool.fingerprint))
+            .add(format!("{:?}", (&source.language, &source.refusal)));
         Ok(key)
     }
 
     /// The outer error is never the source's fault.
     pub fn build(&self, source: &Source) -> Result<Result<Program, CompileError>> {
+        if let Some(message) = source.refusal.clone() {
+            return Ok(Err(CompileError { message, output: String::new() }));
+        }
         let (language, (compile, run, key)) = (&source.language, self.plan(source)?);
         let files = match self.cache.entry(&key, |filling| self.fill(source, compile, filling))? {
             Ok(files) => files,

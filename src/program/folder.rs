@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::imports;
-use super::language::{Language, Languages};
+use super::language::{BINARY, Language, Languages};
 use super::source::{MAX_FILES, Scope, Source, read_source};
 use crate::blob::Blob;
 use crate::diagnostic::{Context, Error, Result};
@@ -15,7 +15,7 @@ use crate::text::read_limited;
 use crate::units::{MIB, Size};
 
 const MAX_BYTES: u64 = 64 * MIB;
-const MAIN_NAMES: [&str; 3] = ["main", "__main__", "index"];
+pub const MAIN_NAMES: [&str; 3] = ["main", "__main__", "index"];
 
 pub fn load(dir: &Path, forced: Option<&Language>, languages: &Languages, scope: &Scope) -> Result<Source> {
     let has_manifest = |row: &&Language| row.manifest.as_ref().is_some_and(|name| dir.join(name).is_file());
@@ -41,6 +41,37 @@ pub fn load(dir: &Path, forced: Option<&Language>, languages: &Languages, scope:
         files.keys().filter(|name| language.is_source(name) && !included.contains(*name)).cloned().collect();
     let main = main_file(dir, &units, &files, language)?;
     Ok(Source::new(language.clone(), files, main, units))
+}
+
+/// Every file of a folder that is no program by itself.
+pub fn read(dir: &Path, language: &Language, scope: &Scope) -> Result<BTreeMap<PathBuf, Blob>> {
+    let contents = |path: &Path| {
+        let bytes = read_limited(path, MAX_BYTES)?;
+        if language.is_source_or_header(path) || bytes.starts_with(b"#!") { read_source(path) } else { Ok(bytes) }
+    };
+    list(dir, false, scope)?
+        .into_iter()
+        .map(|name| Ok((name.clone(), Blob::Memory(contents(&dir.join(name))?))))
+        .collect()
+}
+
+/// A problem's own tool may be a folder with a `build` or a `run` script.
+pub fn scripted(dir: &Path, languages: &Languages, scope: &Scope) -> Result<Option<Source>> {
+    if !["build", "run"].iter().any(|script| dir.join(script).is_file()) {
+        return Ok(None);
+    }
+    let words = |words: &[&str]| words.iter().map(|word| word.to_string()).collect();
+    let build = "if [ -x build ]; then ./build; elif [ -f build ]; then sh build; fi && ls run";
+    let language = Language {
+        name: "scripts".into(),
+        compile: words(&["sh", "-c", build]),
+        outputs: words(&["**"]),
+        // Through a shell, which starts a script without a `#!` line too.
+        run: words(&["sh", "-c", r#"exec "$0" "$@""#, "{dir}/run"]),
+        ..languages.get(BINARY)?.clone()
+    };
+    let files = read(dir, &language, scope)?;
+    Ok(Some(Source::new(language, files, "run".into(), Vec::new())))
 }
 
 /// A vendored crate is checked against its hashes, so all of it must come, unchanged.
@@ -97,7 +128,7 @@ fn no_sources(dir: &Path) -> Error {
 
 fn main_file(dir: &Path, units: &[PathBuf], files: &BTreeMap<PathBuf, Blob>, language: &Language) -> Result<PathBuf> {
     let first = units.first().ok_or_else(|| no_sources(dir))?;
-    if !["{main", "{class}", "{siblings}"].iter().any(|placeholder| language.mentions(placeholder)) {
+    if !["{main}", "{class}", "{siblings}"].iter().any(|placeholder| language.mentions(placeholder)) {
         return Ok(first.clone());
     }
     let is_named = |name: &&PathBuf| {

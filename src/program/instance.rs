@@ -3,13 +3,17 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 use super::{Program, Work, Workshop};
 use crate::blob::{Blob, Spool};
 use crate::diagnostic::{Context, Result};
-use crate::exec::{Limits, Policy, Run, Sandbox};
+use crate::exec::{self, Command, Dialogue, Limits, Party, Policy, Run, Sandbox, Speaker, Usage};
 use crate::units::MIB;
 
 const WORK_BYTES: u64 = 256 * MIB;
+/// How much of that the judge's own files may take before the folder is enlarged.
+const SPARE_BYTES: u64 = 64 * MIB;
 
 /// What one run is given.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +21,8 @@ pub struct Feed<'a> {
     pub args: &'a [String],
     /// All that its working folder holds.
     pub files: &'a [(&'a str, &'a Blob)],
+    /// The size of a file that it is meant to write there.
+    pub room: u64,
     pub stdin: Option<&'a Blob>,
     /// What it will probably print, which then need not be stored.
     pub likely_output: Option<&'a Blob>,
@@ -35,14 +41,13 @@ impl<'a> Instance<'a> {
         Self { program, workshop, work_bytes: WORK_BYTES, sandbox: None }
     }
 
-    /// Leaves room for files that the judge puts into the working folder.
-    pub fn with_room(self, bytes: u64) -> Self {
-        Self { work_bytes: WORK_BYTES + bytes, ..self }
-    }
-
-    pub fn run(&mut self, feed: Feed<'_>, limits: &Limits) -> Result<Run> {
-        let Feed { args, files, stdin, likely_output } = feed;
+    /// Its sandbox, which is to be given back only if all goes well, and what to run there.
+    fn prepare(&mut self, feed: Feed<'_>, limits: &Limits) -> Result<(Sandbox, Command)> {
         let Program { language, run, values, .. } = self.program;
+        let needed = feed.files.iter().map(|(_, contents)| contents.len()).sum::<u64>() + feed.room;
+        if needed > self.work_bytes - WORK_BYTES + SPARE_BYTES {
+            (self.work_bytes, self.sandbox) = (WORK_BYTES + needed.next_power_of_two(), None);
+        }
         let mut sandbox = match self.sandbox.take() {
             Some(sandbox) => sandbox,
             None => {
@@ -51,26 +56,66 @@ impl<'a> Instance<'a> {
             }
         };
         sandbox.clear().failed_to("prepare the sandbox")?;
-        files
+        feed.files
             .iter()
             .try_for_each(|(name, contents)| sandbox.put(Path::new(name), contents))
             .failed_to("prepare the sandbox")?;
         let mut command = run.command(language, values, &sandbox, limits);
-        command.argv.extend(args.iter().map(OsString::from));
-        let stdout = likely_output.map(Spool::expecting).unwrap_or_default();
-        let mut run =
-            sandbox.run(command, limits, stdin.unwrap_or(&Blob::default()), stdout).failed_to("run the program")?;
-        self.workshop.spend(Work::Running, run.usage.wall);
+        command.argv.extend(feed.args.iter().map(OsString::from));
+        Ok((sandbox, command))
+    }
+
+    fn finish(&mut self, sandbox: Sandbox, run: &mut Run) {
         if !run.stderr.is_empty() {
             run.stderr = without(&run.stderr, format!("{}/", sandbox.program_dir().display()).as_bytes());
         }
         self.sandbox = Some(sandbox);
+    }
+
+    pub fn run(&mut self, feed: Feed<'_>, limits: &Limits) -> Result<Run> {
+        let (mut sandbox, command) = self.prepare(feed, limits)?;
+        let stdout = feed.likely_output.map(Spool::expecting).unwrap_or_default();
+        let mut run = sandbox
+            .run(command, limits, feed.stdin.unwrap_or(&Blob::default()), stdout)
+            .failed_to("run the program")?;
+        self.workshop.spend(Work::Running, run.usage.wall);
+        self.finish(sandbox, &mut run);
         Ok(run)
     }
 
-    /// The start of a file that the last run wrote.
-    pub fn written(&self, name: &str) -> Option<Vec<u8>> {
-        self.sandbox.as_ref()?.take(Path::new(name))?.slice(0, 64 * 1024).ok()
+    /// Runs as the solution of an [`exec::converse`].
+    pub fn converse(
+        &mut self,
+        (feed, limits): (Feed<'_>, Limits),
+        (interactor, their_feed, their_limits): (&mut Instance<'_>, Feed<'_>, Limits),
+        settles: impl Fn(&Usage) -> bool,
+        hear: &mut dyn FnMut(Speaker, &[u8]),
+    ) -> Result<Dialogue> {
+        let ((ours, command), (theirs, their_command)) =
+            (self.prepare(feed, &limits)?, interactor.prepare(their_feed, &their_limits)?);
+        let parties = (
+            Party { sandbox: &ours, command, limits },
+            Party { sandbox: &theirs, command: their_command, limits: their_limits },
+        );
+        let mut dialogue = exec::converse(parties.0, parties.1, settles, hear).failed_to("run the dialogue")?;
+        self.workshop.spend(Work::Running, dialogue.solution.usage.wall);
+        self.finish(ours, &mut dialogue.solution);
+        interactor.finish(theirs, &mut dialogue.interactor);
+        Ok(dialogue)
+    }
+
+    /// A file that the last run wrote: at most `limit` bytes, and one more if it has them.
+    pub fn written(&self, name: &str, limit: u64) -> Result<Option<Blob>> {
+        let file = self.sandbox.as_ref().and_then(|sandbox| sandbox.take(Path::new(name)));
+        // A copy, since a file that is held open would take up the next run's room.
+        file.map(|file| file.detached(limit + 1).failed_to("read what a program wrote")).transpose()
+    }
+
+    /// The paths of all that the last run left below `folder`.
+    pub fn left_in(&self, folder: &str) -> Vec<String> {
+        let Some(root) = self.sandbox.as_ref().map(Sandbox::files) else { return Vec::new() };
+        let entries = WalkDir::new(root.join(folder)).follow_root_links(false).into_iter().flatten();
+        entries.filter_map(|entry| Some(entry.path().strip_prefix(&root).ok()?.to_str()?.to_owned())).collect()
     }
 }
 

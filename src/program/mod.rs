@@ -2,6 +2,7 @@
 
 mod build;
 mod folder;
+mod grader;
 mod imports;
 mod instance;
 mod java;
@@ -24,8 +25,11 @@ use tool::Tool;
 
 use crate::diagnostic::{Error, Result};
 use crate::exec::{Host, Policy, Sandbox};
-use crate::problem::Named;
+use crate::problem::{Named, Problem};
 use crate::store::Cache;
+use crate::units::Time;
+
+const TOOL_COMPILE_TIME: Time = Time(Duration::from_secs(60));
 
 /// All that building and running need from this machine.
 pub struct Workshop {
@@ -76,6 +80,10 @@ impl Workshop {
         self.hidden.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    pub fn has_tool(&self, name: &str) -> bool {
+        tool::on_path(name).is_some()
+    }
+
     /// Each is looked for once, since a shim takes longer to start than most tests.
     fn tool(&self, name: &str) -> Result<Tool> {
         let mut tools = self.tools.lock().unwrap_or_else(PoisonError::into_inner);
@@ -116,13 +124,26 @@ impl Workshop {
         *self.spent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn source_of(&self, program: &Named) -> Result<Source> {
-        Source::load(&program.path.clone()?, None, &self.languages, &Scope::default())
+    /// Of a checker, interactor, validator or generator.
+    pub fn source_of(&self, tool: &Named) -> Result<Source> {
+        let (path, scope) = (tool.path.clone()?, Scope { within: tool.within.clone(), forbidden: Vec::new() });
+        let source = folder::scripted(&path, &self.languages, &scope)?;
+        let mut source = source.map_or_else(|| Source::load(&path, None, &self.languages, &scope), Ok)?;
+        source.language.compile_time = source.language.compile_time.max(Some(TOOL_COMPILE_TIME));
+        Ok(source)
     }
 
-    /// Builds a program of the problem's own, such as its checker, which has to compile.
-    pub fn build_own(&self, program: &Named, role: &str) -> Result<Program> {
-        self.build(&self.source_of(program)?)?.map_err(|failure| {
+    pub fn build_tool(&self, tool: &Named, role: &str) -> Result<Program> {
+        self.build_own(&self.source_of(tool)?, tool, role)
+    }
+
+    pub fn build_oracle(&self, oracle: &Named, problem: &Problem, role: &str) -> Result<Program> {
+        self.build_own(&self.solution_of(oracle, problem)?, oracle, role)
+    }
+
+    /// A program of the problem's own has to compile.
+    fn build_own(&self, source: &Source, program: &Named, role: &str) -> Result<Program> {
+        self.build(source)?.map_err(|failure| {
             Error::judge(format!("the {role} {} does not compile: {}", program.name, failure.message))
                 .output(failure.output)
         })

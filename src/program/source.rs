@@ -42,8 +42,10 @@ pub struct Source {
     pub units: Vec<PathBuf>,
     /// For Java.
     pub class: String,
-    /// What the main file is really called, where the compiler needs another name.
-    original_main: PathBuf,
+    /// Why it gets CE without being compiled.
+    pub refusal: Option<String>,
+    /// The file that had to be renamed, and what it is really called.
+    renamed: (PathBuf, PathBuf),
 }
 
 impl Source {
@@ -101,24 +103,35 @@ impl Source {
     }
 
     pub(super) fn new(language: Language, files: BTreeMap<PathBuf, Blob>, main: PathBuf, units: Vec<PathBuf>) -> Self {
-        let mut source = Self { language, files, original_main: main.clone(), main, units, class: String::new() };
-        let mut public_class = String::new();
-        if source.language.mentions("class}") {
-            let names = java::names(&source.text(&source.main));
-            public_class = names.public_class.unwrap_or_else(|| "Main".into());
-            source.class = names.main_class.unwrap_or_else(|| public_class.clone());
-        }
+        let renamed = (main.clone(), main.clone());
+        let blank = Self { language, files, renamed, main: PathBuf::new(), units, class: String::new(), refusal: None };
+        let mut source = blank.started_by(main);
         if let (Some(name), [_]) = (&source.language.file_name, source.units.as_slice()) {
-            let renamed = source.main.with_file_name(name.replace("{public_class}", &public_class));
-            let contents = source.files.remove(&source.main).unwrap_or_default();
-            source.files.insert(renamed.clone(), contents);
-            (source.main, source.units) = (renamed.clone(), vec![renamed]);
+            let public_class = java::names(&source.text(&source.main)).public_class;
+            source.rename_main(
+                source.main.with_file_name(name.replace("{public_class}", public_class.as_deref().unwrap_or("Main"))),
+            );
         }
         source
     }
 
+    pub(super) fn started_by(mut self, main: PathBuf) -> Self {
+        if self.language.mentions("class}") {
+            let names = java::names(&self.text(&main));
+            self.class = names.main_class.or(names.public_class).unwrap_or_else(|| "Main".into());
+        }
+        Self { main, ..self }
+    }
+
+    pub(super) fn rename_main(&mut self, name: PathBuf) {
+        let contents = self.files.remove(&self.main).unwrap_or_default();
+        self.files.insert(name.clone(), contents);
+        self.units.iter_mut().filter(|unit| **unit == self.main).for_each(|unit| unit.clone_from(&name));
+        (self.main, self.renamed.0) = (name.clone(), name);
+    }
+
     pub fn shown_name<'a>(&'a self, file: &'a Path) -> &'a Path {
-        if file == self.main { &self.original_main } else { file }
+        if file == self.renamed.0 { &self.renamed.1 } else { file }
     }
 
     /// With one more file for the compiler.

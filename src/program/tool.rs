@@ -65,7 +65,7 @@ pub fn version(path: &Path, spec: &ToolSpec) -> Option<String> {
     String::from_utf8_lossy(&[reply.stdout, reply.stderr].concat()).lines().next().map(str::to_owned)
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
+pub fn on_path(name: &str) -> Option<PathBuf> {
     let runnable = |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0);
     if name.contains('/') {
         return std::path::absolute(name).ok().filter(runnable);

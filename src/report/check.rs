@@ -2,7 +2,7 @@
 
 use super::{Page, failure, style};
 use crate::batch::Report;
-use crate::judge::{Measured, TestResult};
+use crate::judge::{Credit, GroupScore, Measured, TestResult};
 use crate::problem::Problem;
 use crate::text::{clip_start, count, pad, visible, width};
 use crate::units::{Size, Time, trimmed};
@@ -48,8 +48,10 @@ impl TestLines {
     }
 
     pub fn add(&mut self, test: &TestResult) {
-        let may_fold =
-            self.folds && !test.verdict.is_failure() && !test.measured.is_some_and(|measured| measured.close);
+        let may_fold = self.folds
+            && test.credit.is_none_or(|credit| credit == Credit::Fraction(1.0))
+            && !test.verdict.is_failure()
+            && !test.measured.is_some_and(|measured| measured.close);
         if !may_fold || self.run.as_ref().is_some_and(|run| run.verdict != test.verdict) {
             self.flush();
         }
@@ -85,7 +87,12 @@ impl TestLines {
         let figures = test.measured.map_or(String::new(), |it| format!(" {:>8} {:>10}", Time(it.cpu), Size(it.memory)));
         let close = if test.measured.is_some_and(|measured| measured.close) { "  close" } else { "" };
         let has_room = self.page.width >= self.name_width + FIXED_COLUMNS + 12;
-        let message = if has_room { format!("  {}", test.message) } else { String::new() };
+        let credit = match test.credit {
+            Some(Credit::Fraction(share)) => format!("  {}%", trimmed(share * 100.0, 2)),
+            Some(Credit::Points(points)) => format!("  {} pt", trimmed(points, 2)),
+            None => String::new(),
+        };
+        let message = if has_room { format!("{credit}  {}", test.message) } else { String::new() };
         let verdict = (style::of(test.verdict), &*format!("  {:5}", test.verdict));
         self.page.line(&[
             verdict,
@@ -142,11 +149,25 @@ pub fn details(page: &mut Page, report: &Report) {
 
 pub fn summary(page: &mut Page, report: &Report) {
     if !report.tests.is_empty() {
-        for group in report.score.groups.iter().filter(|_| report.points().is_some()) {
-            let colour = if group.score == group.max_score { style::GOOD } else { style::BAD };
+        let groups = &report.score.groups;
+
+        for group in groups.iter().filter(|_| report.points().is_some()) {
+            let is_full =
+                group.verdict == Verdict::Ac && (group.score >= group.max_score || group.max_score.is_infinite());
+            let colour = if is_full {
+                style::GOOD
+            } else if group.score > 0.0 {
+                style::WARN
+            } else {
+                style::BAD
+            };
+            let above = |group: &&GroupScore| groups.iter().find(|other| Some(&other.name) == group.part_of.as_ref());
+            let indent = "  ".repeat(std::iter::successors(above(&group), above).count());
+            let verdict = if group.verdict.is_failure() { format!("  {}", group.verdict) } else { String::new() };
             page.line(&[
-                (colour, &format!("  {:>9}  ", fraction(group.score, group.max_score))),
+                (colour, &format!("  {:>9}  {indent}", fraction(group.score, group.max_score))),
                 (style::PLAIN, &group.name),
+                (style::of(group.verdict), &verdict),
             ]);
         }
     }
@@ -164,12 +185,14 @@ pub fn summary(page: &mut Page, report: &Report) {
     parts.extend(
         report
             .points()
-            .filter(|_| !report.score.groups.is_empty())
+            .filter(|&points| {
+                !report.score.groups.is_empty() || (report.verdict == Verdict::Ac && points != report.score.max)
+            })
             .map(|points| format!("score {}", fraction(points, report.score.max))),
     );
     page.paragraph((style::of(report.verdict), &format!("{}  ", report.verdict)), style::PLAIN, &parts.join(" · "));
 }
 
 pub fn fraction(points: f64, max: f64) -> String {
-    format!("{}/{}", trimmed(points, 2), trimmed(max, 2))
+    if max.is_finite() { format!("{}/{}", trimmed(points, 2), trimmed(max, 2)) } else { trimmed(points, 2) }
 }

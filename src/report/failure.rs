@@ -3,8 +3,8 @@
 use super::{Page, style};
 use crate::compare::{Excerpt, Row, Side};
 use crate::hint::Hint;
-use crate::judge::{Evidence, Preview, TestResult};
-use crate::text::{clip, clip_start, width, wrap};
+use crate::judge::{Evidence, Preview, TestResult, Transcript};
+use crate::text::{clip, clip_start, count, width, wrap};
 use crate::units::Size;
 
 /// With `shrunk` in place of the test's own input and output.
@@ -37,6 +37,7 @@ pub fn show_evidence(page: &mut Page, evidence: &Evidence) {
     evidence.input.iter().for_each(|input| show_preview(page, "input", input));
     evidence.output.iter().for_each(|output| show_preview(page, "output", output));
     evidence.diff.iter().for_each(|diff| show_diff(page, diff, evidence.other_answers));
+    evidence.transcript.iter().for_each(|transcript| show_transcript(page, transcript));
     if !evidence.stderr.is_empty() {
         page.line(&[(style::BOLD, "stderr")]);
         page.quote(&evidence.stderr.join("\n"), usize::MAX);
@@ -56,6 +57,31 @@ pub fn show_preview(page: &mut Page, title: &str, preview: &Preview) {
         for part in if preview.wraps { wrap(line, page.width - 7) } else { vec![line.as_str()] } {
             page.line(&[(style::DIM, &std::mem::replace(&mut gutter, "     │ ".into())), (style::PLAIN, part)]);
         }
+    }
+}
+
+fn show_transcript(page: &mut Page, transcript: &Transcript) {
+    page.line(&[
+        (style::BOLD, "dialogue "),
+        (style::NOTE, "< interactor"),
+        (style::PLAIN, "  "),
+        (style::WARN, "> solution"),
+    ]);
+    let (digits, mut next) = (transcript.lines.to_string().len().max(2), 1);
+    for turn in &transcript.turns {
+        if turn.number > next {
+            page.line(&[(
+                style::DIM,
+                &format!("  {:digits$} │ … {}", "", count((turn.number - next) as usize, "more line")),
+            )]);
+        }
+        next = turn.number + 1;
+        let (sign, colour) = if turn.by_solution { ('>', style::WARN) } else { ('<', style::NOTE) };
+        let note = if turn.has_newline { "" } else { "  (no line break)" };
+        page.line(&[(colour, &format!("{sign} {:digits$} │ {}", turn.number, turn.text)), (style::DIM, note)]);
+    }
+    if transcript.turns.is_empty() {
+        page.line(&[(style::DIM, "     │ neither said anything")]);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::batch::Report;
 use crate::diagnostic::Error;
 use crate::exec::Protection;
 use crate::hint::Hint;
-use crate::judge::{GroupScore, TestResult};
+use crate::judge::{Credit, GroupScore, TestResult};
 use crate::problem::{Limits, Problem};
 use crate::text::defuse_commands;
 use crate::units::KIB;
@@ -71,6 +71,7 @@ struct Test<'a> {
     memory_kib: Option<u64>,
     close: bool,
     message: &'a str,
+    credit: Option<Credit>,
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -90,6 +91,7 @@ fn test(test: &TestResult) -> Test<'_> {
         memory_kib: test.measured.map(|it| it.memory / KIB),
         close: test.measured.is_some_and(|it| it.close),
         message: &test.message,
+        credit: test.credit,
     }
 }
 
@@ -114,8 +116,7 @@ pub fn check(report: &Report) -> Check<'_> {
 }
 
 pub fn verify(problems: &[Verification]) -> Value {
-    let solution =
-        |row: &Row| json!({"expected": row.expected, "ok": row.is_as_expected(), "result": check(&row.report)});
+    let solution = |row: &Row| json!({"expected": row.expected, "ok": row.faults.is_empty(), "remembered": row.is_remembered, "result": check(&row.report)});
     let problem = |found: &Verification| {
         let solutions: Vec<Value> = found.rows.iter().map(solution).collect();
         json!({"problem": found.problem, "ok": found.faults.is_empty(), "faults": found.faults, "warnings": found.warnings, "solutions": solutions})

@@ -79,7 +79,7 @@ pub fn verify(found: &Verification) -> Suite {
         }
     };
     let solutions = found.rows.iter().map(|row| {
-        let verdict = verdict(row.is_as_expected(), row.report.verdict == Verdict::Je);
+        let verdict = verdict(row.faults.is_empty(), row.report.verdict == Verdict::Je);
         Case::new(&row.report.solution, verdict, &format!("got {}", row.report.verdict), |page| {
             check::details(page, &row.report)
         })

@@ -36,9 +36,13 @@ impl Progress {
 
     /// Writes to stdout, above the bar. A reader that has gone is no reason to change the exit code.
     pub fn print(&self, text: &str) {
-        let print = || drop(anstream::stdout().write_all(text.as_bytes()));
+        if !text.is_empty() {
+            self.suspend(|| drop(anstream::stdout().write_all(text.as_bytes())));
+        }
+    }
+
+    pub fn suspend(&self, print: impl FnOnce()) {
         match &self.0 {
-            _ if text.is_empty() => {}
             Some(bar) => bar.suspend(print),
             None => print(),
         }

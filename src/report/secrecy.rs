@@ -13,7 +13,7 @@ pub fn test(test: &TestResult) -> TestResult {
         (Verdict::Je, visible) => {
             TestResult { visible, ..TestResult::not_run(&test.name, Verdict::Je, JUDGE_FAILED.into()) }
         }
-        (_, true) => test.clone(),
+        (_, true) => TestResult { remarks: String::new(), ..test.clone() },
         (verdict, false) => TestResult::not_run(&test.name, verdict, String::new()),
     }
 }

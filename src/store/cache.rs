@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt as _;
@@ -20,6 +22,7 @@ use crate::diagnostic::{Context, Error, Result};
 use crate::units::{GIB, Size};
 
 const FILES: &str = "files";
+const VALUE: &str = "value.json";
 /// Holds the entry's size and a hash of its listing; its own date says when the entry was last used.
 const SEAL: &str = "seal";
 
@@ -42,13 +45,24 @@ pub struct Entry {
 pub struct Filling(PathBuf);
 
 impl Filling {
+    fn place(&self, name: &Path) -> io::Result<PathBuf> {
+        let path = self.0.join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all).map(|()| path)
+    }
+
     pub fn put(&self, name: &Path, contents: &Blob) -> Result<()> {
-        let put = || -> io::Result<()> {
-            let path = self.0.join(name);
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            contents.write_to(&mut File::create(&path)?)
-        };
-        put().failed_to("write to the cache")
+        self.place(name).and_then(|path| contents.write_to(&mut File::create(path)?)).failed_to("write to the cache")
+    }
+
+    /// Fails, without writing more, if `contents` are not `size` bytes long.
+    pub fn put_exactly(&self, name: &Path, contents: impl io::Read, size: u64) -> io::Result<()> {
+        let written = io::copy(&mut contents.take(size + 1), &mut File::create(self.place(name)?)?)?;
+        if written == size { Ok(()) } else { Err(io::Error::other("its size is not the one stated")) }
+    }
+
+    /// Gives a file that was put a further name.
+    pub fn link(&self, original: &Path, name: &Path) -> io::Result<()> {
+        fs::hard_link(self.0.join(original), self.place(name)?)
     }
 }
 
@@ -93,6 +107,40 @@ impl Cache {
 
     pub fn path(&self) -> &Path {
         &self.root
+    }
+
+    pub fn find(&self, key: &Digest) -> Option<Entry> {
+        claim(&self.root.join(&key.hex()[..32]))
+    }
+
+    /// The entry for `key`, with these files if there is none yet.
+    pub fn keep(&self, key: &Digest, files: &[(impl AsRef<Path>, Blob)]) -> Result<Entry> {
+        let put =
+            |filling: &Filling| files.iter().try_for_each(|(name, contents)| filling.put(name.as_ref(), contents));
+        let Ok(entry) = self.entry(key, |filling| put(filling).map(Ok::<(), std::convert::Infallible>))?;
+        Ok(entry)
+    }
+
+    /// An entry that is known by nothing but its files.
+    pub fn hold(&self, files: &[(impl AsRef<Path>, Blob)]) -> Result<Entry> {
+        let mut key = Digest::default();
+        for (name, contents) in files {
+            key.add("file")
+                .add(name.as_ref().as_os_str().as_encoded_bytes())
+                .add_blob(contents)
+                .failed_to("write to the cache")?;
+        }
+        self.keep(&key, files)
+    }
+
+    pub fn recall<T: DeserializeOwned>(&self, key: &Digest) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.find(key)?.path.join(VALUE)).ok()?).ok()
+    }
+
+    /// The first value that is remembered under a key stays.
+    pub fn remember(&self, key: &Digest, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_vec(value).failed_to("write to the cache")?;
+        self.keep(key, &[(VALUE, Blob::Memory(json))]).map(drop)
     }
 
     /// The entry for `key`, made by `fill` if there is none. `fill` may decline with an `E`.

@@ -25,6 +25,16 @@ impl Digest {
         Ok(self)
     }
 
+    /// The plain SHA-256 of a file's bytes.
+    pub fn of_file(contents: &Blob) -> io::Result<Self> {
+        let mut digest = Self::default();
+        contents.try_for_each(|chunk| {
+            digest.0.update(chunk);
+            Ok(())
+        })?;
+        Ok(digest)
+    }
+
     pub fn hex(&self) -> String {
         self.0.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
     }

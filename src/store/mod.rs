@@ -1,5 +1,6 @@
-//! Files that pansa writes: the cache, and whole-or-nothing writes.
+//! Files that pansa writes: the cache, whole-or-nothing writes, and what comes out of zips.
 
+pub mod archive;
 mod atomic;
 mod cache;
 mod digest;

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::minimise::{is_shrinkable, minimise};
 use super::{Site, submission};
-use crate::batch::{Batch, Event, Keep, Report, Shrunk};
+use crate::batch::{Batch, Event, Keep, Report, Shrunk, Skipping};
 use crate::class::{Matcher, Upload};
 use crate::diagnostic::{Blame, Context, Error, Result};
 use crate::explain::{self, Suspect};
-use crate::judge::{Failure, Gate, Pairing, Rulebook, Validator};
-use crate::problem::{Problem, matcher};
+use crate::judge::{Gate, Judged, Pairing, Rulebook, Validators};
+use crate::problem::{Patterns, Problem, Setup};
 use crate::program::{Program, Scope, Source, Workshop};
 use crate::text::{nearest, quote};
 use crate::units::MIB;
@@ -27,7 +27,9 @@ pub struct Request<'a> {
     pub label: &'a str,
     pub source: &'a Source,
     pub selected: &'a [usize],
-    pub fail_fast: bool,
+    pub skipping: Skipping,
+    /// Shared with whatever else runs meanwhile.
+    pub gate: &'a Gate,
     pub keep: Option<Keep<'a>>,
     pub shrinks: bool,
     pub explains: bool,
@@ -37,9 +39,11 @@ pub struct Request<'a> {
 pub fn load_solution(path: &Path, language: Option<&str>, problem: &Problem, workshop: &Workshop) -> Result<Source> {
     let real = path.canonicalize().cannot("read", path)?;
     workshop.hide(if real.is_dir() { &real } else { real.parent().unwrap_or(&real) });
-    let folders = [&problem.dir, &problem.tests_dir].into_iter().filter_map(|folder| folder.canonicalize().ok());
-    let scope = Scope { forbidden: folders.filter(|folder| !real.starts_with(folder)).collect(), within: None };
-    Source::load(path, language, &workshop.languages, &scope)
+    let folders = problem.folders().filter_map(|folder| folder.canonicalize().ok());
+    let within = problem.package().and_then(|root| root.canonicalize().ok()).filter(|root| real.starts_with(root));
+    let scope = Scope { forbidden: folders.filter(|folder| !real.starts_with(folder)).collect(), within };
+    let source = Source::load(path, language, &workshop.languages, &scope)?;
+    source.fitted_to(problem)
 }
 
 /// As `grade` would find and read it, from a student's file, folder or zip. Else, the report that says why not.
@@ -86,7 +90,7 @@ pub fn load_students(
 pub fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
     let mut chosen = vec![patterns.is_empty(); problem.tests.len()];
     for pattern in patterns {
-        let matcher = matcher(pattern).map_err(Error::input)?;
+        let matcher = Patterns::of(pattern).map_err(Error::input)?;
         let matching: Vec<usize> =
             (0..chosen.len()).filter(|&test| matcher.matches(&problem.tests[test].name)).collect();
         if matching.is_empty() {
@@ -113,9 +117,14 @@ pub fn check(site: Site<'_>, request: &Request<'_>) -> Result<Report> {
 
 fn judge(site: Site<'_>, request: &Request<'_>, blank: Report) -> Result<Report> {
     let Site { workshop, jobs, listener } = site;
-    let &Request { problem, label, source, selected, fail_fast, keep, shrinks, explains } = request;
+    let &Request { problem, label, source, selected, skipping, gate, keep, shrinks, explains } = request;
     listener(Event::Working(&format!("building {label}")));
+    let busy = gate.share();
+    if problem.check.programs().next().is_some() {
+        site.build_ahead(problem.check.programs().map(|tool| workshop.source_of(tool)).chain([Ok(source.clone())]));
+    }
     let (program, rulebook) = (workshop.build(source)?, Rulebook::of(problem, workshop)?);
+    drop(busy);
     let program = match program {
         Ok(program) => program,
         Err(failure) => {
@@ -125,11 +134,18 @@ fn judge(site: Site<'_>, request: &Request<'_>, blank: Report) -> Result<Report>
     };
     listener(Event::Started(label, selected.len()));
     let results =
-        Batch { workshop, problem, rulebook: &rulebook, selected, jobs, fail_fast, keep }.run(&program, listener)?;
-    let mut report = blank.with_tests(problem, selected, results.tests);
+        Batch { workshop, rulebook: &rulebook, selected, jobs, gate, skipping, keep }.run(&program, listener)?;
+    let mut report = blank.with_tests(problem, &source.language, selected, results.tests);
 
     let Some(mut failure) = results.first_failure.filter(|_| report.verdict != Verdict::Je) else { return Ok(report) };
-    if shrinks && let Some(smaller) = shrink(site, problem, &rulebook, &program, &failure) {
+    let failed = problem.tests.iter().find(|test| report.deciding_test().is_some_and(|it| it.name == test.name));
+    let setup = failed.map(|test| Setup { points: None, validator_args: Default::default(), ..(*test.setup).clone() });
+    let is_usual = setup.is_some_and(|setup| setup == Setup::default());
+    if shrinks
+        && is_usual
+        && problem.check.further_passes == 0
+        && let Some(smaller) = shrink(site, problem, &rulebook, &program, &failure)
+    {
         let input =
             String::from_utf8_lossy(&smaller.case.input.slice(0, usize::MAX).failed_to("show the input")?).into_owned();
         report.shrunk = Some(Shrunk { input, result: rulebook.in_full("a shrunk input", &smaller)? });
@@ -137,8 +153,11 @@ fn judge(site: Site<'_>, request: &Request<'_>, blank: Report) -> Result<Report>
     }
     if explains {
         listener(Event::Working("looking for the cause"));
-        report.hints =
-            explain::explain(Suspect { workshop, source, program: &program, limits: report.limits }, &failure);
+        let can_rerun = is_usual && problem.is_a_filter();
+        report.hints = explain::explain(
+            Suspect { workshop, source, program: &program, limits: report.limits, can_rerun },
+            &failure,
+        );
     }
     Ok(report)
 }
@@ -147,20 +166,22 @@ fn judge(site: Site<'_>, request: &Request<'_>, blank: Report) -> Result<Report>
 fn shrink(
     site: Site<'_>,
     problem: &Problem,
-    rulebook: &Rulebook,
+    rulebook: &Rulebook<'_>,
     solution: &Program,
-    failure: &Failure,
-) -> Option<Failure> {
+    failure: &Judged,
+) -> Option<Judged> {
     let is_worth_it = is_shrinkable(failure.finding.verdict) && SHRINKABLE_BYTES.contains(&failure.case.input.len());
     let (description, workshop) = (problem.input.as_ref().filter(|_| is_worth_it)?, site.workshop);
     (site.listener)(Event::Working("shrinking the failing input"));
-    let (oracle, validator) =
-        (workshop.build_own(problem.reference.as_ref()?, "reference").ok()?, Validator::build(problem, workshop).ok()?);
+    let (oracle, validators) = (
+        workshop.build_oracle(problem.reference.as_ref()?, problem, "reference").ok()?,
+        Validators::build(problem, workshop).ok()?,
+    );
     let pairing = Pairing {
         workshop,
         problem,
         rulebook,
-        validator: validator.as_ref(),
+        validators: &validators,
         solution,
         oracle: &oracle,
         oracle_time: Duration::MAX,

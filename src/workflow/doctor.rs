@@ -9,7 +9,7 @@ use super::{Site, probe};
 use crate::batch::{Event, try_in_order};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::{Limits, Protection, Status, Stop};
-use crate::judge::OWN_LIMITS;
+use crate::problem::TOOL_LIMITS;
 use crate::program::{Feed, Instance, Language, Scope, Source, Workshop};
 use crate::text::last_line;
 use crate::units::MIB;
@@ -101,10 +101,10 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
     ];
     let mut breaches = Vec::new();
     for (protection, name, target, deed) in attempts {
-        match run(name, target, &OWN_LIMITS)? {
+        match run(name, target, &TOOL_LIMITS)? {
             usage if usage.status == Status::Exited(0) => breaches.push((protection, deed)),
             usage if usage.status == Status::Exited(1) => {}
-            usage => return Err(Error::judge(format!("the probe `{name}` {}", usage.describe_end(&OWN_LIMITS)))),
+            usage => return Err(Error::judge(format!("the probe `{name}` {}", usage.describe_end(&TOOL_LIMITS)))),
         }
     }
     let record = workshop.host.record();
@@ -124,8 +124,8 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
         }
     }));
     let tight = [
-        ("time", Stop::Cpu, Limits { cpu: Duration::from_millis(100), ..OWN_LIMITS }),
-        ("memory", Stop::Memory, Limits { memory: 64 * MIB, ..OWN_LIMITS }),
+        ("time", Stop::Cpu, Limits { cpu: Duration::from_millis(100), ..TOOL_LIMITS }),
+        ("memory", Stop::Memory, Limits { memory: 64 * MIB, ..TOOL_LIMITS }),
     ];
     let mut is_contradicted = breaches.iter().any(|breach| workshop.host.in_force().contains(&breach.0));
     for (name, stop, limits) in tight {
@@ -162,7 +162,7 @@ fn try_toolchain(workshop: &Workshop, language: &Language) -> Finding {
         };
         let program =
             workshop.build(&source)?.map_err(|failure| Error::input(failure.message).output(failure.output))?;
-        let limits = Limits { memory: 256 * MIB, ..OWN_LIMITS };
+        let limits = Limits { memory: 256 * MIB, ..TOOL_LIMITS };
         let run = Instance::new(&program, workshop).run(Feed::default(), &limits)?;
         match run.stdout.slice(0, 100).unwrap_or_default().trim_ascii() {
             b"ok" => Ok(version),

@@ -10,8 +10,8 @@ use crate::blob::{Blob, Shelf};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::Status;
 use crate::input::{self, Narrowing, Scale, Shape};
-use crate::judge::{Case, Examiner, Gate, OWN_LIMITS, Rulebook, TestResult, Trial, Validator};
-use crate::problem::{Maker, Problem, Recipe, Test, test_order};
+use crate::judge::{Case, Examiner, Gate, Judged, Rulebook, Task, TestResult, Trial, Validator, Validators};
+use crate::problem::{Limits, MAX_TEST_SIZE, Maker, Problem, Recipe, Test, test_order};
 use crate::program::{Feed, Instance, Program, Workshop};
 use crate::store::Staged;
 use crate::text::{self, Ending};
@@ -24,7 +24,7 @@ const DRAWS: u64 = 200;
 pub struct Change {
     pub path: PathBuf,
     pub is_new: bool,
-    contents: Blob,
+    pub contents: Blob,
 }
 
 #[derive(Default)]
@@ -58,36 +58,56 @@ struct Worker<'a> {
     validator: Validator<'a>,
     reference: Trial<'a>,
     examiner: Examiner<'a>,
+    scope: Scope,
 }
 
-pub fn prepare(site: Site<'_>, problem: &Problem) -> Result<Outcome> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Everything,
+    /// What a package leaves out. Its reference gets ample time, since the machine may be a slow one.
+    Missing,
+}
+
+pub fn prepare(site: Site<'_>, problem: &Problem, scope: Scope) -> Result<Outcome> {
     let Site { workshop, jobs, listener } = site;
-    let plans = plan(problem);
+    let mut plans = plan(problem);
     if plans.is_empty() {
         return Err(Error::input(format!("there are no inputs in {}", problem.tests_dir.display()))
             .help("add NAME.in, or a [[generate]] entry"));
     }
     problem.input.iter().try_for_each(|description| description.prove())?;
+    if scope == Scope::Missing {
+        plans.retain(|plan| plan.test.answer.is_none());
+        plans.iter_mut().for_each(|plan| plan.recipe = plan.recipe.filter(|_| !plan.test.input.exists()));
+    }
     listener(Event::Working("building the problem's programs"));
-    let reference = workshop.build_own(problem.require_reference()?, "reference")?;
-    let (rulebook, validator) = (Rulebook::of(problem, workshop)?, Validator::build(problem, workshop)?);
     let named: BTreeMap<&str, _> =
-        problem.recipes.iter().filter_map(Recipe::program).map(|program| (program.name.as_str(), program)).collect();
+        plans.iter().filter_map(|plan| plan.recipe?.program()).map(|it| (it.name.as_str(), it)).collect();
+    let tools =
+        problem.check.programs().chain(problem.validators.iter().map(|it| &it.0)).chain(named.values().copied());
+    let reference = problem.require_reference()?;
+    site.build_ahead(tools.map(|tool| workshop.source_of(tool)).chain([workshop.solution_of(reference, problem)]));
+    let reference = workshop.build_oracle(reference, problem, "reference")?;
+    let (rulebook, validators) = (Rulebook::of(problem, workshop)?, Validators::build(problem, workshop)?);
     let generators = named
         .into_iter()
-        .map(|(name, program)| Ok((name, workshop.build_own(program, "generator")?)))
+        .map(|(name, program)| Ok((name, workshop.build_tool(program, "generator")?)))
         .collect::<Result<_>>()?;
-
-    let (limits, gate) = (problem.limits.of(reference.language.limits_key()), Gate::new(jobs));
+    let gate = Gate::new(jobs);
     let worker = || {
         let mut worker = Worker {
             problem,
             workshop,
             generators: &generators,
             generator: None,
-            validator: Validator::new(validator.as_ref(), workshop),
-            reference: Trial { instance: Instance::new(&reference, workshop), limits, gate: &gate },
-            examiner: Examiner::new(&rulebook, workshop, limits.output),
+            validator: validators.start(workshop),
+            reference: Trial {
+                instance: Instance::new(&reference, workshop),
+                limits: problem.limits.of(""),
+                gate: &gate,
+            },
+            examiner: Examiner::new(&rulebook, workshop),
+            scope,
         };
         let plans = &plans;
         move |index: usize| worker.make(&plans[index])
@@ -140,10 +160,7 @@ fn plan(problem: &Problem) -> Vec<Plan<'_>> {
             Some(&index) => plans[index].recipe = Some(recipe),
             None => {
                 let input = problem.tests_dir.join(format!("{}.in", recipe.test));
-                plans.push(Plan {
-                    test: Test { name: recipe.test.clone(), input, answer: None, visible: false },
-                    recipe: Some(recipe),
-                });
+                plans.push(Plan { test: Test::new(recipe.test.clone(), input, None), recipe: Some(recipe) });
             }
         }
     }
@@ -167,30 +184,29 @@ impl<'a> Worker<'a> {
     fn make(&mut self, plan: &Plan<'a>) -> Result<Result<Vec<Change>, Fault>> {
         let (test, rulebook) = (&plan.test, self.examiner.rulebook);
         let ending = rulebook.ending();
-        let input = plan.recipe.map_or_else(|| test.read_input(ending), |recipe| self.generate(recipe, ending))?;
+        let input = plan.recipe.map_or_else(|| test.read_input(ending), |recipe| self.generate(test, recipe))?;
         if plan.recipe.is_none()
-            && let Some(why) = self.validator.objection(self.problem, &test.name, &input)?
+            && self.scope == Scope::Everything
+            && let Some(why) = self.validator.objection(test, &input)?
         {
             return Ok(Err(Fault::Invalid(test.input.clone(), why)));
         }
-        let attempt = self.reference.run(&input, None)?;
-        if let Some(failure) = attempt.failure {
-            let error =
-                Error::judge(format!("the reference got {} on {}: it {}", failure.verdict, test.name, failure.message));
-            return Err(error.output(String::from_utf8_lossy(&attempt.run.stderr)).help("no file was changed"));
-        }
+        let keeps_answer =
+            test.answer.is_some() && (test.is_sample() && plan.recipe.is_none() || !self.problem.check.has_answers());
+        let Judged { case, finding, .. } = self.run_reference(test, input.clone(), keeps_answer)?;
         let mut changes =
             Vec::from_iter(plan.recipe.map(|_| change(&test.input, &input, ending)).transpose()?.flatten());
-        let keeps_answer = test.is_sample() && test.answer.is_some() && plan.recipe.is_none();
-        let answer = if keeps_answer { test.read_answer()? } else { attempt.run.stdout.clone() };
-        let mut case = Case { input, answer, output: attempt.run.stdout, stderr: attempt.run.stderr };
-        let finding = self.examiner.examine(&mut case)?;
         match (finding.verdict, keeps_answer) {
-            (Verdict::Ac, true) => {}
-            (Verdict::Ac, false) => {
-                let path = test.answer.clone().unwrap_or_else(|| test.input.with_extension("ans"));
+            (Verdict::Ac, false) if self.problem.check.has_answers() => {
+                let beside = || test.input.with_extension("ans");
+                let path = if self.scope == Scope::Missing {
+                    self.problem.tests_dir.join(format!("{}.ans", test.name))
+                } else {
+                    test.answer.clone().unwrap_or_else(beside)
+                };
                 changes.extend(change(&path, &case.output, ending)?);
             }
+            (Verdict::Ac, _) => {}
             (verdict, true) => {
                 let evidence = Some(Box::new(rulebook.evidence(&case, verdict)?));
                 return Ok(Err(Fault::Sample(TestResult {
@@ -208,26 +224,45 @@ impl<'a> Worker<'a> {
         Ok(Ok(changes))
     }
 
+    /// `Err` unless its run comes to an end that can be checked.
+    fn run_reference(&mut self, test: &Test, input: Blob, keeps_answer: bool) -> Result<Judged> {
+        let limits = self.problem.limits_of(&test.name, self.reference.instance.program.language.limits_key());
+        let tools = self.problem.limits.of_tools();
+        let ample = Limits { time: tools.cpu, memory: tools.memory, output: limits.output };
+        self.reference.limits = if self.scope == Scope::Missing { limits.widened(ample) } else { limits };
+        let answer = keeps_answer.then(|| test.read_answer()).transpose()?;
+        let judged = self
+            .examiner
+            .judge(&mut self.reference, Task { input, answer, setup: &test.setup, files: test.read_files()? })?;
+        let Judged { case: Case { stderr, .. }, finding, .. } = &judged;
+        if matches!(finding.verdict, Verdict::Ac | Verdict::Wa | Verdict::Pe) {
+            return Ok(judged);
+        }
+        let error =
+            Error::judge(format!("the reference got {} on {}: it {}", finding.verdict, test.name, finding.message));
+        Err(error.output(String::from_utf8_lossy(stderr)).help("no file was changed"))
+    }
+
     /// A valid input.
-    fn generate(&mut self, recipe: &'a Recipe, ending: Ending) -> Result<Blob> {
-        let (test, _busy) = (&recipe.test, self.reference.gate.share());
-        let (name, args) = match &recipe.maker {
-            Maker::Program(program, args) => (program.name.as_str(), args),
+    fn generate(&mut self, test: &Test, recipe: &'a Recipe) -> Result<Blob> {
+        let _busy = self.reference.gate.share();
+        let (name, args, writes) = match &recipe.maker {
+            Maker::Program(program, args, writes) => (program.name.as_str(), args, writes.as_deref()),
             Maker::Described { seed, plan, ranges } => return self.describe(test, *seed, *plan, ranges),
         };
         self.generator.take_if(|(last, _)| *last != name);
         let (_, generator) =
             self.generator.get_or_insert_with(|| (name, Instance::new(&self.generators[name], self.workshop)));
-        let input = run_generator(generator, name, args, ending)?;
-        match self.validator.objection(self.problem, test, &input)? {
-            Some(why) => Err(Error::judge(format!("{name} made an invalid input for {test}: {why}"))),
+        let input = run_generator(generator, name, args, writes, self.examiner.rulebook)?;
+        match self.validator.objection(test, &input)? {
+            Some(why) => Err(Error::judge(format!("{name} made an invalid input for {}: {why}", test.name))),
             None => Ok(input),
         }
     }
 
     /// Draws until the validator program agrees: first as planned, then in any shape, then smaller.
-    fn describe(&mut self, test: &str, seed: u64, plan: input::Plan, ranges: &[Narrowing]) -> Result<Blob> {
-        let of_groups = self.problem.narrowing_groups(test).flat_map(|group| &group.ranges);
+    fn describe(&mut self, test: &Test, seed: u64, plan: input::Plan, ranges: &[Narrowing]) -> Result<Blob> {
+        let of_groups = self.problem.narrowing_groups(&test.name).flat_map(|group| &group.ranges);
         let ranges: Vec<Narrowing> = ranges.iter().chain(of_groups).cloned().collect();
         let description = self
             .problem
@@ -240,25 +275,43 @@ impl<'a> Worker<'a> {
             let scale = if draw < DRAWS / 2 { plan.scale } else { [Scale::Random, Scale::Tiny][draw as usize % 2] };
             let shape = if draw < 5 || draw % 2 == 0 && draw < DRAWS / 4 { plan.shape } else { Shape::Mixed };
             let input = Blob::Memory(description.generate(seed + (draw << 32), input::Plan { scale, shape })?);
-            let Some(why) = self.validator.ask(&input)? else { return Ok(input) };
+            let Some(why) = self.validator.ask(Some(test), &input)? else { return Ok(input) };
             objection = why;
         }
-        Err(Error::judge(format!("the validator refused {DRAWS} inputs for {test}; the last because: {objection}"))
-            .help("narrow `ranges`, or give the entry a `program`"))
+        Err(Error::judge(format!(
+            "the validator refused {DRAWS} inputs for {}; the last because: {objection}",
+            test.name
+        ))
+        .help("narrow `ranges`, or give the entry a `program`"))
     }
 }
 
-pub fn run_generator(generator: &mut Instance<'_>, name: &str, args: &[String], ending: Ending) -> Result<Blob> {
-    let run = generator.run(Feed { args, ..Feed::default() }, &OWN_LIMITS)?;
-    if run.usage.stop.is_some() || run.usage.status != Status::Exited(0) || run.stdout.len() > OWN_LIMITS.stdout {
-        let error = Error::judge(format!(
-            "the generator {name} {}, given `{}`",
-            run.usage.describe_end(&OWN_LIMITS),
-            args.join(" ")
-        ));
-        return Err(error.output(String::from_utf8_lossy(&run.stderr)));
+/// `writes` names the file that holds the input, if that is not printed.
+pub fn run_generator(
+    generator: &mut Instance<'_>,
+    name: &str,
+    args: &[String],
+    writes: Option<&str>,
+    rulebook: &Rulebook<'_>,
+) -> Result<Blob> {
+    let limits = rulebook.problem.limits.of_tools();
+    let run =
+        generator.run(Feed { args, room: writes.map_or(0, |_| 2 * MAX_TEST_SIZE), ..Feed::default() }, &limits)?;
+    let failed = |how: String| {
+        Error::judge(format!("the generator {name} {how}, given `{}`", args.join(" ")))
+            .output(String::from_utf8_lossy(&run.stderr))
+    };
+    if run.usage.stop.is_some() || run.usage.status != Status::Exited(0) {
+        return Err(failed(run.usage.describe_end(&limits)));
     }
-    Ok(text::clean(&run.stdout, ending).failed_to("read a generated input")?.unwrap_or(run.stdout))
+    let input = match writes {
+        Some(file) => generator.written(file, limits.stdout)?.ok_or_else(|| failed(format!("wrote no file {file}")))?,
+        None => run.stdout.clone(),
+    };
+    if input.len() > limits.stdout {
+        return Err(failed(format!("made more than {}", crate::units::Size(limits.stdout))));
+    }
+    Ok(text::clean(&input, rulebook.ending()).failed_to("read a generated input")?.unwrap_or(input))
 }
 
 /// `None` if the file holds this already, however an editor has saved it.

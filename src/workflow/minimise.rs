@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::blob::Blob;
 use crate::input::{self, Description};
-use crate::judge::{Bout, Duel, Failure};
+use crate::judge::{Bout, Duel, Judged};
 use crate::verdict::Verdict;
 
 /// A run that ends at a limit is slow to repeat, and needs its size anyway.
@@ -16,10 +16,10 @@ pub fn is_shrinkable(verdict: Verdict) -> bool {
 pub fn minimise(
     duel: &mut Duel<'_>,
     description: &Description,
-    failure: &Failure,
+    failure: &Judged,
     seed: u64,
     deadline: Instant,
-) -> Option<Failure> {
+) -> Option<Judged> {
     let input = failure.case.input.slice(0, usize::MAX).ok()?;
     let mut smallest = None;
     input::shrink(description, &input, seed, &|| Instant::now() < deadline, &mut |candidate| {

@@ -4,7 +4,10 @@ pub mod check;
 pub mod doctor;
 pub mod generate;
 pub mod grade;
+pub mod import;
+mod jury;
 mod minimise;
+pub mod package;
 pub mod probe;
 pub mod scaffold;
 pub mod setup;
@@ -12,10 +15,13 @@ pub mod stress;
 mod submission;
 pub mod verify;
 
+use std::ops::ControlFlow;
+
 pub use submission::Refusal;
 
-use crate::batch::Listener;
-use crate::program::Workshop;
+use crate::batch::{Listener, in_order};
+use crate::diagnostic::Result;
+use crate::program::{Source, Workshop};
 
 /// What every workflow is given.
 #[derive(Clone, Copy)]
@@ -23,4 +29,13 @@ pub struct Site<'a> {
     pub workshop: &'a Workshop,
     pub jobs: usize,
     pub listener: Listener<'a>,
+}
+
+impl Site<'_> {
+    /// Builds several at once, which leaves each in the cache. Their errors show when they are needed.
+    fn build_ahead(self, sources: impl IntoIterator<Item = Result<Source>>) {
+        let sources: Vec<Source> = sources.into_iter().flatten().collect();
+        let build = || |index: usize| drop(self.workshop.build(&sources[index]));
+        in_order(sources.len(), self.jobs, build, |()| false, |_, ()| ControlFlow::<()>::Continue(()));
+    }
 }

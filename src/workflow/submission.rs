@@ -61,7 +61,7 @@ pub fn allowed(
     let (rules, languages) = (&problem.submission, &workshop.languages);
     let source = Source::load(path, forced, languages, scope)?;
     if rules.allows(source.language.limits_key()) {
-        return Ok(Ok(source));
+        return source.fitted_to(problem).map(Ok);
     }
     // A `.py` file is PyPy's where only that is allowed.
     match languages
@@ -69,7 +69,7 @@ pub fn allowed(
         .iter()
         .find(|row| forced.is_none() && rules.allows(row.limits_key()) && row.is_source(&source.main))
     {
-        Some(row) => Source::load(path, Some(&row.id), languages, scope).map(Ok),
+        Some(row) => Source::load(path, Some(&row.id), languages, scope)?.fitted_to(problem).map(Ok),
         None => Ok(Err((Verdict::Missing, rules.language_rule()))),
     }
 }

@@ -1,15 +1,18 @@
 //! Proves a problem sound: valid inputs, right answers, a strict checker, and solutions that fare as stated.
 
 use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use super::Site;
-use super::check::{self, Request};
-use crate::batch::{Event, Report, try_in_order};
+use super::jury;
+pub use super::jury::{Manner, Row};
+use crate::batch::{Event, try_in_order};
 use crate::blob::Blob;
-use crate::compare::{self, Mode, Rules};
+use crate::compare::{self, Rules};
 use crate::diagnostic::{Blame, Context, Result};
-use crate::judge::{Case, Examiner, Rulebook, Validator};
-use crate::problem::{Named, Problem, Recipe};
+use crate::judge::{Case, Examiner, Rulebook, Validators};
+use crate::problem::{Problem, Recipe, Solution};
 use crate::store::Digest;
 use crate::units::Time;
 use crate::verdict::Verdict;
@@ -33,27 +36,21 @@ pub struct Verification {
     pub broke: bool,
 }
 
-pub struct Row {
-    pub expected: Vec<Verdict>,
-    pub report: Report,
-}
-
-impl Row {
-    pub fn is_as_expected(&self) -> bool {
-        self.expected.contains(&self.report.verdict)
-    }
-}
-
-pub fn verify(site: Site<'_>, problem: &Problem, fail_fast: bool) -> Result<Verification> {
+pub fn verify(site: Site<'_>, problem: &Problem, manner: Manner) -> Result<Verification> {
     let mut found = Verification {
         problem: problem.id.clone(),
         tests: problem.tests.iter().map(|test| test.name.clone()).collect(),
         rows: Vec::new(),
         faults: Vec::new(),
-        warnings: Vec::new(),
+        warnings: problem
+            .warnings
+            .iter()
+            .cloned()
+            .chain(problem.skipped.iter().map(|it| format!("skipped {it}")))
+            .collect(),
         broke: false,
     };
-    match found.prove(site, problem, fail_fast) {
+    match found.prove(site, problem, manner) {
         Err(error) if error.blame == Blame::Judge => {
             found.faults.push(format!("{error}\n{}", error.output).trim_end().to_owned());
             found.broke = true;
@@ -64,94 +61,73 @@ pub fn verify(site: Site<'_>, problem: &Problem, fail_fast: bool) -> Result<Veri
 }
 
 impl Verification {
-    fn prove(&mut self, site: Site<'_>, problem: &Problem, fail_fast: bool) -> Result<()> {
-        let solutions = solutions(problem);
+    fn prove(&mut self, site: Site<'_>, problem: &Problem, manner: Manner) -> Result<()> {
+        let (workshop, solutions) = (site.workshop, solutions(problem));
         let sources =
-            solutions.iter().map(|(program, _)| site.workshop.source_of(program)).collect::<Result<Vec<_>>>()?;
+            solutions.iter().map(|it| workshop.solution_of(&it.program, problem)).collect::<Result<Vec<_>>>()?;
         problem.recipes.iter().filter_map(Recipe::program).try_for_each(|program| program.path.clone().map(drop))?;
         problem.input.iter().try_for_each(|description| description.prove())?;
-
         (site.listener)(Event::Working(&format!("building the programs of {}", problem.id)));
-        let rulebook = Rulebook::of(problem, site.workshop)?;
-        self.check_inputs(site, problem, &rulebook)?;
-        if rulebook.has_checker() {
-            self.try_checker(site, problem, &rulebook)?;
+        let tools = || {
+            problem.check.programs().chain(problem.validators.iter().map(|it| &it.0)).map(|it| workshop.source_of(it))
+        };
+        site.build_ahead(tools().chain(sources.into_iter().map(Ok)));
+        let mut key = problem.package().map(|_| jury::stamp(problem)).transpose()?;
+        for key in key.iter_mut() {
+            tools().try_for_each(|tool| workshop.run_key(&tool?).map(|tool| _ = key.add(tool.hex())))?;
         }
-        // Building ahead, several at once, leaves each in the cache.
-        try_in_order(
-            sources.len(),
-            site.jobs,
-            || |index: usize| site.workshop.build(&sources[index]).map(drop),
-            |_, ()| Ok(()),
-        )?;
-
-        let selected: Vec<usize> = (0..problem.tests.len()).collect();
-        for ((program, expected), source) in solutions.into_iter().zip(&sources) {
-            let report = check::check(
-                site,
-                &Request {
-                    problem,
-                    label: &program.name,
-                    source,
-                    selected: &selected,
-                    fail_fast,
-                    keep: None,
-                    shrinks: false,
-                    explains: false,
-                },
-            )?;
-            self.add(Row { expected, report });
+        match key.as_ref().filter(|_| !manner.again).and_then(|key| workshop.cache.recall::<Vec<String>>(key)) {
+            Some(warnings) => self.warnings.extend(warnings),
+            None => {
+                let (rulebook, before) = (Rulebook::of(problem, workshop)?, self.warnings.len());
+                self.check_inputs(site, &rulebook)?;
+                if problem.check.program.is_some() && problem.check.is_one_way() {
+                    self.try_checker(site, &rulebook)?;
+                }
+                key.iter()
+                    .filter(|_| self.faults.is_empty())
+                    .try_for_each(|key| workshop.cache.remember(key, &&self.warnings[before..]))?;
+            }
         }
-        match (&problem.reference, self.rows.first()) {
-            (Some(_), Some(Row { report, .. })) => {
-                if let Some(peak) = report.peak().filter(|peak| peak.cpu > report.limits.time / 2) {
-                    self.warnings.push(format!(
+        self.rows = jury::judge(site, problem, &solutions, manner)?;
+        for Row { faults, report, .. } in self.rows.iter().filter(|row| !row.faults.is_empty()) {
+            let why = if report.message.is_empty() { String::new() } else { format!(": {}", report.message) };
+            self.faults.extend(faults.iter().map(|fault| format!("{fault}{why}")));
+            self.broke |= report.verdict == Verdict::Je;
+        }
+        let is_reference = |row: &&Row| problem.reference.as_ref().is_some_and(|it| it.name == row.report.solution);
+        match self.rows.iter().find(is_reference) {
+            Some(Row { report, .. }) => {
+                let slow = report.peak().filter(|peak| peak.cpu > report.limits.time / 2);
+                self.warnings.extend(slow.map(|peak| {
+                    format!(
                         "the reference takes {}, over half the limit of {}",
                         Time(peak.cpu),
                         Time(report.limits.time)
-                    ));
-                }
+                    )
+                }));
             }
-            _ if self.rows.iter().any(|row| row.expected == [Verdict::Ac]) => {}
-            _ => self.faults.push("there is no `reference`, so nothing proves the answers".into()),
+            None if self.rows.iter().any(|row| row.expected == [Verdict::Ac]) => {}
+            None => self.faults.push("there is no `reference`, so nothing proves the answers".into()),
         }
         Ok(())
     }
 
-    fn add(&mut self, row: Row) {
-        let report = &row.report;
-        if !row.is_as_expected() {
-            let expected: Vec<String> = row.expected.iter().map(Verdict::to_string).collect();
-            let detail = match report.deciding_test() {
-                Some(test) => format!(" on {}: {}", test.name, test.message),
-                None if report.message.is_empty() => String::new(),
-                None => format!(": {}", report.message),
-            };
-            self.faults.push(format!(
-                "{} should get {}, but got {}{detail}",
-                report.solution,
-                expected.join(" or "),
-                report.verdict
-            ));
-            self.broke |= report.verdict == Verdict::Je;
-        }
-        self.rows.push(row);
-    }
-
-    fn check_inputs(&mut self, site: Site<'_>, problem: &Problem, rulebook: &Rulebook) -> Result<()> {
-        let program = Validator::build(problem, site.workshop)?;
-        if program.is_none() && problem.input.is_none() {
+    fn check_inputs(&mut self, site: Site<'_>, rulebook: &Rulebook<'_>) -> Result<()> {
+        let problem = rulebook.problem;
+        let validators = Validators::build(problem, site.workshop)?;
+        if problem.validators.is_empty() && problem.input.is_none() {
             self.warnings.push("there is no `input` description or validator, so the inputs are not checked".into());
         }
         let worker = || {
-            let mut validator = Validator::new(program.as_ref(), site.workshop);
+            let mut validator = validators.start(site.workshop);
             move |index: usize| {
                 let test = &problem.tests[index];
-                let input = test.read_input(rulebook.ending())?;
-                Ok((
-                    validator.objection(problem, &test.name, &input)?,
-                    Digest::default().add_blob(&input).cannot("read", &test.input)?.hex(),
-                ))
+                let (input, mut hash) = (test.read_input(rulebook.ending())?, Digest::default());
+                hash.add(format!("{:?}", (&test.setup.args, &test.setup.files)))
+                    .add_blob(&input)
+                    .cannot("read", &test.input)?;
+                Ok((validator.objection(test, &input)?, hash.hex()))
             }
         };
         let mut seen = HashMap::new();
@@ -160,29 +136,38 @@ impl Verification {
             (site.listener)(Event::Advanced);
             let name = &problem.tests[index].name;
             self.faults.extend(objection.map(|why| format!("the input of {name} is invalid: {why}")));
-            let first = *seen.entry(hash).or_insert(name);
-            self.warnings.extend((first != name).then(|| format!("{name} has the same input as {first}")));
+            let first = &problem.tests[*seen.entry(hash).or_insert(index)];
+            // A link is how a package puts a test into a second group.
+            let is_copy =
+                first.input != problem.tests[index].input && !is_same_file(&first.input, &problem.tests[index].input);
+            self.warnings.extend(is_copy.then(|| format!("{name} has the same input as {}", first.name)));
             Ok(())
         })
     }
 
-    fn try_checker(&mut self, site: Site<'_>, problem: &Problem, rulebook: &Rulebook) -> Result<()> {
-        let mut examiner = Examiner::new(rulebook, site.workshop, 0);
+    fn try_checker(&mut self, site: Site<'_>, rulebook: &Rulebook<'_>) -> Result<()> {
+        let (problem, mut examiner) = (rulebook.problem, Examiner::new(rulebook, site.workshop));
         for (description, junk) in JUNK {
             for test in problem.tests.iter().step_by(problem.tests.len().div_ceil(JUNK_TESTS)) {
                 let mut case = Case {
                     input: test.read_input(rulebook.ending())?,
                     answer: test.read_answer()?,
                     output: Blob::from(junk),
-                    stderr: Vec::new(),
+                    ..Case::default()
                 };
-                let by_tokens = Rules { mode: Mode::Tokens, tolerance: None };
-                if compare::compare(&case.output, &case.answer, by_tokens).failed_to("read the answer")?.is_none() {
+
+                if compare::compare(&case.output, &case.answer, Rules::TOKENS).failed_to("read the answer")?.is_none() {
                     continue;
                 }
-                match examiner.examine(&mut case) {
+                match examiner.examine(&mut case, &test.setup) {
                     Ok(finding) if finding.verdict == Verdict::Ac => {
-                        self.faults.push(format!("the checker accepts {description} on {}", test.name))
+                        // Where outputs are scored, or judged by others' rules, that may be meant.
+                        let list = if finding.credit.is_some() || problem.package().is_some() {
+                            &mut self.warnings
+                        } else {
+                            &mut self.faults
+                        };
+                        list.push(format!("the checker accepts {description} on {}", test.name));
                     }
                     Ok(_) => continue,
                     Err(error) if error.blame == Blame::Input => return Err(error),
@@ -198,18 +183,25 @@ impl Verification {
     }
 }
 
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    identity(first) == identity(second)
+}
+
 /// The reference first, and each program once.
-fn solutions(problem: &Problem) -> Vec<(&Named, Vec<Verdict>)> {
-    let reference = problem.reference.as_ref();
-    let is_reference =
-        |program: &Named| reference.is_some_and(|reference| reference.path.as_ref().ok() == program.path.as_ref().ok());
-    let others = problem
-        .solutions
-        .iter()
-        .filter(|(program, expected)| !(is_reference(program) && expected.contains(&Verdict::Ac)));
-    reference
-        .map(|program| (program, vec![Verdict::Ac]))
-        .into_iter()
-        .chain(others.map(|(program, expected)| (program, expected.clone())))
-        .collect()
+fn solutions(problem: &Problem) -> Vec<Solution> {
+    let mut solutions = problem.solutions.clone();
+    if let Some(reference) = &problem.reference {
+        let is_it = |it: &Solution| {
+            it.program.path.as_ref().ok() == reference.path.as_ref().ok() && it.expected().contains(&Verdict::Ac)
+        };
+        let listed = solutions.iter().position(is_it).map(|at| solutions.remove(at));
+        let mut first = listed.unwrap_or_else(|| Solution::accepted(reference.clone()));
+        first.program.name.clone_from(&reference.name);
+        if problem.package().is_none() && first.expected() != [Verdict::Ac] {
+            first.rules = Solution::accepted(reference.clone()).rules;
+        }
+        solutions.insert(0, first);
+    }
+    solutions
 }

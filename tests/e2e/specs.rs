@@ -30,7 +30,7 @@ fn every_fault_names_its_line_and_cause() {
         ("check.tolerance = nan", "between 0 and 1"),
         ("check = { program = 'c', tolerance = 0.1 }", "replaces `mode` and `tolerance`"),
         ("check.program = 'absent.py'", "there is no file `absent.py`"),
-        ("check.interactor = 'i'", "not supported"),
+        ("check.interactor = 'i'", "there is no file `i`"),
         ("solutions.'a.py' = 'RTE'", "unknown value `RTE`"),
         ("generate = [{ name = '../x', program = 'g' }]", "a plain path below tests/"),
         ("generate = [{ name = 'x', program = 'g', count = 999999999 }]", "200000 tests at most"),

@@ -39,7 +39,7 @@ fn of_a_hidden_test_a_student_gets_only_the_verdict() {
     let document: Value = serde_json::from_str(&seen[0]).unwrap();
     assert_eq!(
         document["tests"][3].to_string(),
-        r#"{"close":false,"cpu_ms":null,"memory_kib":null,"message":"","name":"3","verdict":"RE","wall_ms":null}"#
+        r#"{"close":false,"cpu_ms":null,"credit":null,"memory_kib":null,"message":"","name":"3","verdict":"RE","wall_ms":null}"#
     );
     assert!(document["tests"][0]["cpu_ms"].is_number() && document["score"] == 66.67);
     assert!(everything(&stage, "").iter().all(tells) && tells(&stage.read("out/index.html")));

@@ -68,7 +68,14 @@ impl<'a> Marker<'a> {
         let key = match workshop.run_key(&source) {
             Ok(mut key) => key
                 .add(&paper.check_hash)
-                .add(format!("{:?}", (blank.limits, workshop.host.in_force(), env!("CARGO_PKG_VERSION"))))
+                .add(format!(
+                    "{:?}",
+                    (
+                        problem.limits.of(source.language.limits_key()),
+                        workshop.host.in_force(),
+                        env!("CARGO_PKG_VERSION")
+                    )
+                ))
                 .hex(),
             Err(error) => return Ok(Mark { report: blank.broken(&error), ..mark }),
         };
@@ -85,7 +92,9 @@ impl<'a> Marker<'a> {
         mark.report = match (outcome, record.compile_error) {
             (Err(error), _) => blank.broken(&error),
             (Ok(_), Some(failure)) => blank.not_compiled(failure),
-            (Ok(tests), None) => blank.with_tests(problem, &Vec::from_iter(0..tests.len()), trimmed(tests)),
+            (Ok(tests), None) => {
+                blank.with_tests(problem, &source.language, &Vec::from_iter(0..tests.len()), trimmed(tests))
+            }
         };
         mark.report.isolation = record.isolation;
         Ok(Mark { compiler: record.compiler, ..mark })
@@ -104,7 +113,9 @@ impl<'a> Marker<'a> {
                     false => Some(TestResult::not_run("", Verdict::Skip, "its group has failed already".into())),
                 };
                 let Some(result) = result else { return Some(test) };
-                prospects.note(results.len(), result.verdict);
+                if result.verdict != Verdict::Ac {
+                    prospects.note_failure(results.len());
+                }
                 results.push(TestResult { name: test.name.clone(), visible: test.visible, ..result });
             }
             None
@@ -122,10 +133,7 @@ impl<'a> Marker<'a> {
                 return Ok(Vec::new());
             }
         };
-        let examiner = self
-            .examiners
-            .entry(index)
-            .or_insert_with(|| Examiner::new(rulebook, workshop, problem.limits.most_output()));
+        let examiner = self.examiners.entry(index).or_insert_with(|| Examiner::new(rulebook, workshop));
         let mut worker =
             Worker::new(Trial { instance: Instance::new(&program, workshop), limits: blank.limits, gate }, None);
         while let Some(test) = advance(&mut results, record) {

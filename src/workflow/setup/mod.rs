@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 
 use crate::diagnostic::{Context, Error, Result};
-use crate::problem::{Check, Problem};
+use crate::problem::Problem;
 use crate::program::Workshop;
 use crate::store::Staged;
 
@@ -63,7 +63,7 @@ fn packages(problems: &[Problem], workshop: &Workshop) -> Result<Vec<String>> {
     for problem in problems {
         let allowed = &problem.submission.languages;
         ids.extend(if allowed.is_empty() { USUAL_LANGUAGES.map(String::from).to_vec() } else { allowed.clone() });
-        if let Check::Program(checker, _) = &problem.check {
+        for checker in problem.check.programs() {
             ids.insert(workshop.source_of(checker)?.language.limits_key().to_owned());
         }
     }
@@ -146,12 +146,15 @@ pub fn gradescope(problem: &Problem, workshop: &Workshop) -> Result<Vec<File>> {
         filled("run_autograder", include_str!("run_autograder.sh"), &values),
         binary("pansa")?,
     ];
-    if let Check::Program(checker, _) = &problem.check
-        && checker.path.clone()?.components().any(|part| part.as_os_str() == "..")
-        && checker.name.contains("..")
-    {
-        return Err(Error::input(format!("the checker {} lies outside the problem's folder", checker.name))
-            .help("move it inside, so that it can be packed"));
+    if let Some(package) = problem.package() {
+        return Err(Error::input(format!("{} is a package", package.display()))
+            .help("run `pansa import` first, and pack what that writes"));
+    }
+    for program in problem.check.programs().chain(problem.grader.folders.values()) {
+        if program.path.clone()?.components().any(|part| part.as_os_str() == "..") && program.name.contains("..") {
+            return Err(Error::input(format!("{} lies outside the problem's folder", program.name))
+                .help("move it inside, so that it can be packed"));
+        }
     }
     let pack = || -> io::Result<Vec<u8>> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));

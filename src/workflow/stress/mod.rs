@@ -15,7 +15,7 @@ use crate::diagnostic::{Context, Error, Result};
 use crate::explain::{self, Suspect};
 use crate::hint::Hint;
 use crate::input::Description;
-use crate::judge::{Bout, Failure, Gate, Pairing, Rulebook, TestResult, Validator};
+use crate::judge::{Bout, Gate, Judged, Pairing, Rulebook, TestResult, Validators};
 use crate::problem::{Named, Problem};
 use crate::program::{CompileError, Source};
 use crate::store::Staged;
@@ -50,8 +50,8 @@ pub enum End {
     Survived,
     NotCompiled(CompileError),
     /// With the size of the input as it was first found.
-    Found(Box<Failure>, TestResult, u64),
-    OracleFailed(Box<Failure>, TestResult),
+    Found(Box<Judged>, TestResult, u64),
+    OracleFailed(Box<Judged>, TestResult),
 }
 
 pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
@@ -70,7 +70,7 @@ pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
 
     listener(Event::Working("building"));
     let (solution, oracle) = std::thread::scope(|scope| {
-        let oracle = scope.spawn(|| workshop.build_own(oracle, "oracle"));
+        let oracle = scope.spawn(|| workshop.build_oracle(oracle, problem, "oracle"));
         (workshop.build(source), oracle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let (solution, oracle) = match (solution?, oracle?) {
@@ -85,8 +85,8 @@ pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
             return Ok(Outcome { seed, end: End::NotCompiled(failure), hints, ..Outcome::default() });
         }
     };
-    let (rulebook, validator) = (Rulebook::of(problem, workshop)?, Validator::build(problem, workshop)?);
-    let generator = request.generator.as_ref().map(|program| workshop.build_own(program, "generator")).transpose()?;
+    let (rulebook, validators) = (Rulebook::of(problem, workshop)?, Validators::build(problem, workshop)?);
+    let generator = request.generator.as_ref().map(|program| workshop.build_tool(program, "generator")).transpose()?;
     // A brute force must not eat the budget on one large input.
     let oracle_time =
         if request.against.is_some() { (budget / 10).max(Duration::from_millis(500)) } else { Duration::MAX };
@@ -94,14 +94,14 @@ pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
         workshop,
         problem,
         rulebook: &rulebook,
-        validator: validator.as_ref(),
+        validators: &validators,
         solution: &solution,
         oracle: &oracle,
         oracle_time,
     };
 
     let (mut outcome, found) = Search { site, request, pairing, generator: generator.as_ref() }.run()?;
-    let shown = |failure: &Failure| rulebook.in_full("the input", failure);
+    let shown = |failure: &Judged| rulebook.in_full("the input", failure);
     match found {
         Some(Bout::Failed(mut failure)) => {
             let first_size = failure.case.input.len();
@@ -114,8 +114,11 @@ pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
             }
             if request.explains {
                 listener(Event::Working("looking for the cause"));
-                let limits = problem.limits.of(source.language.limits_key());
-                outcome.hints = explain::explain(Suspect { workshop, source, program: &solution, limits }, &failure);
+                let limits = problem.widest_limits(source.language.limits_key());
+                outcome.hints = explain::explain(
+                    Suspect { workshop, source, program: &solution, limits, can_rerun: problem.is_a_filter() },
+                    &failure,
+                );
             }
             outcome.end = End::Found(failure.clone(), shown(&failure)?, first_size);
         }
@@ -129,7 +132,7 @@ pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
 }
 
 /// Adds the failure to the problem's tests, unless one has that input. Returns the input's file.
-pub fn save(problem: &Problem, failure: &Failure) -> Result<PathBuf> {
+pub fn save(problem: &Problem, failure: &Judged) -> Result<PathBuf> {
     for test in &problem.tests {
         if test.read_input(crate::text::Ending::AddNewline)?.same_as(&failure.case.input).cannot("read", &test.input)? {
             return Ok(test.input.clone());

@@ -9,7 +9,7 @@ use crate::batch::{Event, in_order};
 use crate::blob::Blob;
 use crate::diagnostic::{Context, Result};
 use crate::input::{Plan, Random};
-use crate::judge::{Bout, Failure, Gate, Pairing};
+use crate::judge::{Bout, Gate, Judged, Pairing};
 use crate::program::{Instance, Program};
 use crate::text::count;
 use crate::verdict::Verdict;
@@ -50,7 +50,7 @@ impl Search<'_> {
             |bout: &Result<Bout>| bout.as_ref().map_or(true, |bout| matches!(bout, Bout::Failed(_)) && !looks_again);
 
         let (start, mut outcome) = (Instant::now(), Outcome { seed: request.seed, ..Outcome::default() });
-        let (mut found, mut excuse, mut told) = (None::<(usize, Box<Failure>)>, None, start);
+        let (mut found, mut excuse, mut told) = (None::<(usize, Box<Judged>)>, None, start);
         let stopped = in_order(usize::MAX, self.site.jobs, worker, is_last, |index, bout| {
             match (bout, &mut found) {
                 (Ok(Bout::Failed(other)), Some((_, best)))
@@ -97,12 +97,8 @@ impl Search<'_> {
             )));
         };
         let seed = (seed >> 33).to_string();
-        let input = generate::run_generator(
-            generator,
-            &named.name,
-            std::slice::from_ref(&seed),
-            self.pairing.rulebook.ending(),
-        )?;
+        let input =
+            generate::run_generator(generator, &named.name, std::slice::from_ref(&seed), None, self.pairing.rulebook)?;
         let objection = description
             .map(|description| description.objection(&input))
             .transpose()

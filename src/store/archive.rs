@@ -8,10 +8,14 @@ use zip::ZipArchive;
 
 use crate::units::Size;
 
+pub const LINK: &str = "it is a symbolic link";
+
 pub struct Member {
     pub path: Vec<String>,
     pub index: usize,
     pub is_folder: bool,
+    /// As the archive claims.
+    pub size: u64,
     /// Why it must not be unpacked.
     pub refusal: Option<&'static str>,
 }
@@ -38,20 +42,21 @@ pub fn members(archive: &ZipArchive<impl Read + Seek>) -> Result<Vec<Member>, St
             () if name.starts_with(['/', '\\']) || path.iter().any(|part| part == "..") => {
                 Some("its path climbs out of the archive")
             }
-            () if entry.is_symlink() => Some("it is a symbolic link"),
+
             () if name.contains('\0') || name.len() > 1000 || path.iter().any(|part| part.len() > 255) => {
                 Some("its name cannot be a file's")
             }
+            () if entry.is_symlink() => Some(LINK),
             () => None,
         };
-        Ok(Member { path, index, is_folder: name.ends_with(['/', '\\']), refusal })
+        Ok(Member { path, index, size: entry.size(), is_folder: name.ends_with(['/', '\\']), refusal })
     };
     (0..archive.len()).map(member).collect()
 }
 
 /// Never more than `limit` bytes, whatever size the archive claims.
 pub fn extract(archive: &mut ZipArchive<impl Read + Seek>, index: usize, limit: u64) -> Result<Vec<u8>, String> {
-    let too_large = || format!("it unpacks to more than the {} that are left of a student's limit", Size(limit));
+    let too_large = || format!("it unpacks to more than the {} that are left of the limit", Size(limit));
     let file = archive.by_index(index).map_err(|error| error.to_string())?;
     if file.size() > limit {
         return Err(too_large());

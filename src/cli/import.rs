@@ -1,0 +1,50 @@
+//! `pansa import`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{Exit, Options, Output};
+use crate::diagnostic::Result;
+use crate::exec::Isolation;
+use crate::report::{Page, json, style};
+use crate::text::count;
+use crate::workflow::{Site, import};
+
+/// Turn another judge's package into a problem of your own
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pansa import 'sum-7$linux.zip' problems/sum
+  pansa import contest/hello hello --time-limit 2s")]
+pub struct Import {
+    /// A Kattis, Polygon or Library Checker package, or plain numbered tests; as a folder or a zip
+    package: PathBuf,
+    /// A folder that is empty or does not exist
+    dir: PathBuf,
+}
+
+impl Import {
+    pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
+        let workshop = options.workshop(Isolation::Auto)?;
+        let mut found = options.finder(&workshop).find(Some(&self.package), None)?;
+        let site =
+            Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
+        let files = import::import(site, &mut found, &self.dir)?;
+        let (problem, dir, mut page) = (found.problem, self.dir.to_string_lossy(), Page::new());
+        let warnings: Vec<String> =
+            problem.warnings.into_iter().chain(problem.skipped.iter().map(|it| format!("skipped {it}"))).collect();
+        warnings.iter().for_each(|warning| output.warn(warning));
+        let contents =
+            format!("{} and {}", count(problem.tests.len(), "test"), count(problem.solutions.len(), "solution"));
+        page.paragraph((style::PLAIN, ""), style::GOOD.bold(), &format!("wrote {contents} to {dir}"));
+        output.progress.clear();
+        output.show(&mut page);
+        output.warn_of_weak_isolation(&workshop.host);
+        output.export(
+            || serde_json::json!({"schema": json::SCHEMA, "dir": dir, "files": files, "warnings": warnings}),
+            Vec::new,
+        )?;
+        Ok(Exit::Accepted)
+    }
+}

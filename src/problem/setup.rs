@@ -1,0 +1,97 @@
+//! What sets some tests apart from the others: `[[tests]]` and `order` in the spec.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::spec::{Globs, Reader, Words};
+use super::{Check, Named, Test};
+use crate::compare::Rules;
+use crate::diagnostic::Result;
+use crate::text::{did_you_mean, quote};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setup {
+    /// The solution's arguments.
+    pub args: Vec<String>,
+    /// A folder whose contents the solution finds in its own.
+    pub files: Option<PathBuf>,
+    /// Each instead of the problem's.
+    pub checker_args: Option<Vec<String>>,
+    pub rules: Option<Rules>,
+    /// By the validator's name.
+    pub validator_args: BTreeMap<String, Vec<String>>,
+    /// Instead of a share of its group's.
+    pub points: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[tests]] table")]
+pub struct SetupSpec {
+    names: Globs,
+    args: Option<Words>,
+    checker_args: Option<Words>,
+    validator_args: Option<Words>,
+    /// The one that `validator_args` are for, if not all.
+    validator: Option<Spanned<String>>,
+    points: Option<Spanned<f64>>,
+    visible: Option<bool>,
+}
+
+impl Reader<'_> {
+    /// Later entries win.
+    pub fn set_up(&self, specs: &[SetupSpec], check: &Check, validators: &[&Named], tests: &mut [Test]) -> Result<()> {
+        for spec in specs {
+            let words = |words: &Option<Words>| words.as_ref().map(|words| self.words(words)).transpose();
+            let (args, checker_args, validator_args) =
+                (words(&spec.args)?, words(&spec.checker_args)?, words(&spec.validator_args)?);
+            let rules = match &spec.checker_args {
+                Some(args) if check.rules.kattis.is_some() => Some(self.kattis_rules(args)?),
+                Some(args) if check.programs().next().is_none() => {
+                    return Err(self.file.error(args.span(), "`checker_args` need a checker, or the mode `kattis`"));
+                }
+                _ => None,
+            };
+            let mut meant: Vec<&str> = validators.iter().map(|it| it.name.as_str()).collect();
+            if let Some(name) = &spec.validator {
+                if !meant.contains(&name.get_ref().as_str()) {
+                    let error =
+                        self.file.error(name.span(), format!("there is no validator {}", quote(name.get_ref())));
+                    return Err(error.help(did_you_mean(name.get_ref(), meant)));
+                }
+                meant = vec![name.get_ref()];
+            }
+            let (points, patterns) = (self.points(spec.points.as_ref())?, self.patterns(&spec.names)?);
+            for test in tests.iter_mut().filter(|test| patterns.matches(&test.name)) {
+                test.visible = spec.visible.unwrap_or(test.visible);
+                let setup = Arc::make_mut(&mut test.setup);
+                args.iter().for_each(|args| setup.args.clone_from(args));
+                setup.checker_args = checker_args.clone().or(setup.checker_args.take());
+                (setup.rules, setup.points) = (rules.or(setup.rules), points.or(setup.points));
+                setup
+                    .validator_args
+                    .extend(meant.iter().filter_map(|name| Some((name.to_string(), validator_args.clone()?))));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn points(&self, points: Option<&Spanned<f64>>) -> Result<Option<f64>> {
+        match points {
+            Some(it) if !(0.0..=1e9).contains(it.get_ref()) && *it.get_ref() != f64::INFINITY => {
+                Err(self.file.error(it.span(), "points must be between 0 and 1e9, or `inf`"))
+            }
+            _ => Ok(points.map(|points| *points.get_ref())),
+        }
+    }
+
+    /// By the first pattern that matches each, and otherwise as they were.
+    pub fn order(&self, order: &Globs, tests: &mut [Test]) -> Result<()> {
+        let patterns = self.patterns(order)?;
+        tests.sort_by_cached_key(|test| patterns.position(&test.name).unwrap_or(usize::MAX));
+        Ok(())
+    }
+}

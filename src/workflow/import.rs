@@ -1,0 +1,55 @@
+//! Writes a package out as a native problem.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::scaffold::{require_empty, write_folder};
+use super::{Site, package};
+use crate::blob::Blob;
+use crate::diagnostic::{Context, Error, Result};
+use crate::locate::Found;
+
+/// Returns how many files it wrote.
+pub fn import(site: Site<'_>, found: &mut Found, dir: &Path) -> Result<usize> {
+    require_empty(dir)?;
+    package::complete(site, found, true)?;
+    let Found { problem, draft: Some(draft) } = found else {
+        return Err(Error::input(format!("{} is a native problem already", found.problem.id)));
+    };
+    problem.require_tests()?;
+    if draft.timing.is_some() || problem.limits.flags.time.is_some() {
+        draft.set_time_limit(problem.limits.of("").time.as_secs_f64());
+    }
+    write_folder(dir, |folder| {
+        let mut count = 0;
+        let mut place = |name: &str| -> Result<PathBuf> {
+            let path = folder.join(name);
+            count += 1;
+            path.parent().map_or(Ok(()), fs::create_dir_all).cannot("write", &dir.join(name)).map(|()| path)
+        };
+        let write = |path: &Path, contents: &Blob| {
+            fs::File::create_new(path).and_then(|mut file| contents.write_to(&mut file)).cannot("write", path)
+        };
+        for (name, bytes) in draft.files()? {
+            write(&place(name)?, &Blob::Memory(bytes))?;
+        }
+        let mut copies: HashMap<&Path, PathBuf> = HashMap::new();
+        for test in &problem.tests {
+            for (from, extension) in
+                [(&test.input, "in")].into_iter().chain(test.answer.iter().map(|answer| (answer, "ans")))
+            {
+                let to = place(&format!("tests/{}.{extension}", test.name))?;
+                // What was a link takes no more room here.
+                if copies.get(from.as_path()).is_none_or(|first| fs::hard_link(first, &to).is_err()) {
+                    write(&to, &Blob::open(from).cannot("read", from)?)?;
+                    copies.insert(from, to);
+                }
+            }
+            for (name, contents) in test.read_files()? {
+                write(&place(&format!("tests/{}.files/{name}", test.name))?, &contents)?;
+            }
+        }
+        Ok(count)
+    })
+}

@@ -1,0 +1,155 @@
+//! Judges a problem's own solutions, and holds each to what is expected of it.
+//!
+//! A package is taken as its authors' tools take it: tests that can no longer matter are skipped,
+//! and a solution that has done as expected is remembered until something changes.
+
+use std::os::unix::fs::MetadataExt;
+use std::time::Duration;
+
+use super::Site;
+use super::check::{self, Request};
+use crate::batch::{Event, Report, Skipping, try_in_order};
+use crate::diagnostic::{Context, Result};
+use crate::judge::{Gate, TestResult, shortfalls};
+use crate::problem::{Problem, Solution};
+use crate::program::Source;
+use crate::store::Digest;
+use crate::verdict::Verdict;
+
+/// The limit under which solutions are timed, to derive the real one.
+pub const AMPLE_TIME: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    pub fail_fast: bool,
+    pub all_tests: bool,
+    /// Rely on no earlier run.
+    pub again: bool,
+}
+
+pub struct Row {
+    pub expected: Vec<Verdict>,
+    pub report: Report,
+    /// How it differs from what is expected.
+    pub faults: Vec<String>,
+    pub is_remembered: bool,
+}
+
+/// Changes when a package's spec, programs or tests do.
+pub fn stamp(problem: &Problem) -> Result<Digest> {
+    let mut stamp = Digest::default();
+    stamp.add(env!("CARGO_PKG_VERSION")).add(problem.dir.as_os_str().as_encoded_bytes());
+    for test in &problem.tests {
+        for path in [&test.input].into_iter().chain(&test.answer) {
+            let file = path.metadata().cannot("read", path)?;
+            stamp.add(&test.name).add(format!("{:?}", (file.ino(), file.len(), file.ctime(), file.ctime_nsec())));
+        }
+        for (name, contents) in test.read_files()? {
+            stamp.add(name).add_blob(&contents).cannot("read", &test.input)?;
+        }
+    }
+    Ok(stamp)
+}
+
+struct Jury<'a> {
+    site: Site<'a>,
+    problem: &'a Problem,
+    manner: Manner,
+    gate: Gate,
+    /// Only of a package.
+    stamp: Option<Digest>,
+}
+
+pub fn judge(site: Site<'_>, problem: &Problem, solutions: &[Solution], manner: Manner) -> Result<Vec<Row>> {
+    let workshop = site.workshop;
+    let sources = solutions.iter().map(|it| workshop.solution_of(&it.program, problem)).collect::<Result<Vec<_>>>()?;
+    let tools = || problem.check.programs().map(|tool| workshop.source_of(tool));
+    let mut stamp = problem.package().map(|_| stamp(problem)).transpose()?;
+    if let Some(stamp) = &mut stamp {
+        tools().try_for_each(|tool| workshop.run_key(&tool?).map(|key| _ = stamp.add(key.hex())))?;
+    }
+    (site.listener)(Event::Working(&format!("building the solutions of {}", problem.id)));
+    site.build_ahead(tools().chain(sources.iter().cloned().map(Ok)));
+    // Side by side, one that is stopped by the clock holds up only one job.
+    let abreast = if stamp.is_some() && solutions.len() >= 2 * site.jobs { site.jobs } else { 1 };
+    let each = if abreast > 1 { Site { jobs: 1, listener: &|_| (), ..site } } else { site };
+    let (jury, mut rows) = (Jury { site: each, problem, manner, gate: Gate::new(site.jobs), stamp }, Vec::new());
+    (site.listener)(Event::Started(&problem.id, solutions.len()));
+    let worker =
+        || |index: usize| jury.row(&solutions[index], &sources[index]).inspect(|_| (site.listener)(Event::Advanced));
+    try_in_order(solutions.len(), abreast, worker, |_, row| {
+        rows.push(row);
+        Ok(())
+    })?;
+    Ok(rows)
+}
+
+impl Jury<'_> {
+    fn row(&self, solution: &Solution, source: &Source) -> Result<Row> {
+        let looks_at_each = solution.rules.iter().any(|rule| !rule.every.is_empty());
+        let skipping = match self.manner {
+            Manner { fail_fast: true, .. } => Skipping::AfterFailure,
+            Manner { all_tests, .. } if all_tests || self.stamp.is_none() => Skipping::Nothing,
+            _ if looks_at_each => Skipping::PointlessAfterTle,
+            _ => Skipping::Pointless,
+        };
+        let row = |report: Report, is_remembered| Row {
+            expected: solution.expected().to_vec(),
+            faults: shortfalls(solution, report.verdict, &report.score, &report.tests),
+            report,
+            is_remembered,
+        };
+        let blank = Report::new(self.problem, &solution.program.name, &source.language);
+        let (cache, key) = (&self.site.workshop.cache, self.key(solution, source, &blank, skipping)?);
+        let at = |time: Duration| key.clone().map(|mut key| key.add(time.as_micros().to_le_bytes()).clone());
+        let recalled = [blank.limits.time, AMPLE_TIME].into_iter().filter(|_| !self.manner.again).find_map(|time| {
+            let report: Report = cache.recall(&at(time)?)?;
+            let fits = |test: &TestResult| {
+                test.measured
+                    .is_none_or(|it| it.cpu < blank.limits.time.mul_f64(0.9) && it.wall < blank.limits.strict().wall)
+            };
+            (time == blank.limits.time || report.tests.iter().all(fits)).then(|| Report {
+                limits: blank.limits,
+                problem: blank.problem.clone(),
+                ..report
+            })
+        });
+        if let Some(report) = recalled {
+            return Ok(row(report, true));
+        }
+        let mut fresh = row(self.run(solution, source, skipping)?, false);
+        let may_have_missed = solution.rules.iter().any(|rule| {
+            !rule.some.is_empty() || rule.message.is_some() || rule.score.is_some() || rule.group.is_some()
+        });
+        if !fresh.faults.is_empty() && may_have_missed && fresh.report.count(Verdict::Skip) > 0 {
+            fresh = row(self.run(solution, source, Skipping::Nothing)?, false);
+        }
+        let is_sure = fresh.faults.is_empty() && !fresh.report.peak().is_some_and(|peak| peak.close);
+        at(blank.limits.time).filter(|_| is_sure).iter().try_for_each(|key| cache.remember(key, &fresh.report))?;
+        Ok(fresh)
+    }
+
+    /// Of all that decides a report, but the time limit.
+    fn key(&self, solution: &Solution, source: &Source, blank: &Report, skipping: Skipping) -> Result<Option<Digest>> {
+        let Some(mut key) = self.stamp.clone() else { return Ok(None) };
+        key.add(self.site.workshop.run_key(source)?.hex())
+            .add(&solution.program.name)
+            .add(format!("{:?}", (blank.limits.memory, skipping)));
+        Ok(Some(key))
+    }
+
+    fn run(&self, solution: &Solution, source: &Source, skipping: Skipping) -> Result<Report> {
+        let request = Request {
+            problem: self.problem,
+            label: &solution.program.name,
+            source,
+            selected: &Vec::from_iter(0..self.problem.tests.len()),
+            skipping,
+            gate: &self.gate,
+            keep: None,
+            shrinks: false,
+            explains: false,
+        };
+        check::check(self.site, &request)
+    }
+}
