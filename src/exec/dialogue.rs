@@ -19,6 +19,10 @@ use crate::blob::Blob;
 /// An interactor whose output is closed has usually ended, and the news of that takes a moment.
 const LINGER: Duration = Duration::from_millis(300);
 
+/// What the solution is allowed to wait for each message to be carried, and how many are excused at once.
+const CARRYING: Duration = Duration::from_micros(150);
+const EXCUSED_TOGETHER: u32 = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Speaker {
     Solution,
@@ -123,6 +127,8 @@ struct Relay<'a> {
     /// By [`Speaker`].
     ends: [End<'a>; 2],
     buffer: Vec<u8>,
+    /// Of the interactor, since the last were excused.
+    answers: u32,
     hear: &'a mut dyn FnMut(Speaker, &[u8]),
 }
 
@@ -145,6 +151,10 @@ impl Relay<'_> {
             (self.hear)([Speaker::Solution, Speaker::Interactor][side], &self.buffer);
             self.ends[1 - side].inbox.extend(&self.buffer);
             self.ends[1 - side].deliver()?;
+            self.answers += side as u32;
+            if self.answers == EXCUSED_TOGETHER {
+                self.ends[0].sandbox.excuse(2 * CARRYING * std::mem::take(&mut self.answers))?;
+            }
         } else {
             end.errors.push(&self.buffer);
         }
@@ -194,7 +204,7 @@ pub fn converse(
     interactor.limits.wall += solution.limits.wall * super::runner::PATIENCE;
     let interactor = End::start(interactor, Speaker::Interactor)?;
     let ends = [End::start(solution, Speaker::Solution)?, interactor];
-    let mut relay = Relay { ends, buffer: Vec::with_capacity(READ_SIZE), hear };
+    let mut relay = Relay { ends, buffer: Vec::with_capacity(READ_SIZE), answers: 0, hear };
     let (mut interactor_ended_first, mut deadline, mut was_late) = (false, None, false);
     let (ours, mut theirs) = loop {
         if let [Some(ours), Some(theirs)] = relay.ends.each_ref().map(|end| end.usage) {

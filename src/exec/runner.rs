@@ -161,7 +161,7 @@ impl<'a> Runner<'a> {
         meter: &mut Meter,
         cgroup_cpu: &dyn Fn(&Self) -> Option<Duration>,
     ) -> io::Result<Option<Stop>> {
-        let mut next_sample = start + FIRST_SAMPLE;
+        let (mut next_sample, mut excused) = (start + FIRST_SAMPLE, Duration::ZERO);
         loop {
             let timeout =
                 Timespec::try_from(next_sample.saturating_duration_since(Instant::now())).map_err(io::Error::other)?;
@@ -177,8 +177,8 @@ impl<'a> Runner<'a> {
                 return Ok(None);
             }
             if judge_spoke {
-                // A `Stop` or the end of file; `serve` reads either.
-                return Ok(Some(Stop::Output));
+                let Ok((Request::Excuse(time), _)) = wire::receive(self.socket) else { return Ok(Some(Stop::Output)) };
+                excused += time;
             }
             let now = Instant::now();
             if now < next_sample {
@@ -191,7 +191,10 @@ impl<'a> Runner<'a> {
                 (meter.cpu.max(cgroup_cpu(self).unwrap_or_default()) > limits.cpu, Stop::Cpu),
                 (meter.tasks() > self.setup.policy.max_tasks, Stop::Tasks),
                 (self.is_full(meter), Stop::Disk),
-                (wall.saturating_sub(meter.starved) > limits.wall || wall > limits.wall * PATIENCE, Stop::Wall),
+                (
+                    wall.saturating_sub(meter.starved + excused) > limits.wall || wall > limits.wall * PATIENCE,
+                    Stop::Wall,
+                ),
             ];
             if let Some((_, stop)) = passed.into_iter().find(|(passed, _)| *passed) {
                 return Ok(Some(stop));

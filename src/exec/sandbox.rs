@@ -9,6 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use rustix::fs::{MemfdFlags, SealFlags};
 
@@ -134,6 +135,10 @@ impl Sandbox {
 
     pub(super) fn stop(&self) -> io::Result<()> {
         wire::send(self.socket(), &Request::Stop, &[])
+    }
+
+    pub(super) fn excuse(&self, time: Duration) -> io::Result<()> {
+        wire::send(self.socket(), &Request::Excuse(time), &[])
     }
 
     /// Waits for the run to end.

@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rustix::io::retry_on_intr;
 use rustix::net::{
@@ -46,6 +47,8 @@ pub enum Request {
     Run(Command, Limits),
     /// The run has printed too much, or no longer matters. Ignored if it is already over.
     Stop,
+    /// Adds to the wall limit of the run that is going on, if one is.
+    Excuse(Duration),
 }
 
 /// `Err` is a failure of the sandbox, never of the program.

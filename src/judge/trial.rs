@@ -1,6 +1,7 @@
 //! Runs a solution under a problem's limits, so that other jobs cannot change its verdict.
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::time::Duration;
 
 use super::checker::has_refused;
 use super::classify::{self, Conduct};
@@ -101,8 +102,13 @@ impl Trial<'_> {
             };
             let (mut dialogue, mut transcript) = talk(limits)?;
             // Waiting for an interactor that works hard is not the solution's idleness.
-            if dialogue.solution.usage.stop == Some(Stop::Wall) && dialogue.interactor.usage.cpu > limits.wall / 10 {
-                (dialogue, transcript) = talk(exec::Limits { wall: limits.wall + their_limits.wall, ..limits })?;
+            let mut excused = Duration::ZERO;
+            while dialogue.solution.usage.stop == Some(Stop::Wall)
+                && dialogue.interactor.usage.cpu > excused + limits.wall / 10
+                && dialogue.interactor.usage.stop.is_none()
+            {
+                excused = 3 * dialogue.interactor.usage.cpu;
+                (dialogue, transcript) = talk(exec::Limits { wall: limits.wall + excused, ..limits })?;
             }
             Ok((dialogue.solution, (dialogue.interactor, dialogue.interactor_ended_first, transcript.finished())))
         })?;

@@ -84,6 +84,12 @@ pub fn judge(site: Site<'_>, problem: &Problem, solutions: &[Solution], manner: 
     Ok(rows)
 }
 
+/// On some tests only, with no regard to what is expected.
+pub fn judge_on(site: Site<'_>, problem: &Problem, solution: &Solution, tests: &[usize]) -> Result<Report> {
+    let jury = Jury { site, problem, manner: Manner::default(), gate: Gate::new(site.jobs), stamp: None };
+    jury.run(solution, &site.workshop.solution_of(&solution.program, problem)?, tests, Skipping::Nothing)
+}
+
 impl Jury<'_> {
     fn row(&self, solution: &Solution, source: &Source) -> Result<Row> {
         let looks_at_each = solution.rules.iter().any(|rule| !rule.every.is_empty());
@@ -117,12 +123,13 @@ impl Jury<'_> {
         if let Some(report) = recalled {
             return Ok(row(report, true));
         }
-        let mut fresh = row(self.run(solution, source, skipping)?, false);
+        let all = Vec::from_iter(0..self.problem.tests.len());
+        let mut fresh = row(self.run(solution, source, &all, skipping)?, false);
         let may_have_missed = solution.rules.iter().any(|rule| {
             !rule.some.is_empty() || rule.message.is_some() || rule.score.is_some() || rule.group.is_some()
         });
         if !fresh.faults.is_empty() && may_have_missed && fresh.report.count(Verdict::Skip) > 0 {
-            fresh = row(self.run(solution, source, Skipping::Nothing)?, false);
+            fresh = row(self.run(solution, source, &all, Skipping::Nothing)?, false);
         }
         let is_sure = fresh.faults.is_empty() && !fresh.report.peak().is_some_and(|peak| peak.close);
         at(blank.limits.time).filter(|_| is_sure).iter().try_for_each(|key| cache.remember(key, &fresh.report))?;
@@ -138,12 +145,12 @@ impl Jury<'_> {
         Ok(Some(key))
     }
 
-    fn run(&self, solution: &Solution, source: &Source, skipping: Skipping) -> Result<Report> {
+    fn run(&self, solution: &Solution, source: &Source, selected: &[usize], skipping: Skipping) -> Result<Report> {
         let request = Request {
             problem: self.problem,
             label: &solution.program.name,
             source,
-            selected: &Vec::from_iter(0..self.problem.tests.len()),
+            selected,
             skipping,
             gate: &self.gate,
             keep: None,

@@ -9,7 +9,7 @@ use crate::blob::Blob;
 use crate::diagnostic::{Context, Error, Result};
 use crate::import::{Draft, Timing};
 use crate::locate::Found;
-use crate::problem::{Named, Problem};
+use crate::problem::{Named, Problem, Solution};
 use crate::program::{Source, Workshop};
 use crate::store::Digest;
 use crate::units::Time;
@@ -127,29 +127,29 @@ fn time_limit(
     }
     prune(site.workshop, problem, draft);
     problem.limits.all.time = Some(Time(jury::AMPLE_TIME));
-    let timed: Vec<_> = problem
-        .solutions
-        .iter()
-        .filter(|it| timing.solutions.iter().any(|(name, _)| *name == it.program.name))
-        .cloned()
-        .collect();
-    let rows = jury::judge(site, problem, &timed, jury::Manner::default())?;
-    let mut slowest = None;
-    for (name, tests) in &timing.solutions {
-        let results = rows.iter().filter(|row| row.report.solution == *name).flat_map(|row| &row.report.tests);
-        let counted = results.filter(|it| tests.as_ref().is_none_or(|tests| tests.contains(&it.name)));
-        slowest =
-            slowest.max(counted.filter_map(|it| Some(it.measured?.cpu)).filter(|&cpu| cpu < jury::AMPLE_TIME).max());
+    let is_timed_whole = |it: &&Solution| timing.solutions.contains(&(it.program.name.clone(), None));
+    let whole: Vec<Solution> = problem.solutions.iter().filter(is_timed_whole).cloned().collect();
+    let rows = jury::judge(site, problem, &whole, jury::Manner::default())?;
+    let mut in_part = Vec::new();
+    for solution in problem.solutions.iter().filter(|it| !is_timed_whole(it)) {
+        let sets = || timing.solutions.iter().filter(|(name, _)| *name == solution.program.name).flat_map(|it| &it.1);
+        let tests: Vec<usize> = (0..problem.tests.len())
+            .filter(|&test| sets().any(|set| set.contains(&problem.tests[test].name)))
+            .collect();
+        in_part.extend((!tests.is_empty()).then(|| jury::judge_on(site, problem, solution, &tests)).transpose()?);
     }
-    let slowest = slowest.filter(|_| rows.iter().any(|row| row.faults.is_empty())).ok_or_else(|| {
-        let why = rows
-            .iter()
-            .flat_map(|row| &row.faults)
-            .next()
-            .map_or("none of its accepted solutions can run here", String::as_str);
-        Error::input(format!("{} stores no time limit, and none can be derived: {why}", problem.id))
-            .help("give `--time-limit`")
-    })?;
+    let results = rows.iter().map(|row| &row.report).chain(&in_part).flat_map(|report| &report.tests);
+    let slowest = results.filter_map(|it| Some(it.measured?.cpu)).filter(|&cpu| cpu < jury::AMPLE_TIME).max();
+    let slowest =
+        slowest.filter(|_| rows.is_empty() || rows.iter().any(|row| row.faults.is_empty())).ok_or_else(|| {
+            let why = rows
+                .iter()
+                .flat_map(|row| &row.faults)
+                .next()
+                .map_or("none of its accepted solutions can run here", String::as_str);
+            Error::input(format!("{} stores no time limit, and none can be derived: {why}", problem.id))
+                .help("give `--time-limit`")
+        })?;
     let steps = (slowest.as_secs_f64() * timing.multiplier / timing.resolution).ceil().max(1.0);
     let found = (Duration::from_secs_f64((steps * timing.resolution).min(3600.0)), slowest);
     site.workshop.cache.remember(&key, &found)?;

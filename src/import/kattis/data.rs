@@ -74,6 +74,15 @@ struct Checker {
 
 impl Package<'_> {
     pub(super) fn data(&mut self, mut check: Table) -> Result<Folder> {
+        if self.root.find("generators/generators.yaml")?.is_some()
+            && self.root.find("data/secret")?.is_none_or(|secret| {
+                self.root.files(&secret).is_ok_and(|files| !files.iter().any(|it| has_extension(it, "in")))
+            })
+        {
+            let advice = "pansa does not read generators.yaml; run `bt generate` of BAPCtools there";
+            self.root.require("data").map_err(|error| error.help(advice))?;
+            self.draft.warnings.push(format!("{} has no secret tests; {advice}", self.root.dir.display()));
+        }
         let data = self.root.require("data")?;
         let warnings = self.draft.warnings.len();
         let (mut settings, _) = self.folder_settings(&data, &Settings(Vec::new()))?;
@@ -88,8 +97,7 @@ impl Package<'_> {
         self.draft.set(table! {"check": check});
         let tree = self.folder(&data, String::new(), &Settings(Vec::new()), &checker)?;
         if self.draft.cases.is_empty() {
-            let error = Error::input(format!("there are no tests in {}", data.display()));
-            return Err(error.help("if they come from generators.yaml, run its tool first"));
+            return Err(Error::input(format!("there are no tests in {}", data.display())));
         }
         Ok(tree)
     }
