@@ -10,11 +10,12 @@ cd "$stage"
 export PANSA=$stage/pansa INSTA_WORKSPACE_ROOT=$stage
 PATH=$stage/rust/bin:/usr/local/bin:/usr/bin:/bin:$PATH
 as_user=(setpriv --reuid nobody --regid nogroup --clear-groups env HOME=/nonexistent)
-# What does not depend on the sandbox is run once only.
-tests=(./e2e --quiet --skip specs:: --skip reports:: --skip setting:: --skip downloads:: --skip chromium --skip hangs)
+# What does not depend on the sandbox is left to `cargo test`.
+confining=(./e2e --quiet misbehaving:: sandbox:: running:: blame_falls named_files)
+tests=("${confining[@]}" languages:: building:: precompiled a_legacy_package)
 
 echo "== an ordinary user"
-"${as_user[@]}" ./e2e --quiet --skip hangs
+"${as_user[@]}" "${tests[@]}" grading:: --skip chromium
 
 echo "== root, as in Docker"
 export PANSA_TEST_CGROUP=null PANSA_TEST_FILES_BY="Landlock and seccomp"
@@ -24,4 +25,4 @@ echo "== an ordinary user without namespaces, as on Ubuntu 24.04"
 ./like-docker "${as_user[@]}" "${tests[@]}"
 
 echo "== root, as in Docker on a kernel without Landlock"
-PANSA_TEST_CLOSED=1 PANSA_TEST_FILES_BY="another user id" ./like-docker --no-landlock "${tests[@]}"
+PANSA_TEST_CLOSED=1 PANSA_TEST_FILES_BY="another user id" ./like-docker --no-landlock "${confining[@]}"

@@ -1,8 +1,9 @@
 //! A sentence that explains a failure. It never changes a verdict.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum HintKind {
     Overflow,
@@ -19,7 +20,7 @@ pub enum HintKind {
     SourceLine,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Hint {
     pub kind: HintKind,
     pub text: String,

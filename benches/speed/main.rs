@@ -15,6 +15,15 @@ use race::{Entrant, command, race};
 
 const ADD: &str =
     "#include <stdio.h>\nint main() { long a, b; scanf(\"%ld %ld\", &a, &b); printf(\"%ld\\n\", a + b); }";
+const USUAL_CPP: &str = "#include <bits/stdc++.h>
+using namespace std;
+int main() {
+    vector<long long> v(2);
+    for (auto &x : v) cin >> x;
+    sort(v.begin(), v.end());
+    cout << accumulate(v.begin(), v.end(), 0LL) << endl;
+}
+";
 const SPIN: &str = "#include <stdio.h>\nint main() { volatile unsigned x = 1; for (int i = 0; i < 60000000; i++) x = x * 3 + 1; puts(\"0\"); }";
 /// Prints that many lines of 60 bytes, and then exits with the given code.
 const PRINT: &str = r#"#include <stdio.h>
@@ -102,6 +111,31 @@ impl Bench {
         );
         self.has("oj", &["--version"])
             .then(|| command("oj test", self.run("oj", &["test", "-c", "./add", "-d", folder]), 0))
+    }
+
+    /// From saving a C++ solution to its verdict.
+    fn save(&self) {
+        self.sums("three", 3);
+        let edits = std::cell::Cell::new(0);
+        let edited = |name, mut run: Entrant<'static>| -> Entrant<'_> {
+            let edits = &edits;
+            (
+                name,
+                Box::new(move || {
+                    self.write("a.cpp", format!("{USUAL_CPP}// edit {}\n", edits.replace(edits.get() + 1)));
+                    run.1()
+                }),
+            )
+        };
+        if self.oj("three").is_some() {
+            let by_hand = self.shell("", "g++ -std=gnu++20 -O2 -o a.out a.cpp && oj test -c ./a.out -d three");
+            let pansa = |name| self.pansa(name, "a.cpp", "three", "2", 0);
+            race(
+                "From saving to a verdict, three samples",
+                7,
+                vec![edited("g++ && oj test", by_hand), edited("pansa, edited", pansa("")), pansa("pansa, unchanged")],
+            );
+        }
     }
 
     fn tiny(&self) {
@@ -202,8 +236,13 @@ fn main() {
     let bench = Bench(tempfile::tempdir().unwrap());
     bench.compile("add", ADD);
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let timed =
-        [("tiny", Bench::tiny as fn(&Bench)), ("one", Bench::one), ("jobs", Bench::jobs), ("compare", Bench::compare)];
+    let timed = [
+        ("tiny", Bench::tiny as fn(&Bench)),
+        ("one", Bench::one),
+        ("jobs", Bench::jobs),
+        ("compare", Bench::compare),
+        ("save", Bench::save),
+    ];
     let on_request = [
         ("accuracy", Bench::accuracy as fn(&Bench)),
         ("busy", Bench::busy),

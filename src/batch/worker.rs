@@ -32,7 +32,7 @@ impl<'a> Worker<'a> {
     pub fn judge(&mut self, test: &Test, examiner: &mut Examiner<'_>) -> Result<(TestResult, Option<Judged>)> {
         let (rulebook, problem) = (examiner.rulebook, examiner.rulebook.problem);
         self.trial.limits = problem.limits_of(&test.name, self.trial.instance.program.language.limits_key());
-        let judged = examiner.judge(&mut self.trial, Task::of(test, rulebook)?)?;
+        let judged = examiner.judge(&mut self.trial, Task::of(test, problem)?)?;
         let Judged { case, finding, measured } = &judged;
         if let Some(Keep { folder, .. }) = self.keep.filter(|keep| test.visible || !keep.only_visible) {
             // Not `.out`, which would replace an answer if this were the tests' folder.

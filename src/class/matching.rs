@@ -263,7 +263,7 @@ mod tests {
     /// Each file is `name`, or `name=text`. Returns each problem's choice.
     fn chosen(ids: &str, files: &str) -> String {
         let problems: Vec<Problem> = ids.split(' ').map(|id| Problem { id: id.into(), ..Problem::default() }).collect();
-        let languages = Languages::load(Some(tempfile::NamedTempFile::new().unwrap().path())).unwrap();
+        let languages = Languages::load(None, None).unwrap();
         let files = files
             .split(", ")
             .map(|file| file.split_once('=').unwrap_or((file, "")))

@@ -1,10 +1,12 @@
 //! `pansa check`
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, Once, PoisonError};
 
 use clap::{Args, ValueEnum};
 
+use super::config::Defaults;
+use super::watch::{self, Round};
 use super::{Exit, Options, Output};
 use crate::batch::{Event, Keep, Report, Skipping};
 use crate::diagnostic::{Context, Result};
@@ -22,6 +24,7 @@ use crate::workflow::check::{self, Request};
 #[command(after_help = "\
 Examples:
   pansa check a.cpp -p boj-2342
+  pansa check 2342.cpp --watch --limits boj
   pansa check a.py --test 'sample/*' --keep outputs
   pansa check my-project/ -p problems/sum --report junit=report.xml")]
 pub struct Check {
@@ -40,6 +43,9 @@ pub struct Check {
     /// Skip the tests after the first failure
     #[arg(long)]
     fail_fast: bool,
+    /// Judge again on each save, starting with the test that failed last
+    #[arg(short, long)]
+    watch: bool,
     /// Save each whole output, as DIR/NAME.stdout
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
@@ -57,10 +63,10 @@ pub struct Check {
 pub struct Help {
     /// Show a failing input as it is, without shrinking it
     #[arg(long)]
-    pub no_shrink: bool,
+    no_shrink: bool,
     /// Give no hints, which may take a second build
     #[arg(long)]
-    pub no_hints: bool,
+    no_hints: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -69,14 +75,31 @@ enum Feedback {
     Student,
 }
 
+impl Help {
+    pub fn shrinks(&self, defaults: &Defaults) -> bool {
+        !self.no_shrink && defaults.shrink != Some(false)
+    }
+
+    pub fn explains(&self, defaults: &Defaults) -> bool {
+        !self.no_hints && defaults.hints != Some(false)
+    }
+}
+
 impl Check {
+    pub fn is_students(&self) -> bool {
+        self.feedback == Feedback::Student
+    }
+
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let is_students = self.feedback == Feedback::Student;
+        let is_students = self.is_students();
         let workshop = options.workshop(if is_students { Isolation::Require } else { Isolation::Auto })?;
         self.solution
             .iter()
             .filter(|_| !is_students)
             .try_for_each(|path| path.metadata().map(drop).cannot("read", path))?;
+        if self.watch && Round::current().is_none() {
+            return watch::watch(options, output, &workshop, self.solution.as_deref(), self.problem.as_deref());
+        }
         let problem = options.problem(&workshop, output, self.problem.as_deref(), self.solution.as_deref())?;
         problem.require_tests()?;
         let loaded = match &self.solution {
@@ -92,7 +115,7 @@ impl Check {
         };
         let site = Site { workshop: &workshop, jobs: options.jobs(), listener: &|_| () };
         let (report, mut page) = match loaded {
-            Ok((label, source)) => self.judge(site, &problem, &label, &source, output)?,
+            Ok((label, source)) => self.judge(site, &problem, (&label, &source), &options.config.defaults, output)?,
             Err(unjudged) => (*unjudged, Page::new()),
         };
         let report = if is_students { secrecy::report(&report) } else { report };
@@ -116,11 +139,16 @@ impl Check {
         &self,
         site: Site<'_>,
         problem: &Problem,
-        label: &str,
-        source: &Source,
+        (label, source): (&str, &Source),
+        defaults: &Defaults,
         output: &Output,
     ) -> Result<(Report, Page)> {
-        let (is_students, selected) = (self.feedback == Feedback::Student, check::select(problem, &self.tests)?);
+        let (is_students, mut selected) = (self.is_students(), check::select(problem, &self.tests)?);
+        let round = Round::current().filter(|_| self.watch);
+        if let Some(last) = round.as_ref().map(Round::last_failure) {
+            selected.sort_by_key(|&test| problem.tests[test].name != last);
+        }
+        let has_failed = Once::new();
         let mut page = Page::new();
         view::heading(&mut page, problem, label, &source.language.name);
         let lines = Mutex::new(TestLines::new(
@@ -131,6 +159,9 @@ impl Check {
         let listener = |event: Event<'_>| {
             output.progress.follow(&event);
             if let Event::Judged(test) = event {
+                if let Some(round) = round.as_ref().filter(|_| test.verdict.is_failure()) {
+                    has_failed.call_once(|| round.note_failure(&test.name));
+                }
                 let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
                 if is_students {
                     lines.add(&secrecy::test(test))
@@ -145,11 +176,15 @@ impl Check {
             label,
             source,
             selected: &selected,
-            skipping: if self.fail_fast { Skipping::AfterFailure } else { Skipping::Nothing },
+            skipping: if self.fail_fast || (defaults.fail_fast && !is_students) {
+                Skipping::AfterFailure
+            } else {
+                Skipping::Nothing
+            },
             gate: &Gate::new(site.jobs.min(selected.len())),
             keep: self.keep.as_deref().map(|folder| Keep { folder, only_visible: is_students }),
-            shrinks: !self.help.no_shrink && !is_students,
-            explains: !self.help.no_hints,
+            shrinks: self.help.shrinks(defaults) && !is_students,
+            explains: self.help.explains(defaults),
         };
         let report = check::check(Site { listener: &listener, ..site }, &request)?;
         let mut lines = lines.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -9,7 +9,7 @@ use super::{Exit, Options, Output, gradebook};
 use crate::class::{Choice, Class, Matcher, Pick, Upload};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
-use crate::locate::Finder;
+use crate::locate;
 use crate::problem::{Problem, Submission};
 use crate::program::Workshop;
 use crate::report::grade::{self as view, Found};
@@ -67,7 +67,7 @@ pub fn read_problems(
     output: &Output,
 ) -> Result<Vec<Problem>> {
     let mut problems: Vec<Problem> = Vec::new();
-    for path in named.iter().flat_map(|path| Finder::expand(path)) {
+    for path in named.iter().flat_map(|path| locate::expand(path)) {
         let problem = options.problem(workshop, output, Some(&path), None)?;
         problem.require_tests()?;
         if problems.iter().any(|other| other.id.eq_ignore_ascii_case(&problem.id))

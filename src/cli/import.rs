@@ -30,7 +30,7 @@ impl Import {
         let mut found = options.finder(&workshop).find(Some(&self.package), None)?;
         let site =
             Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
-        let files = import::import(site, &mut found, &self.dir)?;
+        import::import(site, &mut found, &self.dir)?;
         let (problem, dir, mut page) = (found.problem, self.dir.to_string_lossy(), Page::new());
         let warnings: Vec<String> =
             problem.warnings.into_iter().chain(problem.skipped.iter().map(|it| format!("skipped {it}"))).collect();
@@ -41,10 +41,7 @@ impl Import {
         output.progress.clear();
         output.show(&mut page);
         output.warn_of_weak_isolation(&workshop.host);
-        output.export(
-            || serde_json::json!({"schema": json::SCHEMA, "dir": dir, "files": files, "warnings": warnings}),
-            Vec::new,
-        )?;
+        output.export(|| json::written(std::slice::from_ref(&self.dir), &warnings), Vec::new)?;
         Ok(Exit::Accepted)
     }
 }

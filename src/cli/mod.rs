@@ -1,6 +1,9 @@
 //! Arguments in, exit code out; one file a command.
 
+mod add;
 mod check;
+mod config;
+mod describe;
 mod doctor;
 mod generate;
 mod grade;
@@ -11,10 +14,14 @@ mod merge;
 mod new;
 mod options;
 mod output;
+mod paste;
+mod receive;
 mod report_file;
+mod run;
 mod setup;
 mod stress;
 mod verify;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -60,11 +67,11 @@ impl From<&Error> for Exit {
     version,
     max_term_width = 100,
     after_help = "\
+Exit codes: 0 accepted, 1 rejected, 2 nothing could be judged, 3 the judge failed.
+
 Examples:
   pansa list
-  pansa check a.cpp -p boj-2342
-
-Exit codes: 0 accepted, 1 rejected, 2 nothing could be judged, 3 the judge failed."
+  pansa check a.cpp -p boj-2342"
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -76,16 +83,22 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
-    Gen(generate::Generate),
-    Verify(verify::Verify),
+    Run(run::Run),
     Stress(stress::Stress),
-    Grade(grade::Grade),
-    Merge(merge::Merge),
-    Setup(setup::Setup),
+    Add(add::Add),
+    Receive(receive::Receive),
     List(list::List),
     New(new::New),
     Import(import::Import),
+    Gen(generate::Generate),
+    Verify(verify::Verify),
+    Grade(grade::Grade),
+    Merge(merge::Merge),
+    Setup(setup::Setup),
     Doctor(doctor::Doctor),
+    Completions(describe::Completions),
+    Man(describe::Man),
+    Schema(describe::Schema),
 }
 
 impl Command {
@@ -93,8 +106,13 @@ impl Command {
         match self {
             Self::Check(_) => Format::value_variants(),
             Self::Verify(_) => &[Format::Json, Format::Junit],
+            Self::Completions(_) | Self::Man(_) | Self::Schema(_) => &[],
             _ => &[Format::Json],
         }
+    }
+
+    fn judges_own_work(&self) -> bool {
+        matches!(self, Self::Run(_) | Self::Stress(_)) || matches!(self, Self::Check(check) if !check.is_students())
     }
 
     fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
@@ -110,16 +128,53 @@ impl Command {
             Self::New(command) => command.run(output),
             Self::Import(command) => command.run(options, output),
             Self::Doctor(command) => command.run(options, output),
+            Self::Run(command) => command.run(options, output),
+            Self::Add(command) => command.run(options, output),
+            Self::Receive(command) => command.run(options, output),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+            Self::Schema(command) => command.run(),
         }
     }
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { command, options } = match Arguments::try_parse() {
+    let Arguments { command, mut options } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => return ExitCode::from(output::usage_error(&error) as u8),
     };
+    let configured = config::Config::load().map(|config| options.config = config);
+    if command.judges_own_work() {
+        options.take_default_limits();
+    }
     let output = Output::new(&options);
-    let outcome = output.prepare(command.formats()).and_then(|()| command.run(&options, &output));
+    let outcome =
+        configured.and_then(|()| output.prepare(command.formats())).and_then(|()| command.run(&options, &output));
     ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    /// Up to a redirection, a comment or the next command, with single quotes understood.
+    fn words(line: &str) -> Vec<String> {
+        let word = regex_lite::Regex::new(r"'([^']*)'|(\S+)").unwrap();
+        let words = word.captures_iter(line).map(|found| found.get(1).or(found.get(2)).unwrap().as_str().to_owned());
+        words.take_while(|word| !["<", ">", "#", "&&", "|"].contains(&word.as_str())).collect()
+    }
+
+    #[test]
+    fn every_help_ends_with_examples_that_parse() {
+        let whole = Arguments::command();
+        for command in whole.get_subcommands().chain([&whole]) {
+            let help = command.clone().render_long_help().to_string();
+            let (_, examples) = help.rsplit_once("Examples:\n").unwrap();
+            for line in examples.lines() {
+                Arguments::try_parse_from(words(line)).unwrap_or_else(|error| panic!("{line}: {error}"));
+            }
+        }
+    }
 }

@@ -34,7 +34,7 @@ impl New {
             "In that folder, `pansa gen` writes the tests after a change, and `pansa verify` proves them.",
         );
         output.show(&mut page);
-        output.export(|| serde_json::json!({"schema": json::SCHEMA, "dir": dir, "files": files}), Vec::new)?;
+        output.export(|| json::written(std::slice::from_ref(&self.dir), &[]), Vec::new)?;
         Ok(Exit::Accepted)
     }
 }

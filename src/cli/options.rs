@@ -3,17 +3,19 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ColorChoice, ValueEnum};
+use clap::{Args, ValueEnum};
 
 use super::Output;
+use super::config::{Color, Config, users_file};
 use super::report_file::ReportFile;
 use crate::batch::Event;
 use crate::diagnostic::{Context, Result};
 use crate::exec::{Host, Isolation};
 use crate::locate::{Finder, Found};
-use crate::problem::{Overrides, Problem};
+use crate::problem::{Allowance, Overrides, Problem};
 use crate::program::{Languages, Workshop};
 use crate::store::Cache;
+use crate::text::TomlFile;
 use crate::units::{Size, Time};
 use crate::workflow::{Site, package};
 
@@ -35,6 +37,9 @@ pub struct Options {
     /// Peak resident memory, like 256MiB; overrides the problem's
     #[arg(long, global = true, value_name = "SIZE")]
     memory_limit: Option<Size>,
+    /// Give slower languages a judge's extra time and memory
+    #[arg(long, global = true, value_name = "JUDGE")]
+    limits: Option<Allowance>,
     /// How far programs are kept from files, the network and other processes
     #[arg(long, global = true, value_name = "MODE")]
     isolation: Option<IsolationFlag>,
@@ -44,9 +49,11 @@ pub struct Options {
     /// Add or change languages [default: ~/.config/pansa/languages.toml]
     #[arg(long, global = true, value_name = "FILE", env = "PANSA_LANGUAGES", hide_env_values = true)]
     languages: Option<PathBuf>,
-    /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
-    pub color: ColorChoice,
+    /// When to use colour [default: auto]
+    #[arg(long, global = true, value_name = "WHEN")]
+    color: Option<Color>,
+    #[arg(skip)]
+    pub config: Config,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -57,10 +64,23 @@ enum IsolationFlag {
 }
 
 impl Options {
+    pub fn color(&self) -> Color {
+        self.color.or(self.config.defaults.color).unwrap_or(Color::Auto)
+    }
+
+    /// For the commands with which a user judges their own work. No mark depends on a config file's limits.
+    pub fn take_default_limits(&mut self) {
+        self.limits.get_or_insert(self.config.defaults.limits);
+    }
+
     pub fn jobs(&self) -> usize {
         // Each job holds a few descriptors and two helper processes.
         const MOST: usize = 64;
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(MOST)
+        self.jobs
+            .or(self.config.defaults.jobs)
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get)
+            .min(MOST)
     }
 
     pub fn workshop(&self, usual: Isolation) -> Result<Workshop> {
@@ -75,11 +95,26 @@ impl Options {
         });
         let grant = |path: &PathBuf| path.metadata().and_then(|_| std::path::absolute(path)).cannot("grant", path);
         let granted = self.allow_read.iter().map(grant).collect::<Result<_>>()?;
-        Ok(Workshop::new(Host::new(isolation), cache, Languages::load(self.languages.as_deref())?, granted))
+        let own = self
+            .languages
+            .clone()
+            .or_else(|| users_file("languages.toml"))
+            .map(|path| TomlFile::read(&path))
+            .transpose()?;
+        Ok(Workshop::new(
+            Host::new(isolation),
+            cache,
+            Languages::load(self.config.file.as_ref(), own.as_ref())?,
+            granted,
+        ))
     }
 
     pub fn finder<'a>(&self, workshop: &'a Workshop) -> Finder<'a> {
-        Finder { workshop, flags: Overrides { time: self.time_limit, memory: self.memory_limit, output: None } }
+        Finder {
+            workshop,
+            flags: Overrides { time: self.time_limit, memory: self.memory_limit, output: None },
+            allowance: self.limits.unwrap_or_default(),
+        }
     }
 
     /// Finds a problem and makes it ready to judge on.

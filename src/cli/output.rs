@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anstream::ColorChoice;
 use serde::Serialize;
 
+use super::config::Color;
 use super::report_file::{Format, ReportFile};
 use super::{Exit, Options};
 use crate::diagnostic::{Context, Error, Result};
@@ -19,10 +20,10 @@ pub struct Output {
 
 impl Output {
     pub fn new(options: &Options) -> Self {
-        match options.color {
-            clap::ColorChoice::Always => ColorChoice::Always.write_global(),
-            clap::ColorChoice::Never => ColorChoice::Never.write_global(),
-            clap::ColorChoice::Auto => {}
+        match options.color() {
+            Color::Always => ColorChoice::Always.write_global(),
+            Color::Never => ColorChoice::Never.write_global(),
+            Color::Auto => {}
         }
         Self { json: options.json, files: options.report.clone(), progress: Progress::new() }
     }
@@ -37,6 +38,14 @@ impl Output {
         if !self.json {
             self.progress.print(&text);
         }
+    }
+
+    /// One paragraph of results.
+    pub fn say(&self, style: anstyle::Style, text: &str) {
+        let mut page = Page::new();
+        page.paragraph((report::style::PLAIN, ""), style, text);
+        self.progress.clear();
+        self.show(&mut page);
     }
 
     pub fn tell(&self, describe: impl FnOnce(&mut Page)) {
@@ -56,7 +65,9 @@ impl Output {
         let missing: Vec<&str> = host.missing().into_iter().map(|protection| protection.name()).collect();
         if !missing.is_empty() {
             self.tell(|page| {
-                page.warning(&format!("not isolated here: {}; `pansa doctor` gives the remedy", missing.join(", ")))
+                let remedy =
+                    if Host::is_portable() { "this system has limits only" } else { "`pansa doctor` gives the remedy" };
+                page.warning(&format!("not isolated here: {}; {remedy}", missing.join(", ")))
             });
         }
     }

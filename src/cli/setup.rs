@@ -101,7 +101,7 @@ impl Setup {
         paths.iter().for_each(|path| page.paragraph((style::GOOD, "wrote "), style::PLAIN, &path.to_string_lossy()));
         page.paragraph((style::PLAIN, ""), style::PLAIN, advice);
         output.show(&mut page);
-        output.export(|| serde_json::json!({"schema": json::SCHEMA, "files": paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>()}), Vec::new)?;
+        output.export(|| json::written(&paths, &[]), Vec::new)?;
         Ok(Exit::Accepted)
     }
 

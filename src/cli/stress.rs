@@ -13,6 +13,7 @@ use crate::input::{Description, Script};
 use crate::problem::Named;
 use crate::report::{self, Page, json};
 use crate::units::Time;
+use crate::workflow::add::{self, Place};
 use crate::workflow::stress::{self, End, Request};
 use crate::workflow::{Site, check};
 
@@ -59,18 +60,13 @@ impl Stress {
         let workshop = options.workshop(Isolation::Auto)?;
         let stands_alone =
             self.problem.is_none() && self.against.is_some() && (self.input.is_some() || self.generator.is_some());
-        let mut problem = match options.finder(&workshop).blank_unless_near(&self.solution).filter(|_| stands_alone) {
-            Some(_) if self.save => {
-                return Err(Error::input("there is no problem to save a test to").help("name one with `-p`"));
-            }
-            Some(blank) => blank,
-            None => options.ready(
-                &workshop,
-                output,
-                options.finder(&workshop).find(self.problem.as_deref(), Some(&self.solution))?,
-                true,
-            )?,
-        };
+        let (finder, named, solution) =
+            (options.finder(&workshop), self.problem.as_deref(), Some(self.solution.as_path()));
+        let found = if stands_alone { finder.find_or_blank(named, solution) } else { finder.find(named, solution) };
+        let mut problem = options.ready(&workshop, output, found?, true)?;
+        if self.save && problem.dir.as_os_str().is_empty() {
+            return Err(Error::input("there is no problem to save a test to").help("name one with `-p`"));
+        }
         if self.save {
             problem.require_writable()?;
         }
@@ -85,8 +81,8 @@ impl Stress {
             generator: self.generator.as_deref().map(Named::at),
             seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
             budget: self.budget.0,
-            shrinks: !self.help.no_shrink,
-            explains: !self.help.no_hints,
+            shrinks: self.help.shrinks(&options.config.defaults),
+            explains: self.help.explains(&options.config.defaults),
         };
         let outcome = stress::stress(
             Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) },
@@ -94,7 +90,9 @@ impl Stress {
         )?;
 
         let saved = match &outcome.end {
-            End::Found(failure, ..) if self.save => Some(stress::save(&problem, failure)),
+            End::Found(failure, ..) if self.save => {
+                Some(add::save(&problem, Place::Next("stress"), &failure.case.input, &failure.case.answer))
+            }
             _ => None,
         };
         let (mut page, path) = (Page::new(), saved.as_ref().and_then(|saved| saved.as_deref().ok()));

@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Exit, Options, Output};
 use crate::diagnostic::Result;
 use crate::exec::Isolation;
-use crate::locate::Finder;
+use crate::locate;
 use crate::report::{self, Page, json, junit};
 use crate::workflow::{Site, package, verify};
 
@@ -38,9 +38,9 @@ impl Verify {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let workshop = options.workshop(Isolation::Auto)?;
         let mut named: Vec<Option<PathBuf>> =
-            self.problems.iter().chain(&self.problem).flat_map(|path| Finder::expand(path)).map(Some).collect();
+            self.problems.iter().chain(&self.problem).flat_map(|path| locate::expand(path)).map(Some).collect();
         if named.is_empty() {
-            let below = Finder::expand(".".as_ref());
+            let below = locate::expand(".".as_ref());
             named = if below == [PathBuf::from(".")] { vec![None] } else { below.into_iter().map(Some).collect() };
         }
         // All are read first, so that a typo in the last costs no wait.

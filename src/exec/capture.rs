@@ -8,7 +8,6 @@ use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{OFlags, Uid};
 use rustix::io::{Errno, retry_on_intr};
-use rustix::pipe::{PipeFlags, pipe_with};
 
 use super::Limits;
 use crate::blob::{Blob, Spool};
@@ -33,7 +32,7 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn new(user: Option<u32>) -> io::Result<Self> {
-        let (read, write) = pipe_with(PipeFlags::CLOEXEC)?;
+        let (read, write) = io::pipe().map(|(read, write)| (OwnedFd::from(read), OwnedFd::from(write)))?;
         rustix::fs::fcntl_setfl(&read, OFlags::NONBLOCK)?;
         if let Some(user) = user {
             // Only a pipe's owner may open it again as /dev/stdout.

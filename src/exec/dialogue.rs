@@ -201,7 +201,7 @@ pub fn converse(
     hear: &mut dyn FnMut(Speaker, &[u8]),
 ) -> io::Result<Dialogue> {
     let patience = interactor.limits.wall;
-    interactor.limits.wall += solution.limits.wall * super::runner::PATIENCE;
+    interactor.limits.wall += solution.limits.wall * super::PATIENCE;
     let interactor = End::start(interactor, Speaker::Interactor)?;
     let ends = [End::start(solution, Speaker::Solution)?, interactor];
     let mut relay = Relay { ends, buffer: Vec::with_capacity(READ_SIZE), answers: 0, hear };

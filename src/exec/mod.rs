@@ -1,30 +1,21 @@
 //! Runs one program under limits and reports measurements, never a verdict.
 //!
-//! A [`Sandbox`] is the judge's end of two helper processes, both pansa executed again. The
-//! keeper only cleans up. Its child, the runner, is isolated once and then starts and watches
-//! any number of runs. Being small and separate, they notice a killed judge, and no program
-//! inherits the judge's peak memory.
+//! A [`Sandbox`] is the judge's end of a helper process, which is pansa executed again, and which
+//! starts and watches any number of runs. Being small and separate, it notices a killed judge, and
+//! no program inherits the judge's peak memory.
 
-mod bpf;
 mod capture;
-mod cgroup;
 mod dialogue;
 mod host;
-mod identity;
-mod keeper;
-mod landlock;
-mod means;
-mod meter;
-mod mounts;
-mod namespaces;
-mod procfs;
-mod reaper;
-mod runner;
+#[cfg(target_os = "linux")]
+mod linux;
+mod portable;
+
+mod reaped;
+mod rlimit;
 mod sandbox;
-mod seccomp;
 mod signal;
-mod spawn;
-mod view;
+mod system;
 mod wire;
 mod workdir;
 
@@ -39,11 +30,28 @@ use crate::blob::Blob;
 use crate::units::{Size, Time};
 
 pub use dialogue::{Dialogue, Party, Speaker, converse};
-pub use host::{Host, Isolation};
-pub use keeper::serve_if_helper;
-pub use means::{Means, Protection};
+pub use host::{Host, Isolation, Protection};
 pub use sandbox::Sandbox;
-pub use view::is_system_path;
+pub use system::is_system_path;
+
+/// However busy the machine is, a run ends at this multiple of its wall limit.
+const PATIENCE: u32 = 20;
+
+/// Does a helper's whole work if this process was started as one.
+pub fn serve_if_helper() -> Option<std::process::ExitCode> {
+    let serve = match std::env::args_os().next()?.to_str()? {
+        #[cfg(target_os = "linux")]
+        linux::keeper::NAME => linux::keeper::keep,
+        portable::NAME => portable::serve,
+        _ => return None,
+    };
+    wire::serve(serve).then_some(std::process::ExitCode::SUCCESS)
+}
+
+/// This very binary, even if its file has been replaced since.
+pub fn own_binary() -> io::Result<PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}
 
 /// What every run in a sandbox may see and use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,7 +93,7 @@ pub struct Limits {
 impl Limits {
     /// Far above the memory limit, so that a stack runs into that limit before it overflows.
     pub fn stack(&self) -> u64 {
-        spawn::stack_size(self.memory).min(self.stack.unwrap_or(u64::MAX))
+        rlimit::stack_size(self.memory).min(self.stack.unwrap_or(u64::MAX))
     }
 }
 
@@ -146,14 +154,6 @@ pub struct Run {
 /// Names the step in an error, since "permission denied" alone helps nobody.
 fn step<T>(name: &str, result: Result<T, impl Into<io::Error>>) -> io::Result<T> {
     result.map_err(|error| io::Error::other(format!("{name}: {}", crate::diagnostic::cause(&error.into()))))
-}
-
-/// The result of a C call that returns -1 and sets `errno`.
-fn checked(result: impl Into<i64>) -> io::Result<i64> {
-    match result.into() {
-        -1 => Err(io::Error::last_os_error()),
-        value => Ok(value),
-    }
 }
 
 fn random() -> u32 {

@@ -11,12 +11,10 @@ use std::process::{self, Child, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use rustix::fs::{MemfdFlags, SealFlags};
-
 use super::capture::Capture;
-use super::wire::{self, Finished, Ready, Reply, Request, Setup};
+use super::wire::{self, Finished, Ready, Reply, Request};
 use super::workdir::Pristine;
-use super::{Command, Limits, Run, Usage, keeper, step};
+use super::{Command, Limits, Run, Usage, portable, step};
 use crate::blob::{Blob, Spool};
 
 pub struct Sandbox {
@@ -25,6 +23,7 @@ pub struct Sandbox {
     work: OwnedFd,
     pristine: Pristine,
     user: Option<u32>,
+    is_portable: bool,
 }
 
 struct Helper {
@@ -45,10 +44,16 @@ impl Drop for Departed {
 }
 
 impl Sandbox {
-    pub(super) fn start(setup: &Setup, departed: &Arc<Departed>) -> io::Result<Self> {
+    /// `name` tells the helper which it is, and `user` is whom it runs programs as, if not the judge's.
+    pub(super) fn start(
+        name: &str,
+        setup: &impl serde::Serialize,
+        user: Option<u32>,
+        departed: &Arc<Departed>,
+    ) -> io::Result<Self> {
         let (socket, their_end) = UnixStream::pair()?;
-        let keeper = process::Command::new("/proc/self/exe")
-            .arg0(keeper::NAME)
+        let keeper = process::Command::new(super::own_binary()?)
+            .arg0(name)
             .env_clear()
             .stdin(OwnedFd::from(their_end))
             .stdout(Stdio::null())
@@ -62,7 +67,7 @@ impl Sandbox {
         let ready = ready.map_err(io::Error::other)?;
         let work = fds.pop().ok_or_else(|| io::Error::other("too many open files"))?;
         let pristine = Pristine::of(&work)?;
-        Ok(Self { helper, ready, work, pristine, user: setup.identity.map(|identity| identity.id) })
+        Ok(Self { helper, ready, work, pristine, user, is_portable: name == portable::NAME })
     }
 
     /// The working folder, as a run sees it.
@@ -77,7 +82,11 @@ impl Sandbox {
 
     /// The working folder, as the judge reaches it. What a run left there may be a link to anywhere.
     pub fn files(&self) -> PathBuf {
-        format!("/proc/self/fd/{}/", self.work.as_raw_fd()).into()
+        if self.is_portable {
+            self.ready.work_dir.clone()
+        } else {
+            format!("/proc/self/fd/{}/", self.work.as_raw_fd()).into()
+        }
     }
 
     /// Writes a file for the next run, which may be another user. A name that ends in `/` is a folder.
@@ -106,6 +115,7 @@ impl Sandbox {
         (path.is_file() && !name.ancestors().any(is_link)).then(|| Blob::open(&path).ok())?
     }
 
+    #[cfg(target_os = "linux")]
     pub(super) fn in_cgroup(&self) -> bool {
         self.ready.in_cgroup
     }
@@ -116,7 +126,7 @@ impl Sandbox {
     }
 
     pub fn run(&mut self, command: Command, limits: &Limits, stdin: &Blob, stdout: Spool) -> io::Result<Run> {
-        let stdin = sealed_copy(stdin)?;
+        let stdin = self.copy_for_reading(stdin)?;
         let mut capture = Capture::new(limits, stdout, self.user)?;
         let [stdout, stderr] = capture.write_ends();
         self.begin(command, limits, [stdin.as_fd(), stdout, stderr])?;
@@ -127,6 +137,23 @@ impl Sandbox {
         let usage = self.end()?;
         let (stdout, stderr) = step("keeping the output", captured.and_then(|_| capture.finish()))?;
         Ok(Run { usage, stdout, stderr })
+    }
+
+    /// A regular file, since fast readers map it and Node reopens it.
+    fn copy_for_reading(&self, input: &Blob) -> io::Result<File> {
+        let filled = |mut file: File| input.write_to(&mut file).and_then(|()| file.rewind()).map(|()| file);
+        #[cfg(target_os = "linux")]
+        if !self.is_portable {
+            use rustix::fs::{MemfdFlags, SealFlags};
+            let file =
+                filled(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())?;
+            rustix::fs::fcntl_add_seals(
+                &file,
+                SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
+            )?;
+            return Ok(file);
+        }
+        filled(tempfile::tempfile()?)
     }
 
     pub(super) fn begin(&self, command: Command, limits: &Limits, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
@@ -154,15 +181,6 @@ impl Sandbox {
     pub(super) fn user(&self) -> Option<u32> {
         self.user
     }
-}
-
-/// A regular file, since fast readers map it and Node reopens it, that nobody can change.
-fn sealed_copy(input: &Blob) -> io::Result<File> {
-    let mut file = File::from(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
-    input.write_to(&mut file)?;
-    file.rewind()?;
-    rustix::fs::fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
-    Ok(file)
 }
 
 impl Drop for Helper {

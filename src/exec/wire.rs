@@ -2,7 +2,7 @@
 
 use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,26 +14,17 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::identity::Identity;
-use super::namespaces::Owner;
-use super::view::View;
-use super::{Command, Limits, Means, Policy, Usage, cgroup};
+use super::{Command, Limits, Usage};
 
 const CONTROL_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
-/// The judge's first message.
-#[derive(Serialize, Deserialize)]
-pub struct Setup {
-    pub means: Means,
-    pub policy: Policy,
-    pub view: View,
-    pub owner: Owner,
-    pub identity: Option<Identity>,
-    pub cgroups: Option<cgroup::Parents>,
-    pub temp_dir: PathBuf,
-}
+/// macOS lacks both. There Rust's own ignoring of `SIGPIPE` does for the first.
+#[cfg(target_os = "linux")]
+const FLAGS: (SendFlags, RecvFlags) = (SendFlags::NOSIGNAL, RecvFlags::CMSG_CLOEXEC);
+#[cfg(not(target_os = "linux"))]
+const FLAGS: (SendFlags, RecvFlags) = (SendFlags::empty(), RecvFlags::empty());
 
-/// The reply to [`Setup`]; it carries a descriptor of the working folder.
+/// The reply to the judge's first message; it carries a descriptor of the working folder.
 #[derive(Serialize, Deserialize)]
 pub struct Ready {
     pub work_dir: PathBuf,
@@ -65,9 +56,9 @@ pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd<'_>
     if !fds.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(fds));
     }
-    let mut sent = retry_on_intr(|| net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, SendFlags::NOSIGNAL))?;
+    let mut sent = retry_on_intr(|| net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, FLAGS.0))?;
     while sent < bytes.len() {
-        sent += retry_on_intr(|| net::send(socket, &bytes[sent..], SendFlags::NOSIGNAL))?;
+        sent += retry_on_intr(|| net::send(socket, &bytes[sent..], FLAGS.0))?;
     }
     Ok(())
 }
@@ -76,7 +67,7 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     let mut length = [0; 4];
     let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
     let mut control = RecvAncillaryBuffer::new(&mut space);
-    let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::WAITALL;
+    let flags = FLAGS.1 | RecvFlags::WAITALL;
     let got = retry_on_intr(|| net::recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut control, flags))?;
     if got.bytes < length.len() {
         return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the helper process ended"));
@@ -90,4 +81,29 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     let mut body = vec![0; u32::from_ne_bytes(length) as usize];
     socket.read_exact(&mut body)?;
     Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, fds))
+}
+
+/// Gives a helper's `work` its socket to the judge, who hears of any error. False if there is none.
+pub fn serve(work: fn(&UnixStream) -> io::Result<()>) -> bool {
+    close_inherited_descriptors();
+    let socket = || io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from);
+    let (Ok(socket), Ok(line)) = (socket(), socket()) else { return false };
+    std::panic::set_hook(Box::new(move |panic| report(&line, &io::Error::other(panic.to_string()))));
+    work(&socket).unwrap_or_else(|error| report(&socket, &error));
+    true
+}
+
+pub fn report(socket: &UnixStream, error: &io::Error) {
+    let _ = send(socket, &Reply::<Ready>::Err(error.to_string()), &[]);
+}
+
+/// The user's shell may have left a file open, and a run must not inherit it.
+fn close_inherited_descriptors() {
+    let listing = std::fs::read_dir(if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" });
+    let open: Vec<i32> =
+        listing.into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
+    for fd in open.into_iter().filter(|&fd| fd > 2) {
+        // SAFETY: the helper has only just started, so nothing in it owns these.
+        unsafe { libc::close(fd) };
+    }
 }

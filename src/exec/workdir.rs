@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
 
-use super::wire::Setup;
+use super::Policy;
 
 const FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
 
@@ -32,15 +32,15 @@ pub struct HostFolder {
 }
 
 impl HostFolder {
-    pub fn create(setup: &Setup) -> io::Result<Self> {
-        let root = tempfile::Builder::new().prefix("pansa-").tempdir_in(setup.temp_dir.canonicalize()?)?.keep();
+    pub fn create(temp_dir: &Path, policy: &Policy, user: Option<u32>) -> io::Result<Self> {
+        let root = tempfile::Builder::new().prefix("pansa-").tempdir_in(temp_dir.canonicalize()?)?.keep();
         let mut folder = Self { work: root.join("work"), program: root.join("program"), root };
-        let user = setup.identity.map(|identity| identity.id);
+
         chown(&folder.root, None, user)?;
         fs::set_permissions(&folder.root, PermissionsExt::from_mode(if user.is_some() { 0o710 } else { 0o700 }))?;
         DirBuilder::new().mode(0o700).create(&folder.work)?;
         chown(&folder.work, user, user)?;
-        match &setup.policy.program {
+        match &policy.program {
             // Another user could not reach it in the cache.
             Some(program) if user.is_some() => copy_tree(program, &folder.program)?,
             Some(program) => folder.program.clone_from(program),
@@ -67,7 +67,7 @@ fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
 
 /// How a working folder was before any run.
 pub struct Pristine {
-    mode: u32,
+    mode: rustix::fs::RawMode,
 }
 
 impl Pristine {
@@ -95,7 +95,10 @@ fn entries(folder: impl AsFd) -> io::Result<Vec<CString>> {
 fn empty(top: &OwnedFd) -> io::Result<()> {
     // False for a folder, which is made accessible instead.
     let unlinked = |folder: &OwnedFd, name: &CString| match rustix::fs::unlinkat(folder, name, AtFlags::empty()) {
-        Err(Errno::ISDIR) => rustix::fs::chmodat(folder, name, Mode::RWXU, AtFlags::empty()).map(|()| false),
+        // The second is what macOS says of a folder.
+        Err(Errno::ISDIR | Errno::PERM) => {
+            rustix::fs::chmodat(folder, name, Mode::RWXU, AtFlags::empty()).map(|()| false)
+        }
         other => other.map(|()| true),
     };
     let mut left = entries(top)?;
@@ -116,6 +119,7 @@ fn empty(top: &OwnedFd) -> io::Result<()> {
     Ok(())
 }
 
+#[cfg(target_os = "linux")]
 pub fn tmpfs_is_full(folder: &OwnedFd) -> bool {
     rustix::fs::fstatvfs(folder).is_ok_and(|space| space.f_bfree == 0 || space.f_ffree == 0)
 }

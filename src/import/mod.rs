@@ -1,6 +1,7 @@
 //! Other judges' packages. Each reader translates one into a [`Draft`] of a native problem, which is
 //! then read like any other, so that a package and its import cannot be judged differently.
 
+mod companion;
 mod draft;
 mod kattis;
 mod library_checker;
@@ -13,9 +14,11 @@ mod yaml;
 
 use std::path::Path;
 
+pub use companion::{Sent, cph_file, read_cph};
 pub use draft::{Draft, Timing};
 pub use numbered::is_numbered;
 use root::Root;
+pub use root::name_of;
 pub use unzip::{is_archive, unzip};
 
 use crate::diagnostic::{Error, Result};

@@ -1,10 +1,11 @@
 //! How large a generated input is, and what pattern its values follow.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::random::Random;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scale {
     Smallest,
@@ -19,7 +20,7 @@ pub enum Scale {
     AllUpTo(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Shape {
     Random,

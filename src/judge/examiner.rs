@@ -6,7 +6,7 @@ use super::{Case, Finding, Judged, Measured, Rulebook, Trial};
 use crate::blob::Blob;
 use crate::compare::{self, Kind};
 use crate::diagnostic::{Context, Error, Result};
-use crate::problem::{MAX_TEST_SIZE, Protocol, Setup, Test};
+use crate::problem::{MAX_TEST_SIZE, Problem, Protocol, Setup, Test};
 use crate::program::{Feed, Instance, Workshop};
 use crate::text;
 use crate::verdict::Verdict;
@@ -22,8 +22,8 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    pub fn of(test: &'a Test, rulebook: &Rulebook<'_>) -> Result<Self> {
-        let (input, answer) = (test.read_input(rulebook.ending())?, Some(test.read_answer()?));
+    pub fn of(test: &'a Test, problem: &Problem) -> Result<Self> {
+        let (input, answer) = (test.read_input(problem.check.ending())?, Some(test.read_answer()?));
         Ok(Self { input, answer, setup: &test.setup, files: test.read_files()? })
     }
 }
@@ -168,7 +168,7 @@ impl<'a> Examiner<'a> {
 
     /// Whether that changed it.
     fn clean_answer(&self, case: &mut Case) -> Result<bool> {
-        let cleaned = text::clean(&case.answer, self.rulebook.ending()).failed_to("read the answer")?;
+        let cleaned = text::clean(&case.answer, self.rulebook.problem.check.ending()).failed_to("read the answer")?;
         Ok(cleaned.map(|answer| case.answer = answer).is_some())
     }
 

@@ -21,6 +21,7 @@ pub use examiner::{Examiner, Task};
 pub use expectation::shortfalls;
 pub use prospects::Prospects;
 pub use rulebook::Rulebook;
+use schemars::JsonSchema;
 pub use score::{GroupScore, Score};
 use serde::{Deserialize, Serialize};
 pub use transcript::Transcript;
@@ -44,7 +45,7 @@ pub struct Finding {
 }
 
 /// A score that a checker gave.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Credit {
     Fraction(f64),

@@ -1,11 +1,11 @@
 //! A problem's way of judging, built and ready.
 
 use super::{Case, Evidence, Judged, Preview, TestResult};
-use crate::compare::Mode;
+
 use crate::diagnostic::{Context, Result};
 use crate::problem::{Named, Problem};
 use crate::program::{Program, Workshop};
-use crate::text::Ending;
+
 use crate::verdict::Verdict;
 
 pub struct Rulebook<'a> {
@@ -23,12 +23,6 @@ impl<'a> Rulebook<'a> {
             checker: build(&problem.check.program, "checker")?,
             interactor: build(&problem.check.interactor, "interactor")?,
         })
-    }
-
-    /// Whether a test file without a final newline gets one.
-    pub fn ending(&self) -> Ending {
-        let rules = self.problem.check.rules;
-        if rules.mode == Mode::Exact || rules.kattis.is_some() { Ending::Keep } else { Ending::AddNewline }
     }
 
     /// With enough of its input to copy.

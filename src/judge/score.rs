@@ -1,5 +1,6 @@
 //! Points from verdicts.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Credit, TestResult};
@@ -20,11 +21,12 @@ pub struct Score {
     pub groups: Vec<GroupScore>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GroupScore {
     pub name: String,
     pub score: f64,
     #[serde(deserialize_with = "maybe_infinite")]
+    #[schemars(with = "Option<f64>")]
     pub max_score: f64,
     pub verdict: Verdict,
     /// The group whose score includes this one's.

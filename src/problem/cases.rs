@@ -32,6 +32,13 @@ fn is_sample(name: &str) -> bool {
     name.split_once('/').is_some_and(|(folder, _)| folder.eq_ignore_ascii_case("sample"))
 }
 
+/// Whether a file of that name would lie below the tests' folder, and be found there.
+pub fn is_test_name(name: &str) -> bool {
+    name.split('/').all(|part| {
+        !part.is_empty() && !part.starts_with('.') && !part.contains(|it: char| it.is_control() || it == '\\')
+    })
+}
+
 pub fn test_order(left: &str, right: &str) -> Ordering {
     is_sample(right).cmp(&is_sample(left)).then_with(|| natural_order(left, right))
 }

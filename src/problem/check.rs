@@ -1,12 +1,14 @@
 //! How an output is judged: `[check]` in the spec.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::Named;
 use super::spec::{Reader, Words};
 use crate::compare::{Mode, Rules};
 use crate::diagnostic::Result;
+use crate::text::Ending;
+use crate::text::Spanned;
 
 const MOST_PASSES: u32 = 100;
 
@@ -24,7 +26,7 @@ pub struct Check {
     pub score: ScoreUnit,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     #[default]
@@ -35,7 +37,7 @@ pub enum Protocol {
 }
 
 /// What the number means that a testlib checker gives as `points`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ScoreUnit {
     #[default]
@@ -44,7 +46,7 @@ pub enum ScoreUnit {
     Points,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum ModeSpec {
     Lines,
@@ -53,7 +55,7 @@ enum ModeSpec {
     Kattis,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [check] table")]
 pub struct CheckSpec {
     mode: Option<Spanned<ModeSpec>>,
@@ -69,6 +71,11 @@ pub struct CheckSpec {
 impl Check {
     pub fn programs(&self) -> impl Iterator<Item = &Named> {
         self.interactor.iter().chain(&self.program)
+    }
+
+    /// Whether a test file without a final newline gets one.
+    pub fn ending(&self) -> Ending {
+        if self.rules.mode == Mode::Exact || self.rules.kattis.is_some() { Ending::Keep } else { Ending::AddNewline }
     }
 
     /// Whether one run turns an input into the output.
@@ -91,7 +98,7 @@ impl Reader<'_> {
         let rules = match (mode, &spec.args) {
             _ if spec.program.is_some() || spec.interactor.is_some() => Rules::TOKENS,
             (ModeSpec::Kattis, Some(args)) => self.kattis_rules(args)?,
-            (ModeSpec::Kattis, None) => self.kattis_rules(&Spanned::new(0..0, Vec::new()))?,
+            (ModeSpec::Kattis, None) => Rules::kattis(&[]).unwrap_or_default(),
             (_, Some(args)) => {
                 return Err(self.file.error(args.span(), "`args` need a `program`, or the mode `kattis`"));
             }

@@ -1,7 +1,7 @@
 //! Groups of tests, and of other groups, that earn points together.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 use toml::de::DeTable;
 
 use super::LimitTable;
@@ -11,12 +11,13 @@ use super::recipes::Ranges;
 use super::spec::{Globs, Reader};
 use crate::diagnostic::Result;
 use crate::input::{Description, Narrowing};
+use crate::text::Spanned;
 use crate::text::{did_you_mean, quote};
 
 const MAX_GROUPS: usize = 1000;
 const DEEPEST: usize = 20;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     #[default]
@@ -29,7 +30,7 @@ pub enum Scoring {
 }
 
 /// Which of its members must pass for a group to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Passing {
     #[default]
@@ -69,7 +70,7 @@ pub struct Group {
     pub patterns: Patterns,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[groups]] table")]
 pub struct GroupSpec {
     name: Spanned<String>,
@@ -92,6 +93,7 @@ pub struct GroupSpec {
     #[serde(default)]
     visible: bool,
     #[serde(default, rename = "limits")]
+    #[schemars(with = "super::limits::LimitsSpec")]
     _limits: serde::de::IgnoredAny,
     #[serde(default)]
     ranges: Ranges,
@@ -121,7 +123,7 @@ impl Reader<'_> {
                 return Err(self.file.error(spec.name.span(), format!("two groups are named {}", quote(names[index]))));
             }
             if spec.parts.is_empty() && spec.tests.as_ref().is_none_or(|tests| tests.get_ref().is_empty()) {
-                let span = spec.tests.as_ref().map_or(spec.name.span(), Spanned::span);
+                let span = spec.tests.as_ref().map_or(spec.name.span(), |it| it.span());
                 return Err(self.file.error(span, "a group needs at least one test"));
             }
             let points = self.points(spec.points.as_ref())?;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::spec::Reader;
 use super::{Check, Named};
 use crate::diagnostic::Result;
+use crate::text::Spanned;
 use crate::text::{did_you_mean, quote};
 
 const ANY_LANGUAGE: &str = "default";
@@ -30,14 +31,14 @@ pub struct Grader {
     pub optional: bool,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [files] table")]
 pub struct FilesSpec {
     input: Option<Spanned<String>>,
     output: Option<Spanned<String>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [grader] table")]
 pub struct GraderSpec {
     folders: BTreeMap<String, Spanned<String>>,

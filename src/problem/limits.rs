@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::de::DeTable;
 
@@ -52,7 +53,7 @@ impl Limits {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of limits")]
 pub struct Overrides {
     pub time: Option<Time>,
@@ -60,12 +61,26 @@ pub struct Overrides {
     pub output: Option<Size>,
 }
 
+/// For the schema. The reader takes it key by key, to tell a misspelt limit from a misspelt language.
+#[derive(JsonSchema)]
+#[expect(dead_code)]
+pub struct LimitsSpec {
+    time: Option<Time>,
+    memory: Option<Size>,
+    output: Option<Size>,
+    source: Option<Size>,
+    compile: Option<Time>,
+    tools: Option<Overrides>,
+    #[schemars(flatten)]
+    languages: BTreeMap<String, Overrides>,
+}
+
 impl Overrides {
-    fn or(self, weaker: Self) -> Self {
-        Self {
-            time: self.time.or(weaker.time),
-            memory: self.memory.or(weaker.memory),
-            output: self.output.or(weaker.output),
+    fn over(self, weaker: Limits) -> Limits {
+        Limits {
+            time: self.time.map_or(weaker.time, |time| time.0),
+            memory: self.memory.map_or(weaker.memory, |size| size.0),
+            output: self.output.map_or(weaker.output, |size| size.0),
         }
     }
 }
@@ -75,6 +90,8 @@ pub struct LimitTable {
     pub flags: Overrides,
     pub languages: BTreeMap<String, Overrides>,
     pub all: Overrides,
+    /// Widens what neither a flag nor a row for the language says.
+    pub allowance: super::Allowance,
     pub tools: Overrides,
     /// Of all of a solution's files together.
     pub source: Option<Size>,
@@ -88,13 +105,18 @@ impl LimitTable {
     }
 
     pub fn in_group(&self, group: Option<&Self>, language: &str) -> Limits {
-        let own = |table: &Self| table.languages.get(language).copied().unwrap_or_default().or(table.all);
-        let chosen = self.flags.or(group.map(own).unwrap_or_default()).or(own(self));
-        Limits {
-            time: chosen.time.map_or(Duration::from_secs(2), |time| time.0),
-            memory: chosen.memory.map_or(256 * MIB, |size| size.0),
-            output: chosen.output.map_or(64 * MIB, |size| size.0),
-        }
+        let (group, usual) =
+            (group.unwrap_or(self), Limits { time: Duration::from_secs(2), memory: 256 * MIB, output: 64 * MIB });
+        let layer = |weaker: Limits, table: &Self| {
+            let widened = self.allowance.widen(table.all.over(weaker), language);
+            let stated = Overrides {
+                time: table.all.time.map(|_| Time(widened.time)),
+                memory: table.all.memory.map(|_| Size(widened.memory)),
+                ..table.all
+            };
+            table.languages.get(language).copied().unwrap_or_default().over(stated.over(weaker))
+        };
+        self.flags.over([self, group].into_iter().fold(self.allowance.widen(usual, language), layer))
     }
 
     pub fn of_tools(&self) -> exec::Limits {

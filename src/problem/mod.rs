@@ -1,5 +1,6 @@
 //! A problem: its tests, limits, way of checking and programs.
 
+mod allowance;
 pub mod bundled;
 mod cases;
 mod check;
@@ -15,9 +16,11 @@ mod submission;
 
 use std::path::PathBuf;
 
+pub use allowance::Allowance;
 pub use bundled::{bundled_files, bundled_ids, embedded_files};
 pub use cases::{
-    MAX_TEST_SIZE, MAX_TESTS, Test, has_extension, has_inputs, has_inputs_below, is_test_file, test_files, test_order,
+    MAX_TEST_SIZE, MAX_TESTS, Test, has_extension, has_inputs, has_inputs_below, is_test_file, is_test_name,
+    test_files, test_order,
 };
 pub use check::{Check, Protocol, ScoreUnit};
 pub use groups::{Group, Passing, Policy, Scoring};

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::Named;
-use super::cases::MAX_TESTS;
-use super::spec::Reader;
+use super::cases::{MAX_TESTS, is_test_name};
+use super::spec::{Reader, Word};
 use crate::diagnostic::Result;
 use crate::input::{Description, Narrowing, Plan, Scale, Shape};
+use crate::text::Spanned;
 use crate::text::quote;
 
 /// How to generate one test's input.
@@ -28,9 +29,9 @@ pub enum Maker {
     },
 }
 
-pub type Ranges = BTreeMap<String, Spanned<toml::Value>>;
+pub type Ranges = BTreeMap<String, Spanned<Word>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[generate]] table")]
 pub struct GenerateSpec {
     name: Spanned<String>,
@@ -40,7 +41,7 @@ pub struct GenerateSpec {
     writes: Option<Spanned<String>>,
     program: Option<Spanned<String>>,
     #[serde(default)]
-    args: Vec<Spanned<toml::Value>>,
+    args: Vec<Spanned<Word>>,
     size: Option<Scale>,
     shape: Option<Shape>,
     #[serde(default)]
@@ -92,11 +93,8 @@ impl Reader<'_> {
 
     fn checked_count(&self, spec: &GenerateSpec, input: Option<&Description>, room: usize) -> Result<usize> {
         let at_name = |message: &str| self.file.error(spec.name.span(), message);
-        let is_odd = |part: &str| {
-            part.is_empty() || part.starts_with('.') || part.contains(|it: char| it.is_control() || it == '\\')
-        };
         match &spec.program {
-            _ if spec.name.get_ref().split('/').any(is_odd) => {
+            _ if !is_test_name(spec.name.get_ref()) => {
                 Err(at_name("a test's name is a plain path below tests/").help("write it like \"secret/random\""))
             }
             Some(_) if spec.size.is_some() || spec.shape.is_some() || !spec.ranges.is_empty() => {
@@ -111,7 +109,7 @@ impl Reader<'_> {
             _ => Some(spec.count.as_ref().map_or(1, |count| *count.get_ref()))
                 .filter(|count| (1..=room).contains(count))
                 .ok_or_else(|| {
-                    let span = spec.count.as_ref().map_or(spec.name.span(), Spanned::span);
+                    let span = spec.count.as_ref().map_or(spec.name.span(), |it| it.span());
                     self.file.error(
                         span,
                         format!("`count` must be at least 1, and a problem may have {MAX_TESTS} tests at most"),
@@ -122,7 +120,7 @@ impl Reader<'_> {
 
     /// Checked against the description that they narrow.
     pub fn narrowings(&self, ranges: &Ranges, input: Option<&Description>) -> Result<Vec<Narrowing>> {
-        let narrowing = |(name, range): (&String, &Spanned<toml::Value>)| match input {
+        let narrowing = |(name, range): (&String, &Spanned<Word>)| match input {
             Some(_) => Ok(Narrowing { name: name.clone(), range: self.script(self.word(range)?, range.span()) }),
             None => Err(self.file.error(range.span(), "`ranges` narrow the `input` description, and there is none")),
         };

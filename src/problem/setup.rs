@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::spec::{Globs, Reader, Words};
 use super::{Check, Named, Test};
 use crate::compare::Rules;
 use crate::diagnostic::Result;
+use crate::text::Spanned;
 use crate::text::{did_you_mean, quote};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,7 +29,7 @@ pub struct Setup {
     pub points: Option<f64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[tests]] table")]
 pub struct SetupSpec {
     names: Globs,

@@ -1,13 +1,14 @@
 //! The problem's own solutions, and how each must fare: `[solutions]` in the spec.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
 use super::names::Patterns;
 use super::spec::{Globs, Reader};
 use super::{Group, Named};
 use crate::diagnostic::Result;
+use crate::text::Spanned;
 use crate::text::{did_you_mean, quote};
 use crate::verdict::Verdict;
 
@@ -33,7 +34,7 @@ pub struct Rule {
     pub message: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a table of expectations")]
 pub struct RuleSpec {
     language: Option<String>,
@@ -46,11 +47,22 @@ pub struct RuleSpec {
     message: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a verdict such as \"WA\" (for `score`, a number), or a list of them")]
 enum Several<T> {
     One(T),
     List(Vec<T>),
+}
+
+/// For the schema. The reader tells these apart itself, to name the place of a fault.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+#[expect(dead_code)]
+pub enum Expectations {
+    Verdict(Verdict),
+    Verdicts(Vec<Verdict>),
+    Rule(Box<RuleSpec>),
+    Rules(Vec<RuleSpec>),
 }
 
 impl<T> Several<T> {
@@ -81,8 +93,8 @@ impl Reader<'_> {
 
     fn solution(
         &self,
-        name: &Spanned<DeString<'_>>,
-        value: &Spanned<DeValue<'_>>,
+        name: &toml::Spanned<DeString<'_>>,
+        value: &toml::Spanned<DeValue<'_>>,
         groups: &[Group],
     ) -> Result<Solution> {
         let mut program = self.named(name);
@@ -112,7 +124,7 @@ impl Reader<'_> {
                 error.help(did_you_mean(name.get_ref(), groups.iter().map(|group| group.name.as_str())))
             })
         };
-        let score = |score: Spanned<Several<f64>>| match (score.span(), &score.into_inner().list()[..]) {
+        let score = |score: Spanned<Several<f64>>| match (score.span(), &score.0.into_inner().list()[..]) {
             (_, &[exactly]) => Ok((exactly, exactly)),
             (_, &[least, most]) if least <= most => Ok((least, most)),
             (span, _) => Err(self.file.error(span, "a score is a number, or the least and the most in a list")),

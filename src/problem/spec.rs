@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::check::CheckSpec;
@@ -18,20 +18,30 @@ use super::submission::{GradingSpec, Submission};
 use super::{Named, Problem, Protocol, Test, cases};
 use crate::diagnostic::{Context, Place, Result};
 use crate::input::{Description, Script};
+use crate::text::Spanned;
 use crate::text::{TomlFile, nearest, quote};
 
 const FORMAT: &str = "1";
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a string or an integer")]
+pub enum Word {
+    Text(String),
+    Integer(i64),
+}
+
 /// A program's arguments.
-pub type Words = Spanned<Vec<Spanned<toml::Value>>>;
+pub type Words = Spanned<Vec<Spanned<Word>>>;
 /// Patterns of tests' names.
 pub type Globs = Spanned<Vec<Spanned<String>>>;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Spec {
-    /// Like `limits` and `solutions`, read apart, where serde's messages would not do.
+#[schemars(title = "problem.toml")]
+pub struct Spec {
+    // Like `limits` and `solutions`, read apart, where serde's messages would not do.
     #[serde(rename = "format")]
+    #[schemars(with = "u8", range(min = 1, max = 1))]
     _format: serde::de::IgnoredAny,
     title: Option<String>,
     source: Option<String>,
@@ -41,11 +51,13 @@ struct Spec {
     input: Option<Spanned<String>>,
     order: Option<Globs>,
     #[serde(rename = "limits")]
+    #[schemars(with = "super::limits::LimitsSpec")]
     _limits: serde::de::IgnoredAny,
     check: CheckSpec,
     files: FilesSpec,
     grader: GraderSpec,
     #[serde(rename = "solutions")]
+    #[schemars(with = "std::collections::BTreeMap<String, super::solutions::Expectations>")]
     _solutions: serde::de::IgnoredAny,
     generate: Vec<GenerateSpec>,
     tests: Vec<SetupSpec>,
@@ -53,7 +65,7 @@ struct Spec {
     grading: GradingSpec,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[validators]] table")]
 struct ValidatorSpec {
     program: Spanned<String>,
@@ -89,6 +101,8 @@ pub fn load(dir: &Path, site: Site<'_>, languages: &[&str]) -> Result<Problem> {
     let recipes = reader.recipes(&spec.generate, input.as_ref())?;
     let tests_dir = match names::child(dir, "tests")?.filter(|path| path.is_dir()) {
         Some(tests_dir) if site.spec.is_some() || !cases::has_inputs(dir) => tests_dir,
+        // Where online-judge-tools keeps them.
+        None if !cases::has_inputs(dir) && cases::has_inputs(&dir.join("test")) => dir.join("test"),
         None if site.spec.is_some() && !cases::has_inputs_below(dir) => dir.join("tests"),
         _ => dir.to_owned(),
     };
@@ -148,7 +162,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn named(&self, written: &Spanned<impl AsRef<str>>) -> Named {
+    pub fn named(&self, written: &toml::Spanned<impl AsRef<str>>) -> Named {
         let name = written.get_ref().as_ref();
         let path = match name.trim() {
             "" => Err("give the path of a program".to_owned()),
@@ -169,7 +183,7 @@ impl Reader<'_> {
         &self,
         table: &'t DeTable<'i>,
         key: &str,
-    ) -> Result<Vec<(&'t Spanned<toml::de::DeString<'i>>, &'t Spanned<DeValue<'i>>)>> {
+    ) -> Result<Vec<(&'t toml::Spanned<toml::de::DeString<'i>>, &'t toml::Spanned<DeValue<'i>>)>> {
         let Some(value) = table.get(key) else { return Ok(Vec::new()) };
         let section = value
             .get_ref()
@@ -203,11 +217,13 @@ impl Reader<'_> {
         words.get_ref().iter().map(|word| self.word(word)).collect()
     }
 
-    pub fn word(&self, value: &Spanned<toml::Value>) -> Result<String> {
+    pub fn word(&self, value: &Spanned<Word>) -> Result<String> {
         match value.get_ref() {
-            toml::Value::String(word) if !word.contains('\0') => Ok(word.clone()),
-            toml::Value::Integer(number) => Ok(number.to_string()),
-            _ => Err(self.file.error(value.span(), "expected a string or an integer")),
+            Word::Text(word) if word.contains('\0') => {
+                Err(self.file.error(value.span(), "an argument cannot hold a NUL"))
+            }
+            Word::Text(word) => Ok(word.clone()),
+            Word::Integer(number) => Ok(number.to_string()),
         }
     }
 

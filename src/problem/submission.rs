@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::diagnostic::Result;
+use crate::text::Spanned;
 use crate::text::{TomlFile, did_you_mean, quote};
 
 pub struct Submission {
@@ -22,7 +23,7 @@ impl Default for Submission {
     }
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "a [grading] table")]
 pub struct GradingSpec {
     files: Vec<Spanned<String>>,

@@ -45,17 +45,20 @@ impl Workshop {
         let run = Invocation::resolve(&language.run, &[], self)?;
 
         let mut key = source.digest()?;
-        key.add(format!(
-            "{:?}",
-            (&source.main, &source.units, &language.compile, &language.outputs, &language.env, &language.reads)
-        ));
+        key.add(format!("{:?}", (&source.main, &source.units))).add(self.toolchain_key(language, &compile).hex());
+        Ok((compile, run, key))
+    }
+
+    fn toolchain_key(&self, language: &Language, compile: &Invocation) -> Digest {
+        let mut key = Digest::default();
+        key.add(format!("{:?}", (&language.compile, &language.outputs, &language.env, &language.reads)));
         // What was built with more in reach must not be served where there is less.
         key.add(format!("{:?}", (self.host.is_isolating(), &self.granted)));
         compile.tools().fold(&mut key, |key, tool| key.add(&tool.fingerprint));
         if !language.compile.is_empty() {
             self.granted.iter().chain(&language.reads).fold(&mut key, |key, path| key.add(listing(path)));
         }
-        Ok((compile, run, key))
+        key
     }
 
     /// A hash of all that decides how `source` behaves, which takes no build.
@@ -73,9 +76,16 @@ impl Workshop {
             return Ok(Err(CompileError { message, output: String::new() }));
         }
         let (language, (compile, run, key)) = (&source.language, self.plan(source)?);
-        let files = match self.cache.entry(&key, |filling| self.fill(source, compile, filling))? {
-            Ok(files) => files,
-            Err(failure) => return Ok(Err(failure)),
+        let files = match self.cache.find(&key) {
+            Some(files) => files,
+            None => {
+                // Before the entry is begun, since the cache's locks do not nest.
+                let headers = self.precompiled(source, &compile, self.toolchain_key(language, &compile))?;
+                match self.cache.entry(&key, |filling| self.fill(source, compile, headers.as_ref(), filling))? {
+                    Ok(files) => files,
+                    Err(failure) => return Ok(Err(failure)),
+                }
+            }
         };
         let mut values = Values::of(source);
         if language.mentions("{output}") {
@@ -90,7 +100,13 @@ impl Workshop {
         Ok(Ok(Program { language: language.clone(), files, run, values }))
     }
 
-    fn fill(&self, source: &Source, compile: Invocation, filling: &Filling) -> Result<Result<(), CompileError>> {
+    fn fill(
+        &self,
+        source: &Source,
+        compile: Invocation,
+        headers: Option<&Entry>,
+        filling: &Filling,
+    ) -> Result<Result<(), CompileError>> {
         let language = &source.language;
         if language.outputs.is_empty() {
             source.files.iter().try_for_each(|(name, contents)| filling.put(name, contents))?;
@@ -98,15 +114,52 @@ impl Workshop {
         if language.compile.is_empty() {
             return Ok(Ok(()));
         }
-        let policy = Policy { max_tasks: 1024, for_compiler: true, ..compile.policy(language, self, 2 * GIB) };
+        if let Some(headers) = headers {
+            let mut quicker = compile.clone();
+            quicker.words.insert(1, "-I{dir}".into());
+            let built = self.in_sandbox(language, &compile, Some(&headers.path), |sandbox| {
+                self.compile(sandbox, source, quicker, filling)
+            });
+            // Whatever may be the header's doing is tried again without it.
+            let is_own_fault = |failure: &CompileError| {
+                failure.output.contains("error")
+                    && !["PCH", ".gch", "header.h", "internal compiler"].iter().any(|it| failure.output.contains(it))
+            };
+            if built.as_ref().is_ok_and(|built| built.as_ref().err().is_none_or(is_own_fault)) {
+                return built;
+            }
+        }
+        self.in_sandbox(language, &compile, None, |sandbox| self.compile(sandbox, source, compile.clone(), filling))
+    }
+
+    /// The file `output`, if `source` compiles.
+    pub(super) fn compile_alone(&self, source: &Source, compile: &Invocation, output: &str) -> Result<Option<Blob>> {
+        self.in_sandbox(&source.language, compile, None, |sandbox| {
+            Ok(compile_in(sandbox, source, compile, self)?.is_none().then(|| sandbox.take(Path::new(output))).flatten())
+        })
+    }
+
+    fn in_sandbox<T>(
+        &self,
+        language: &Language,
+        compile: &Invocation,
+        headers: Option<&Path>,
+        work: impl FnOnce(&mut Sandbox) -> Result<T>,
+    ) -> Result<T> {
+        let policy = Policy {
+            max_tasks: 1024,
+            for_compiler: true,
+            program: headers.map(Path::to_owned),
+            ..compile.policy(language, self, 2 * GIB)
+        };
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let spare = idle().extract_if(.., |(known, _)| *known == policy).next();
         let mut sandbox = spare.map_or_else(|| self.host.start(&policy), |(_, sandbox)| Ok(sandbox))?;
-        let built = self.compile(&mut sandbox, source, compile, filling)?;
+        let done = work(&mut sandbox)?;
         if sandbox.clear().is_ok() {
             idle().push((policy, sandbox));
         }
-        Ok(built)
+        Ok(done)
     }
 
     fn compile(

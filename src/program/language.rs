@@ -38,6 +38,8 @@ pub struct Language {
     pub imports: Vec<Import>,
     pub compile: Vec<String>,
     pub compile_time: Option<Time>,
+    /// A header that GCC is to compile ahead.
+    pub precompile: Option<String>,
     /// Dropped if the toolchain cannot build even `probe` with them.
     pub optional_flags: Vec<String>,
     /// Programs that its commands start in their turn.
@@ -167,31 +169,30 @@ pub struct Languages {
 }
 
 impl Languages {
-    /// With the changes in `chosen`, or else in the user's configuration folder.
-    pub fn load(chosen: Option<&Path>) -> Result<Self> {
+    /// With the user's changes: those under `[languages]` in `config`, and then those in `own`.
+    pub fn load(config: Option<&TomlFile>, own: Option<&TomlFile>) -> Result<Self> {
         let built_in = TomlFile { path: "languages.toml".into(), text: include_str!("languages.toml").into() };
-        let config = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let usual = config
-            .or_else(|| Some(std::env::home_dir()?.join(".config")))
-            .map(|folder| folder.join("pansa/languages.toml"));
-        let users = chosen.or(usual.as_deref().filter(|path| path.exists())).map(TomlFile::read).transpose()?;
-
-        let mut table = Self { rows: Vec::new(), tools: BTreeMap::new() };
-        let base = built_in.table()?;
+        let (mut table, mut base) = (Self { rows: Vec::new(), tools: BTreeMap::new() }, built_in.table()?);
         for (id, row) in &base {
             table.add(&built_in, id.get_ref(), row)?;
         }
-        let Some(file) = &users else { return Ok(table) };
-        for (id, mut row) in file.table()? {
-            let old = base.get(id.get_ref().as_ref()).and_then(|old| old.get_ref().as_table());
-            if let (toml::de::DeValue::Table(changes), Some(old)) = (row.get_mut(), old) {
-                let kept: Vec<_> =
-                    old.iter().filter(|(key, _)| !changes.contains_key(key.get_ref().as_ref())).collect();
-                changes.extend(kept.into_iter().map(|(key, value)| (key.clone(), value.clone())));
-            }
-            table.add(file, id.get_ref(), &row)?;
-            if let Some(fault) = table.get(id.get_ref()).ok().and_then(Language::fault) {
-                return Err(file.error(id.span(), format!("the language {} {fault}", quote(id.get_ref().as_ref()))));
+        let of_config = config
+            .map(TomlFile::table)
+            .transpose()?
+            .and_then(|all| all.get("languages")?.get_ref().as_table().cloned());
+        for (file, rows) in config.zip(of_config).into_iter().chain(own.zip(own.map(TomlFile::table).transpose()?)) {
+            for (id, mut row) in rows {
+                let old = base.get(id.get_ref().as_ref()).and_then(|old| old.get_ref().as_table());
+                if let (toml::de::DeValue::Table(changes), Some(old)) = (row.get_mut(), old) {
+                    let kept: Vec<_> =
+                        old.iter().filter(|(key, _)| !changes.contains_key(key.get_ref().as_ref())).collect();
+                    changes.extend(kept.into_iter().map(|(key, value)| (key.clone(), value.clone())));
+                }
+                table.add(file, id.get_ref(), &row)?;
+                if let Some(fault) = table.get(id.get_ref()).ok().and_then(Language::fault) {
+                    return Err(file.error(id.span(), format!("the language {} {fault}", quote(id.get_ref().as_ref()))));
+                }
+                base.insert(id, row);
             }
         }
         Ok(table)
@@ -203,6 +204,8 @@ impl Languages {
             return Ok(());
         }
         let mut language = Language { id: id.to_owned(), ..file.value(row)? };
+        // They all ask for static linking, which only Linux has.
+        language.compile.retain(|word| cfg!(target_os = "linux") || !language.optional_flags.contains(word));
         if language.name.is_empty() {
             language.name = id.to_owned();
         }
@@ -253,7 +256,7 @@ mod tests {
     fn with(changes: &str) -> Result<Languages> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, changes).unwrap();
-        Languages::load(Some(file.path()))
+        Languages::load(None, Some(&TomlFile::read(file.path())?))
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod imports;
 mod instance;
 mod java;
 mod language;
+mod precompiled;
 mod source;
 mod template;
 mod tool;

@@ -16,6 +16,7 @@ use crate::units::{MIB, Size};
 pub const MAX_SOURCE: u64 = 4 * MIB;
 pub const MAX_FILES: usize = 5000;
 const MAX_EXECUTABLE: u64 = 256 * MIB;
+const MACH_O: &[u8] = b"\xCF\xFA\xED\xFE";
 
 /// Which files a source may bring along. All paths are real ones.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +43,8 @@ pub struct Source {
     pub units: Vec<PathBuf>,
     /// For Java.
     pub class: String,
+    /// Where a single file and all that it uses were read from.
+    pub origins: Vec<PathBuf>,
     /// Why it gets CE without being compiled.
     pub refusal: Option<String>,
     /// The file that had to be renamed, and what it is really called.
@@ -60,7 +63,9 @@ impl Source {
         }
         let mut head = Vec::new();
         File::open(path).and_then(|file| file.take(20).read_to_end(&mut head)).cannot("read", path)?;
-        if head.starts_with(b"\x7fELF") && forced.is_none_or(|language| language.id == BINARY) {
+        if [&b"\x7fELF"[..], MACH_O].iter().any(|magic| head.starts_with(magic))
+            && forced.is_none_or(|language| language.id == BINARY)
+        {
             return executable(path, &head, metadata.len(), languages);
         }
         let contents = read_source(path)?;
@@ -84,8 +89,12 @@ impl Source {
             .find(|root| files.keys().all(|file| file.starts_with(root)))
             .unwrap_or(Path::new("/"));
         let relative = |file: &Path| file.strip_prefix(root).unwrap_or(file).to_owned();
+        let origins = files.keys().cloned().collect();
         let files = files.iter().map(|(file, bytes)| (relative(file), Blob::from(&bytes[..]))).collect();
-        Ok(Self::new(language, files, relative(&real), units.iter().map(|unit| relative(unit)).collect()))
+        Ok(Self {
+            origins,
+            ..Self::new(language, files, relative(&real), units.iter().map(|unit| relative(unit)).collect())
+        })
     }
 
     /// The language's simplest program, if its row has one.
@@ -104,7 +113,16 @@ impl Source {
 
     pub(super) fn new(language: Language, files: BTreeMap<PathBuf, Blob>, main: PathBuf, units: Vec<PathBuf>) -> Self {
         let renamed = (main.clone(), main.clone());
-        let blank = Self { language, files, renamed, main: PathBuf::new(), units, class: String::new(), refusal: None };
+        let blank = Self {
+            language,
+            files,
+            renamed,
+            main: PathBuf::new(),
+            units,
+            class: String::new(),
+            refusal: None,
+            origins: Vec::new(),
+        };
         let mut source = blank.started_by(main);
         if let (Some(name), [_]) = (&source.language.file_name, source.units.as_slice()) {
             let public_class = java::names(&source.text(&source.main)).public_class;
@@ -207,7 +225,9 @@ fn executable(path: &Path, head: &[u8], size: u64, languages: &Languages) -> Res
         )));
     }
     let own_machine = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
-    if !matches!(head, [.., 2 | 3, 0, machine, 0] if *machine == own_machine) {
+    let is_native_elf =
+        !head.starts_with(MACH_O) && matches!(head, [.., 2 | 3, 0, machine, 0] if *machine == own_machine);
+    if !if cfg!(target_os = "macos") { head.starts_with(MACH_O) } else { is_native_elf } {
         return Err(Error::input(format!("{} is not an executable for this machine", path.display()))
             .help("judge its source instead"));
     }

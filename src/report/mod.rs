@@ -14,6 +14,8 @@ pub mod list;
 mod page;
 mod progress;
 pub mod results;
+pub mod run;
+pub mod schema;
 pub mod secrecy;
 pub mod services;
 pub mod stress;

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::grade::Found;
 use super::json::{self, SCHEMA};
-use crate::workflow::grade::{Change, Column, Gradebook, Mark};
+use crate::verdict::Verdict;
+use crate::workflow::grade::{Change, Column, Gradebook, Mark, Shard};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Student<'a> {
     id: &'a str,
     name: &'a str,
@@ -18,23 +19,54 @@ struct Student<'a> {
     results: Vec<Backed<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Backed<'a> {
     #[serde(flatten)]
     check: json::Check<'a>,
     source_sha256: &'a Option<String>,
     tests_sha256: &'a str,
     compiler: &'a Option<String>,
-    r#override: Option<Value>,
+    r#override: Option<ByHand<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ByHand<'a> {
+    score: f64,
+    reason: &'a str,
+    judged_score: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Changed<'a> {
+    id: &'a str,
+    problem: &'a str,
+    before: Option<f64>,
+    after: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Results<'a> {
+    schema: u32,
+    pansa: &'a str,
+    shard: Shard,
+    max_total: f64,
+    problems: &'a [Column],
+    warnings: &'a [String],
+    /// Since the last run; not in `results.json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed: Option<Vec<Changed<'a>>>,
+    // Last, so that the students can be written after the rest.
+    students: Vec<Student<'a>>,
 }
 
 fn backed<'a>((mark, problem): (&'a Mark, &'a Column)) -> Backed<'a> {
     let mut check = json::check(&mark.report);
     check.score = mark.points();
-    let r#override = mark
-        .overridden
-        .as_ref()
-        .map(|it| json!({"score": it.score, "reason": it.reason, "judged_score": mark.report.points()}));
+    let r#override = mark.overridden.as_ref().map(|it| ByHand {
+        score: it.score,
+        reason: &it.reason,
+        judged_score: mark.report.points(),
+    });
     Backed {
         check,
         source_sha256: &mark.source_sha256,
@@ -45,21 +77,19 @@ fn backed<'a>((mark, problem): (&'a Mark, &'a Column)) -> Backed<'a> {
 }
 
 /// A student at a time, since a large class's document is too large to hold.
-pub fn write(book: &Gradebook, changes: Option<&[Change]>, sink: &mut dyn Write) -> io::Result<()> {
-    let head = [
-        ("pansa", json!(env!("CARGO_PKG_VERSION"))),
-        ("shard", json!(book.shard)),
-        ("max_total", json!(book.max_total())),
-        ("problems", json!(book.problems)),
-        ("warnings", json!(book.warnings)),
-    ];
-    let change = |it: &Change| json!({"id": it.student, "problem": it.problem, "before": it.before, "after": it.after});
-    write!(sink, "{{\"schema\":{SCHEMA},")?;
-    for (key, value) in head.into_iter().chain(changes.map(|changes| ("changed", changes.iter().map(change).collect())))
-    {
-        write!(sink, "\"{key}\":{},", json::text(&value).trim_end())?;
-    }
-    write!(sink, "\"students\":[")?;
+pub fn write<'a>(book: &'a Gradebook, changes: Option<&'a [Change]>, sink: &mut dyn Write) -> io::Result<()> {
+    let change = |it: &'a Change| Changed { id: &it.student, problem: &it.problem, before: it.before, after: it.after };
+    let head = Results {
+        schema: SCHEMA,
+        pansa: env!("CARGO_PKG_VERSION"),
+        shard: book.shard,
+        max_total: book.max_total(),
+        problems: &book.problems,
+        warnings: &book.warnings,
+        changed: changes.map(|changes| changes.iter().map(change).collect()),
+        students: Vec::new(),
+    };
+    write!(sink, "{}", json::text(&head).trim_end_matches("]}\n"))?;
     for (index, student) in book.students.iter().enumerate() {
         let results = student.marks.iter().zip(&book.problems).map(backed).collect();
         let document = Student {
@@ -74,13 +104,36 @@ pub fn write(book: &Gradebook, changes: Option<&[Change]>, sink: &mut dyn Write)
     writeln!(sink, "\n]}}")
 }
 
-pub fn dry_run(students: &[Found], warnings: &[String]) -> Value {
-    let student = |found: &Found| {
+#[derive(Serialize, JsonSchema)]
+pub struct DryRun<'a> {
+    schema: u32,
+    warnings: &'a [String],
+    students: Vec<Sender<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Sender<'a> {
+    id: &'a str,
+    name: &'a str,
+    flags: &'a [String],
+    files: Vec<Match<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Match<'a> {
+    problem: &'a str,
+    solution: Option<&'a str>,
+    verdict: Option<Verdict>,
+    message: &'a str,
+}
+
+pub fn dry_run<'a>(students: &'a [Found], warnings: &'a [String]) -> DryRun<'a> {
+    let student = |found: &'a Found| {
         let files = found.files.iter().map(|(problem, file)| match file {
-            Ok(file) => json!({"problem": problem, "solution": file, "verdict": null, "message": ""}),
-            Err((verdict, why)) => json!({"problem": problem, "solution": null, "verdict": verdict, "message": why}),
+            Ok(file) => Match { problem, solution: Some(file), verdict: None, message: "" },
+            Err((verdict, why)) => Match { problem, solution: None, verdict: Some(*verdict), message: why },
         });
-        json!({"id": found.id, "name": found.name, "flags": found.flags, "files": files.collect::<Vec<_>>()})
+        Sender { id: &found.id, name: &found.name, flags: &found.flags, files: files.collect() }
     };
-    json!({"schema": SCHEMA, "warnings": warnings, "students": students.iter().map(student).collect::<Vec<_>>()})
+    DryRun { schema: SCHEMA, warnings, students: students.iter().map(student).collect() }
 }

@@ -48,6 +48,14 @@ impl Staged {
         stage().cannot("write", path)
     }
 
+    /// False if something of that name is there, which then stays as it is.
+    pub fn commit_new(self) -> Result<bool> {
+        match self.temporary.persist_noclobber(&self.target) {
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            result => result.map(|()| true).cannot("write", &self.target),
+        }
+    }
+
     pub fn commit(self) -> Result<()> {
         self.temporary.persist(&self.target).cannot("write", &self.target)
     }

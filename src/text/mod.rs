@@ -3,6 +3,7 @@
 mod clean;
 mod escape;
 mod natural;
+mod spanned;
 mod suggest;
 mod toml_file;
 mod width;
@@ -10,6 +11,7 @@ mod width;
 pub use clean::{Ending, clean, clean_source, read_limited, read_text};
 pub use escape::{defuse_commands, quote, visible};
 pub use natural::natural_order;
+pub use spanned::Spanned;
 pub use suggest::{did_you_mean, nearest};
 pub use toml_file::TomlFile;
 pub use width::{clip, clip_start, pad, width, wrap};

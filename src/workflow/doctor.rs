@@ -8,12 +8,13 @@ use std::time::Duration;
 use super::{Site, probe};
 use crate::batch::{Event, try_in_order};
 use crate::diagnostic::{Context, Error, Result};
-use crate::exec::{Limits, Protection, Status, Stop};
+use crate::exec::{Host, Limits, Protection, Status, Stop};
 use crate::problem::TOOL_LIMITS;
 use crate::program::{Feed, Instance, Language, Scope, Source, Workshop};
 use crate::text::last_line;
 use crate::units::MIB;
 
+#[derive(serde::Serialize, schemars::JsonSchema)]
 pub struct Finding {
     pub name: String,
     pub ok: bool,
@@ -83,7 +84,12 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
         .map_or(String::new(), |address| address.port().to_string());
     let (path, pid) = (folder.path().to_string_lossy(), std::process::id().to_string());
 
-    let own = Source::load("/proc/self/exe".as_ref(), None, &workshop.languages, &Scope::default())?;
+    let own = Source::load(
+        &crate::exec::own_binary().failed_to("find pansa's own binary")?,
+        None,
+        &workshop.languages,
+        &Scope::default(),
+    )?;
     let program = workshop.build(&own)?.map_err(|failure| Error::judge(failure.message))?;
     let mut instance = Instance::new(&program, workshop);
     let mut run = |name: &str, target: &str, limits: &Limits| {
@@ -114,8 +120,11 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
             record.in_force.iter().find(|held| held.0 == protection).map(|held| held.1).filter(|_| deeds.is_empty());
         let lack =
             if deeds.is_empty() { "not isolated".to_owned() } else { format!("a program could {}", deeds.join(", ")) };
-        let remedy =
-            if workshop.host.is_isolating() { remedy(protection) } else { "leave out `--isolation none`".into() };
+        let remedy = match workshop.host.is_isolating() {
+            _ if Host::is_portable() => "pansa isolates on Linux only; judge strangers' code there".into(),
+            true => remedy(protection),
+            false => "leave out `--isolation none`".into(),
+        };
         Finding {
             name: protection.name().into(),
             ok: means.is_some(),

@@ -183,7 +183,7 @@ fn orphans(problem: &Problem, plans: &[Plan<'_>]) -> Vec<String> {
 impl<'a> Worker<'a> {
     fn make(&mut self, plan: &Plan<'a>) -> Result<Result<Vec<Change>, Fault>> {
         let (test, rulebook) = (&plan.test, self.examiner.rulebook);
-        let ending = rulebook.ending();
+        let ending = rulebook.problem.check.ending();
         let input = plan.recipe.map_or_else(|| test.read_input(ending), |recipe| self.generate(test, recipe))?;
         if plan.recipe.is_none()
             && self.scope == Scope::Everything
@@ -311,7 +311,7 @@ pub fn run_generator(
     if input.len() > limits.stdout {
         return Err(failed(format!("made more than {}", crate::units::Size(limits.stdout))));
     }
-    Ok(text::clean(&input, rulebook.ending()).failed_to("read a generated input")?.unwrap_or(input))
+    Ok(text::clean(&input, rulebook.problem.check.ending()).failed_to("read a generated input")?.unwrap_or(input))
 }
 
 /// `None` if the file holds this already, however an editor has saved it.

@@ -10,8 +10,7 @@ use crate::blob::Blob;
 use crate::diagnostic::{Context, Error, Result};
 use crate::locate::Found;
 
-/// Returns how many files it wrote.
-pub fn import(site: Site<'_>, found: &mut Found, dir: &Path) -> Result<usize> {
+pub fn import(site: Site<'_>, found: &mut Found, dir: &Path) -> Result<()> {
     require_empty(dir)?;
     package::complete(site, found, true)?;
     let Found { problem, draft: Some(draft) } = found else {
@@ -22,10 +21,9 @@ pub fn import(site: Site<'_>, found: &mut Found, dir: &Path) -> Result<usize> {
         draft.set_time_limit(problem.limits.of("").time.as_secs_f64());
     }
     write_folder(dir, |folder| {
-        let mut count = 0;
-        let mut place = |name: &str| -> Result<PathBuf> {
+        let place = |name: &str| -> Result<PathBuf> {
             let path = folder.join(name);
-            count += 1;
+
             path.parent().map_or(Ok(()), fs::create_dir_all).cannot("write", &dir.join(name)).map(|()| path)
         };
         let write = |path: &Path, contents: &Blob| {
@@ -50,6 +48,6 @@ pub fn import(site: Site<'_>, found: &mut Found, dir: &Path) -> Result<usize> {
                 write(&place(&format!("tests/{}.files/{name}", test.name))?, &contents)?;
             }
         }
-        Ok(count)
+        Ok(())
     })
 }

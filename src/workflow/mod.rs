@@ -1,5 +1,6 @@
 //! Whole jobs, each made of building and batches. None of them prints.
 
+pub mod add;
 pub mod check;
 pub mod doctor;
 pub mod generate;
@@ -9,11 +10,14 @@ mod jury;
 mod minimise;
 pub mod package;
 pub mod probe;
+pub mod receive;
+pub mod run;
 pub mod scaffold;
 pub mod setup;
 pub mod stress;
 mod submission;
 pub mod verify;
+pub mod watch;
 
 use std::ops::ControlFlow;
 

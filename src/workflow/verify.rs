@@ -123,7 +123,7 @@ impl Verification {
             let mut validator = validators.start(site.workshop);
             move |index: usize| {
                 let test = &problem.tests[index];
-                let (input, mut hash) = (test.read_input(rulebook.ending())?, Digest::default());
+                let (input, mut hash) = (test.read_input(rulebook.problem.check.ending())?, Digest::default());
                 hash.add(format!("{:?}", (&test.setup.args, &test.setup.files)))
                     .add_blob(&input)
                     .cannot("read", &test.input)?;
@@ -150,7 +150,7 @@ impl Verification {
         for (description, junk) in JUNK {
             for test in problem.tests.iter().step_by(problem.tests.len().div_ceil(JUNK_TESTS)) {
                 let mut case = Case {
-                    input: test.read_input(rulebook.ending())?,
+                    input: test.read_input(rulebook.problem.check.ending())?,
                     answer: test.read_answer()?,
                     output: Blob::from(junk),
                     ..Case::default()

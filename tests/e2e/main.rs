@@ -3,6 +3,8 @@
 mod building;
 mod checkers;
 mod comparing;
+mod daily;
+mod documents;
 mod downloads;
 mod grading;
 mod hints;
@@ -12,6 +14,8 @@ mod kinds;
 mod languages;
 mod misbehaving;
 mod packages;
+mod portable;
+mod receiving;
 mod reports;
 mod running;
 mod sandbox;

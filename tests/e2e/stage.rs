@@ -176,6 +176,31 @@ impl Ran {
     }
 }
 
+/// A command that goes on until this is dropped.
+pub struct Running {
+    pub child: std::process::Child,
+    log: PathBuf,
+}
+
+impl Running {
+    pub fn start(stage: &Stage, words: &str) -> Self {
+        let log = stage.path("log");
+        let file = fs::File::options().create(true).append(true).open(&log).unwrap();
+        Self { child: stage.command(words).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap(), log }
+    }
+
+    /// On either stream, so far.
+    pub fn printed(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
 pub fn verdicts(document: &Value) -> String {
     document["tests"]
         .as_array()

@@ -1,5 +1,6 @@
 //! A class's marks, with all that is needed to write every export again.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Report;
@@ -7,7 +8,7 @@ use crate::class::{Override, Overrides};
 use crate::units::rounded;
 
 /// Part K of N, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     pub part: usize,
     pub of: usize,
@@ -45,7 +46,7 @@ pub struct Gradebook {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Column {
     pub id: String,
     pub weight: f64,

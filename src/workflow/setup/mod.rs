@@ -54,7 +54,11 @@ fn filled(name: &'static str, template: &str, values: &[(&str, &str)]) -> File {
 }
 
 fn binary(name: &'static str) -> Result<File> {
-    Ok(File { name, bytes: fs::read("/proc/self/exe").failed_to("read pansa's own binary")? })
+    if !cfg!(target_os = "linux") {
+        return Err(Error::input("these files include pansa's binary, and the service needs Linux's")
+            .help("run this command on Linux"));
+    }
+    Ok(File { name, bytes: crate::exec::own_binary().and_then(fs::read).failed_to("read pansa's own binary")? })
 }
 
 /// Debian's packages for the students' languages and the checkers'.

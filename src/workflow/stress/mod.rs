@@ -3,7 +3,6 @@
 mod schedule;
 mod search;
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use search::Search;
@@ -11,14 +10,13 @@ use search::Search;
 use super::Site;
 use super::minimise::{is_shrinkable, minimise};
 use crate::batch::Event;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, Result};
 use crate::explain::{self, Suspect};
 use crate::hint::Hint;
 use crate::input::Description;
 use crate::judge::{Bout, Gate, Judged, Pairing, Rulebook, TestResult, Validators};
 use crate::problem::{Named, Problem};
 use crate::program::{CompileError, Source};
-use crate::store::Staged;
 
 pub struct Request<'a> {
     pub problem: &'a Problem,
@@ -129,25 +127,4 @@ pub fn stress(site: Site<'_>, request: &Request<'_>) -> Result<Outcome> {
         Some(Bout::Passed) | None => {}
     }
     Ok(outcome)
-}
-
-/// Adds the failure to the problem's tests, unless one has that input. Returns the input's file.
-pub fn save(problem: &Problem, failure: &Judged) -> Result<PathBuf> {
-    for test in &problem.tests {
-        if test.read_input(crate::text::Ending::AddNewline)?.same_as(&failure.case.input).cannot("read", &test.input)? {
-            return Ok(test.input.clone());
-        }
-    }
-    let folder =
-        Some(problem.tests_dir.join("secret")).filter(|secret| secret.is_dir()).unwrap_or(problem.tests_dir.clone());
-    let is_free = |base: &PathBuf| {
-        ["in", "ans", "out"].iter().all(|extension| base.with_extension(extension).symlink_metadata().is_err())
-    };
-    let base = (1..).map(|number| folder.join(format!("stress-{number:02}"))).find(is_free).unwrap_or(folder);
-    // The answer first: alone, it is no test.
-    let files = [
-        Staged::new(&base.with_extension("ans"), &failure.case.answer)?,
-        Staged::new(&base.with_extension("in"), &failure.case.input)?,
-    ];
-    files.into_iter().try_for_each(Staged::commit).map(|()| base.with_extension("in"))
 }

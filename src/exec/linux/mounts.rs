@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::StatVfsMountFlags;
 use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 
+use super::Setup;
 use super::view::DEVICES;
-use super::wire::Setup;
 use super::{checked, step, workdir};
 
 pub const WORK: &str = "/run/pansa/work";

@@ -2,42 +2,27 @@
 //! up when the runner ends, which it does as soon as the judge has gone.
 
 use std::io;
-use std::os::fd::AsFd;
+
 use std::os::unix::net::UnixStream;
-use std::process::ExitCode;
 
 use rustix::process::{self, WaitOptions};
 
 use super::cgroup::Cgroup;
 use super::reaper::Reaper;
 use super::runner::Runner;
-use super::wire::{self, Ready, Reply, Setup};
+use super::wire::{self, report};
 use super::workdir::HostFolder;
-use super::{namespaces, procfs, step};
+use super::{Setup, namespaces, step};
 
 /// The helper's `argv[0]`.
 pub const NAME: &str = "pansa-sandbox";
 
-/// Does a helper's whole work if this process was started as one.
-pub fn serve_if_helper() -> Option<ExitCode> {
-    if std::env::args_os().next()? != NAME {
-        return None;
-    }
-    close_inherited_descriptors();
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
-    let line = socket.try_clone().ok()?;
-    std::panic::set_hook(Box::new(move |panic| report(&line, &io::Error::other(panic.to_string()))));
-    if let Err(error) = keep(&socket) {
-        report(&socket, &error);
-    }
-    Some(ExitCode::SUCCESS)
-}
-
-fn keep(socket: &UnixStream) -> io::Result<()> {
+pub fn keep(socket: &UnixStream) -> io::Result<()> {
     let (setup, _) = wire::receive::<Setup>(socket)?;
     process::umask(0o022.into());
     process::set_child_subreaper(Some(process::getpid()))?;
-    let folder = (!setup.means.namespaces).then(|| HostFolder::create(&setup));
+    let folder = (!setup.means.namespaces)
+        .then(|| HostFolder::create(&setup.temp_dir, &setup.policy, setup.identity.map(|identity| identity.id)));
     let folder = step(&format!("making a folder in {}", setup.temp_dir.display()), folder.transpose())?;
     let cgroup = setup.cgroups.as_ref().and_then(|parents| Cgroup::create(parents, setup.policy.max_tasks).ok());
 
@@ -62,17 +47,5 @@ fn keep(socket: &UnixStream) -> io::Result<()> {
             super::signal::describe_signal(signal)
         ))),
         None => Ok(()),
-    }
-}
-
-fn report(socket: &UnixStream, error: &io::Error) {
-    let _ = wire::send(socket, &Reply::<Ready>::Err(error.to_string()), &[]);
-}
-
-/// The user's shell may have left a file open, and a run must not inherit it.
-fn close_inherited_descriptors() {
-    for fd in procfs::numbered_entries("/proc/self/fd").into_iter().filter(|&fd| fd > 2) {
-        // SAFETY: the helper has only just started, so nothing in it owns these.
-        unsafe { libc::close(fd) };
     }
 }

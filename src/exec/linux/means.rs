@@ -2,27 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{identity, landlock, seccomp};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protection {
-    Files,
-    Network,
-    Processes,
-}
-
-impl Protection {
-    pub const ALL: [Self; 3] = [Self::Files, Self::Network, Self::Processes];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Files => "files",
-            Self::Network => "network",
-            Self::Processes => "processes",
-        }
-    }
-}
+use super::{Protection, identity, landlock, seccomp};
 
 /// The default is no isolation at all: limits only.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

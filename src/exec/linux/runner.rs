@@ -15,10 +15,12 @@ use rustix::process::{self, DumpableBehavior, Resource, Signal};
 use super::cgroup::{Cgroup, Membership};
 use super::meter::Meter;
 use super::reaper::Reaper;
-use super::spawn::{Spawner, restrict};
-use super::wire::{self, Finished, Ready, Reply, Request, Setup};
+use super::spawn::Spawner;
+use super::wire::{self, Finished, Ready, Reply, Request};
 use super::workdir::{self, HostFolder};
 use super::{Command, Limits, Means, Status, Stop, Usage, checked, landlock, mounts, procfs, seccomp, step};
+use super::{PATIENCE, Setup};
+use crate::exec::rlimit::restrict;
 use crate::units::MIB;
 
 /// Most runs are over before the first sample, and so pay nothing for being watched.
@@ -26,8 +28,6 @@ const FIRST_SAMPLE: Duration = Duration::from_millis(3);
 const LONGEST_GAP: Duration = Duration::from_millis(10);
 /// About the fastest that a program can touch new memory.
 const BYTES_PER_MICROSECOND: u64 = 8 * 1024;
-/// However busy the machine is, a run ends at this multiple of its wall limit.
-pub const PATIENCE: u32 = 20;
 
 pub struct Runner<'a> {
     setup: &'a Setup,

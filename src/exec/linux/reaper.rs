@@ -5,6 +5,7 @@ use std::time::Duration;
 use rustix::process::{self, Pid, Signal};
 
 use super::{Status, procfs};
+use crate::exec::reaped;
 
 #[derive(Default)]
 pub struct Reaper {
@@ -48,25 +49,18 @@ impl Reaper {
         }
     }
 
+    /// The id of what has ended; 0 if nothing has yet, and -1 if nothing is left.
     fn wait(&mut self, flags: i32) -> i32 {
-        // SAFETY: all zeroes is a valid `rusage`, and both pointers are valid for writing.
-        let (pid, status, usage) = unsafe {
-            let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
-            (libc::wait4(-1, &raw mut status, flags | libc::__WALL, &raw mut usage), status, usage)
+        let ended = match reaped::wait(-1, flags | libc::__WALL) {
+            Ok(Some(ended)) => ended,
+            Ok(None) => return 0,
+            Err(_) => return -1,
         };
-        if pid > 0 {
-            let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-            self.cpu += duration(usage.ru_utime) + duration(usage.ru_stime);
-            self.memory = self.memory.max(usage.ru_maxrss as u64 * 1024);
-            if Pid::from_raw(pid) == self.leader {
-                let exited = libc::WIFEXITED(status);
-                self.status.get_or_insert(if exited {
-                    Status::Exited(libc::WEXITSTATUS(status))
-                } else {
-                    Status::Signaled(libc::WTERMSIG(status))
-                });
-            }
+        self.cpu += ended.cpu;
+        self.memory = self.memory.max(ended.memory);
+        if Pid::from_raw(ended.pid) == self.leader {
+            self.status.get_or_insert(ended.status);
         }
-        pid
+        ended.pid
     }
 }

@@ -9,12 +9,12 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+use rustix::process::{self, Pid, Resource, Signal};
 
 use super::identity::{self, Identity};
 use super::seccomp::{self, GroupKey};
 use super::{Command, Limits, Means, checked, landlock, namespaces, procfs, step};
-use crate::units::{GIB, MIB};
+use crate::exec::rlimit::restrict;
 
 /// What each run is given between `clone` and `execve`.
 pub struct Spawner {
@@ -35,20 +35,6 @@ struct Launch<'a> {
     rlimits: Vec<(Resource, u64)>,
     argv: Vec<*const c_char>,
     env: Vec<*const c_char>,
-}
-
-pub fn stack_size(memory_limit: u64) -> u64 {
-    // Each thread reserves a stack of this size too, and the kernel refuses one larger than the machine.
-    let machine = rustix::system::sysinfo();
-    let generous = (2 * GIB).min(machine.totalram * u64::from(machine.mem_unit) / 2);
-    let wanted = (memory_limit + 64 * MIB).min(2 * generous).max(generous);
-    wanted.min(process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX))
-}
-
-/// Sets both limits, within the hard one that is already there.
-pub fn restrict(resource: Resource, value: u64) -> io::Result<()> {
-    let value = Some(value.min(process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
-    Ok(process::setrlimit(resource, Rlimit { current: value, maximum: value })?)
 }
 
 fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>)> {
