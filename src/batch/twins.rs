@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use crate::judge::TestResult;
-use crate::problem::{Problem, Setup, Test};
+use crate::problem::{Problem, Test};
 use crate::verdict::Verdict;
 
 #[derive(Default)]
@@ -18,8 +18,7 @@ impl Twins {
     pub fn of(problem: &Problem, language: &str, is_wanted: bool) -> Self {
         let (mut twins, mut seen) = (Self::default(), HashMap::new());
         let terms = |test: &Test| {
-            let Setup { args, files, checker_args, points, .. } = &*test.setup;
-            format!("{:?}", (args, files, checker_args, *points == Some(0.0), problem.limits_of(&test.name, language)))
+            format!("{:?}", (test.setup.terms(), &test.setup.files, problem.limits_of(&test.name, language)))
         };
         for (index, test) in problem.tests.iter().enumerate().filter(|_| is_wanted && problem.package().is_some()) {
             let first = *seen.entry((&test.input, &test.answer, terms(test))).or_insert(index);

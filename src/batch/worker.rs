@@ -52,6 +52,7 @@ impl<'a> Worker<'a> {
             measured: Some(*measured),
             evidence,
             credit: finding.credit,
+            for_student: finding.for_student.clone(),
             remarks: if !finding.remarks.is_empty() && are_expected() {
                 finding.remarks.clone()
             } else {

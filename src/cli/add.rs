@@ -35,15 +35,8 @@ pub struct Add {
 impl Add {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let workshop = options.workshop(Isolation::Auto)?;
-        let mut problem = options.finder(&workshop).find_or_blank(self.problem.as_deref(), None)?.problem;
+        let problem = options.finder(&workshop).find_or_blank(self.problem.as_deref(), None)?.problem;
         problem.require_writable()?;
-        // Files that are named here may be lying in the folder without being tests.
-        let is_given = |path: &PathBuf| {
-            self.input.as_ref().is_some_and(|given| given.canonicalize().ok() == path.canonicalize().ok())
-        };
-        if problem.tests.iter().all(|test| is_given(&test.input)) && problem.tests_dir == problem.dir {
-            (problem.tests_dir, problem.tests) = (problem.dir.join("tests"), Vec::new());
-        }
         let is_stdin = |path: &Option<PathBuf>| path.as_ref().is_none_or(|path| *path == *"-");
         let is_typing = std::io::stdin().is_terminal();
         if is_stdin(&self.input) && self.answer.is_some() && is_stdin(&self.answer) && !is_typing {

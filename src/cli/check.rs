@@ -16,8 +16,8 @@ use crate::problem::{Named, Problem};
 use crate::program::Source;
 use crate::report::check::{self as view, TestLines};
 use crate::report::{Page, json, junit, secrecy};
-use crate::workflow::Site;
 use crate::workflow::check::{self, Request};
+use crate::workflow::{Site, submission};
 
 /// Judge a solution on a problem's tests
 #[derive(Args)]
@@ -103,10 +103,10 @@ impl Check {
         let problem = options.problem(&workshop, output, self.problem.as_deref(), self.solution.as_deref())?;
         problem.require_tests()?;
         let loaded = match &self.solution {
-            Some(path) if is_students => check::load_students(path, self.lang.as_deref(), &problem, &workshop)?,
+            Some(path) if is_students => submission::load_students(path, self.lang.as_deref(), &problem, &workshop)?,
             Some(path) => Ok((
                 path.to_string_lossy().into_owned(),
-                check::load_solution(path, self.lang.as_deref(), &problem, &workshop)?,
+                submission::load_solution(path, self.lang.as_deref(), &problem, &workshop)?,
             )),
             None => {
                 let reference = Named { language: self.lang.clone(), ..problem.require_reference()?.clone() };

@@ -13,7 +13,7 @@ use crate::problem::{Problem, Setup, Test};
 use crate::report::{json, run as view};
 use crate::text::{self, count, quote};
 use crate::workflow::run::{self, Request};
-use crate::workflow::{Site, check};
+use crate::workflow::{Site, check, submission};
 
 /// Build a solution and run it once under the limits, without judging its output
 #[derive(Args)]
@@ -63,7 +63,7 @@ impl Run {
             finder.find_or_blank(named, Some(&self.solution))
         };
         let problem = options.ready(&workshop, output, found?, false)?;
-        let source = check::load_solution(&self.solution, self.lang.as_deref(), &problem, &workshop)?;
+        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &workshop)?;
         let (test, usual) = (self.test.as_deref().map(|name| one_test(&problem, name)).transpose()?, Setup::default());
         let task = || match test {
             Some(test) => Task::of(test, &problem),

@@ -15,7 +15,7 @@ use crate::report::{self, Page, json};
 use crate::units::Time;
 use crate::workflow::add::{self, Place};
 use crate::workflow::stress::{self, End, Request};
-use crate::workflow::{Site, check};
+use crate::workflow::{Site, submission};
 
 /// Find an input on which a solution fails, and shrink it
 #[derive(Args)]
@@ -73,7 +73,7 @@ impl Stress {
         if let Some(text) = &self.input {
             problem.input = Some(Description::parse(Script::named("--input", text))?);
         }
-        let source = check::load_solution(&self.solution, self.lang.as_deref(), &problem, &workshop)?;
+        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &workshop)?;
         let request = Request {
             problem: &problem,
             source: &source,

@@ -11,6 +11,8 @@ use std::process::Command;
 use super::{Exit, Options, Output};
 use crate::diagnostic::{Context, Error, Result};
 use crate::exec::own_binary;
+use crate::locate::{self, Finder};
+use crate::problem::Origin;
 use crate::program::{Scope, Source, Workshop};
 use crate::report::style;
 use crate::workflow::watch::{GAP, Watcher};
@@ -37,16 +39,31 @@ impl Round {
 }
 
 /// What cannot be read just now is for the round to report.
-fn watched(workshop: &Workshop, solution: Option<&Path>, named: Option<&Path>) -> Vec<PathBuf> {
+fn watched(finder: &Finder<'_>, solution: Option<&Path>, named: Option<&Path>) -> Vec<PathBuf> {
     let mut paths = Vec::from_iter(solution.map(Path::to_owned));
-    let source = solution.and_then(|path| Source::load(path, None, &workshop.languages, &Scope::default()).ok());
+    let source = solution.and_then(|path| Source::load(path, None, &finder.workshop.languages, &Scope::default()).ok());
     paths.extend(source.into_iter().flat_map(|source| source.origins));
-    paths.extend(
-        named
-            .map(Path::to_owned)
-            .or_else(|| crate::locate::nearest(solution).ok().flatten())
-            .filter(|path| path.exists()),
-    );
+    match finder.find(named, solution).map(|found| found.problem) {
+        Ok(problem) if problem.origin == Origin::Folder => {
+            let programs = problem.check.programs().chain(&problem.reference).chain(problem.grader.folders.values());
+            paths.extend(programs.filter_map(|program| program.path.clone().ok()).chain(problem.folders().cloned()));
+            paths.extend(
+                problem
+                    .tests
+                    .iter()
+                    .filter_map(|test| test.setup.files.as_deref())
+                    .flat_map(|folder| folder.read_dir())
+                    .flatten()
+                    .flatten()
+                    .map(|it| it.path()),
+            );
+        }
+        Ok(problem) => paths.extend(problem.package().cloned()),
+        Err(_) => {
+            paths.push(named.map(Path::to_owned).or_else(|| locate::nearest(solution).ok()?).unwrap_or(".".into()))
+        }
+    }
+    paths.retain(|path| path.exists() || Some(path.as_path()) == solution);
     paths
 }
 
@@ -65,7 +82,7 @@ pub fn watch(
     }
     let notes = tempfile::tempfile().failed_to("make a temporary file")?;
     loop {
-        let mut watcher = Watcher::of(watched(workshop, solution, named), &workshop.languages);
+        let mut watcher = Watcher::of(watched(&options.finder(workshop), solution, named), &workshop.languages);
         if io::stdout().is_terminal() {
             let _ = io::stdout().write_all(b"\x1b[2J\x1b[H").and_then(|()| io::stdout().flush());
         }

@@ -80,6 +80,9 @@ impl Draft {
     }
 
     pub(super) fn put(&mut self, name: &str, contents: Vec<u8>) -> Result<()> {
+        if name.split('/').any(|part| matches!(part, "" | "." | "..")) {
+            return Err(Error::input(format!("the package names {}, which is no file inside it", quote(name))));
+        }
         self.bytes += contents.len() as u64;
         if self.bytes > MOST_PROGRAM_BYTES {
             return Err(Error::input(format!(
@@ -156,9 +159,9 @@ impl Draft {
         self.spec.retain(|key, value| key != "reference" || value.as_str() != Some(program));
     }
 
-    pub fn set_time_limit(&mut self, seconds: f64) {
+    pub fn set_limit(&mut self, key: &str, value: f64) {
         if let Some(limits) = self.spec.entry("limits").or_insert(Table::new().into()).as_table_mut() {
-            limits.insert("time".into(), seconds.into());
+            limits.insert(key.into(), value.into());
         }
     }
 

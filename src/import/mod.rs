@@ -16,7 +16,7 @@ use std::path::Path;
 
 pub use companion::{Sent, cph_file, read_cph};
 pub use draft::{Draft, Timing};
-pub use numbered::is_numbered;
+pub use numbered::{is_judges_program, is_numbered};
 use root::Root;
 pub use root::name_of;
 pub use unzip::{is_archive, unzip};

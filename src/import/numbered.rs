@@ -73,14 +73,32 @@ pub fn is_numbered(dir: &Path, depth: usize) -> bool {
     found.values().any(|pair| !pair.inputs.is_empty() && !pair.answers.is_empty())
 }
 
+/// Whether its name says that outputs are not simply to be compared.
+pub fn is_judges_program(file: &Path) -> bool {
+    let name = name_of(&file.with_extension("")).to_lowercase();
+    ["check", "checker", "chk", "interactor", "grader", "manager"].contains(&&*name)
+        && (is_source(file) || file.extension().is_none_or(|it| it == "exe"))
+}
+
+/// A folder or a word that all tests share is the problem's name, and must not show them to students.
+fn name_samples(cases: &mut [Case]) {
+    while let Some(top) = cases.first().and_then(|first| first.name.split_once('/')).map(|(top, _)| format!("{top}/"))
+        && cases.iter().all(|case| case.name.starts_with(&top))
+    {
+        cases.iter_mut().for_each(|case| drop(case.name.drain(..top.len())));
+    }
+    let is_sample = |case: &Case| words(&case.name).any(|word| SAMPLE_WORDS.contains(&word));
+    if !cases.iter().all(is_sample) {
+        cases
+            .iter_mut()
+            .filter(|case| is_sample(case) && !case.name.starts_with("sample/"))
+            .for_each(|case| case.name.insert_str(0, "sample/"));
+    }
+}
+
 pub fn read(root: &Root) -> Result<Draft> {
     let (files, mut draft) = (root.files(&root.dir)?, Draft::default());
-    let is_judge = |file: &&PathBuf| {
-        let name = name_of(&file.with_extension("")).to_lowercase();
-        ["check", "checker", "chk", "interactor", "grader", "manager"].contains(&&*name)
-            && (is_source(file) || file.extension().is_none_or(|it| it == "exe"))
-    };
-    if let Some(program) = files.iter().find(is_judge) {
+    if let Some(program) = files.iter().find(|file| is_judges_program(file)) {
         let error =
             Error::input(format!("the tests come with {}, and nothing says how it is to be used", program.display()));
         return Err(error.help("move it away, run `pansa import`, and name it under [check] in the new problem.toml"));
@@ -107,8 +125,6 @@ pub fn read(root: &Root) -> Result<Draft> {
             ([input], []) => return Err(Error::input(format!("{} has no answer file", input.display()))),
             (_, answers) => return Err(Error::input(format!("{} has no input file", answers[0].display()))),
         };
-        let is_sample = words(&name).any(|word| SAMPLE_WORDS.contains(&word)) && !name.starts_with("sample/");
-        let name = if is_sample { format!("sample/{name}") } else { name };
 
         draft.cases.push(Case {
             name,
@@ -117,6 +133,7 @@ pub fn read(root: &Root) -> Result<Draft> {
             ..Case::default()
         });
     }
+    name_samples(&mut draft.cases);
     draft.cases.sort_by(|a, b| test_order(&a.name, &b.name));
     Ok(draft)
 }

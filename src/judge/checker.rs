@@ -53,8 +53,10 @@ impl Reply<'_> {
     /// `is_worthless` says that the test carries no points, so that a score of none is no failure.
     pub fn finding(&self, is_worthless: bool) -> Result<Finding> {
         let said = self.remarks()?;
-        let message =
-            clip(&visible(said.trim_ascii().split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii()), 500);
+        let first_line = |text: &[u8]| {
+            clip(&visible(text.trim_ascii().split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii()), 500)
+        };
+        let (message, for_student) = (first_line(&said), self.feedback("teammessage.txt")?.as_deref().map(first_line));
         let remarks = String::from_utf8_lossy(&said).into_owned();
         let broken = |why| Error::judge(format!("the {} {why}", self.role)).output(remarks.clone());
         let verdict = self.verdict(&message).map_err(broken)?;
@@ -70,7 +72,7 @@ impl Reply<'_> {
             Verdict::Wa | Verdict::Pe if message.is_empty() => format!("the {} rejected the output", self.role),
             _ => message,
         };
-        Ok(Finding { verdict, message, credit: credit.filter(|_| verdict == Verdict::Ac), remarks })
+        Ok(Finding { verdict, message, credit: credit.filter(|_| verdict == Verdict::Ac), remarks, for_student })
     }
 
     pub fn handover(&self) -> Result<Handover> {
@@ -153,6 +155,7 @@ impl Reply<'_> {
             Credit::Fraction(share) if !(0.0..=1.0).contains(&share) => {
                 Err(format!("gave {share} times a test's points; in problem.toml, `score` says what its number means"))
             }
+            Credit::Points(points) if points < 0.0 => Err(format!("gave {points} points, which is below 0")),
             _ => Ok(Some(credit)),
         }))
     }

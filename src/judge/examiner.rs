@@ -126,7 +126,7 @@ impl<'a> Examiner<'a> {
             trial.converse(task, (interactor, feed, limits), check.protocol)?;
         case.transcript = Some(transcript);
         let reply = Reply { role: "interactor", instance: interactor, run: &reply, check, limits: &limits };
-        let finding = reply.finding(task.setup.points == Some(0.0))?;
+        let finding = reply.finding(task.setup.is_worthless())?;
         attempt.failure.take_if(|_| interactor_ended_first && finding.verdict.is_failure());
         attempt.run.stdout = interactor.written(checker::OUTPUT, MAX_TEST_SIZE)?.unwrap_or_default();
         Ok((attempt, Some((finding, reply.handover()?))))
@@ -154,7 +154,7 @@ impl<'a> Examiner<'a> {
         let files = given(check.protocol, case, file, notes);
         let run = checker.run(Feed { args: &args, files: &files, stdin: Some(stdin), ..Feed::default() }, &limits)?;
         let reply = Reply { role: "checker", instance: checker, run: &run, check, limits: &limits };
-        Ok((reply.finding(setup.points == Some(0.0))?, reply.handover()?))
+        Ok((reply.finding(setup.is_worthless())?, reply.handover()?))
     }
 
     fn arguments(&self, setup: &Setup, with_own: bool) -> Vec<String> {

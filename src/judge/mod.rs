@@ -42,6 +42,8 @@ pub struct Finding {
     pub credit: Option<Credit>,
     /// All that the checker said.
     pub remarks: String,
+    /// What it wants a student told instead of `message`.
+    pub for_student: Option<String>,
 }
 
 /// A score that a checker gave.
@@ -54,7 +56,7 @@ pub enum Credit {
 
 impl Finding {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), credit: None, remarks: String::new() }
+        Self { verdict, message: message.into(), credit: None, remarks: String::new(), for_student: None }
     }
 }
 
@@ -113,6 +115,8 @@ pub struct TestResult {
     /// Kept only where the problem has expectations of them.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub remarks: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub for_student: Option<String>,
 }
 
 impl TestResult {
@@ -126,6 +130,7 @@ impl TestResult {
             evidence: None,
             credit: None,
             remarks: String::new(),
+            for_student: None,
         }
     }
 

@@ -63,7 +63,9 @@ impl Score {
             let only_samples = problem.tests.iter().all(|test| test.is_sample());
             let tests: Vec<usize> =
                 (0..results.len()).filter(|&test| only_samples || !problem.tests[test].is_sample()).collect();
-            let points = tests.iter().all(|&test| problem.tests[test].setup.points.is_none()).then_some(100.0);
+            let own = || tests.iter().map(|&test| problem.tests[test].setup.points);
+            let points =
+                (tests.is_empty() || own().any(|it| it.is_none())).then(|| own().flatten().sum::<f64>().max(100.0));
             [Group { tests, points, policy: Policy { scoring: Scoring::Sum, ..Policy::default() }, ..Group::default() }]
         });
         let groups = implied.as_ref().map_or(&problem.groups[..], |implied| implied);
@@ -122,7 +124,13 @@ impl Tally<'_> {
         }
         let group = &self.groups[index];
         let (policy, mut members) = (group.policy, Vec::from_iter(group.parts.iter().map(|&part| self.group(part))));
-        members.extend(group.tests.iter().map(|&test| self.test(group, test)));
+        let own = || group.tests.iter().map(|&test| self.problem.tests[test].setup.points);
+        let mut share = group.points.unwrap_or(0.0);
+        if policy.scoring == Scoring::Sum && share.is_finite() {
+            let taken: f64 = own().flatten().chain(members.iter().map(|part| part.max)).sum();
+            share = (share - taken).max(0.0) / own().filter(Option::is_none).count().max(1) as f64;
+        }
+        members.extend(group.tests.iter().map(|&test| self.test(group, test, share)));
         members.sort_by_key(|member| member.first_test);
         let max = group.points.unwrap_or_else(|| combined(policy.scoring, members.iter().map(|member| member.max)));
         if let Some(failed) = members.iter().position(|member| member.verdict.is_failure()).filter(|_| policy.stops) {
@@ -148,10 +156,10 @@ impl Tally<'_> {
         *self.known[index].insert(Standing { verdict, points, max, first_test })
     }
 
-    fn test(&mut self, group: &Group, index: usize) -> Standing {
+    /// `share` is what a test without points of its own is worth.
+    fn test(&mut self, group: &Group, index: usize, share: f64) -> Standing {
         let (test, scoring) = (&self.problem.tests[index], group.policy.scoring);
-        let share = if scoring == Scoring::Sum { group.tests.len() as f64 } else { 1.0 };
-        let max = test.setup.points.unwrap_or(group.points.unwrap_or(0.0) / share);
+        let max = test.setup.points.unwrap_or(share);
         let verdict = self.results[index].map_or(Verdict::Skip, |result| self.within(group, result));
         let credit = self.results[index].and_then(|result| result.credit).filter(|_| verdict == Verdict::Ac);
         let points = match credit {
@@ -241,6 +249,12 @@ mod tests {
                 scored(&format!("groups = [{{name='g', tests=['*'], points=40, {policy}}}]"), outcomes);
             assert_eq!((score.points, score.groups[0].verdict, fault), (points, verdict, None), "{policy}");
         }
+    }
+
+    #[test]
+    fn the_other_tests_share_what_one_with_its_own_points_leaves() {
+        let spec = "tests = [{names=['0'], points=80}]";
+        assert_eq!(["+ + +", "W + W"].map(|outcomes| scored(spec, outcomes).0.points), [100.0, 10.0]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ mod search;
 use std::path::Path;
 
 pub use search::{expand, nearest};
-use search::{folder_of, has_spec, none_found};
+use search::{folder_of, has_spec, least_unlikely, none_found};
 
 use crate::blob::Blob;
 use crate::diagnostic::{Context, Error, Result};
@@ -41,7 +41,12 @@ impl Finder<'_> {
             Some(path) if path.is_dir() => self.in_folder(path, false)?,
             Some(path) if path.exists() => self.in_file(path)?,
             Some(id) => self.bundled(&id.to_string_lossy())?.into(),
-            None => return self.find(Some(&nearest(solution)?.ok_or_else(none_found)?), None),
+            None => {
+                return self.find(
+                    Some(&nearest(solution)?.or_else(|| least_unlikely(solution)).ok_or_else(none_found)?),
+                    None,
+                );
+            }
         };
         (found.problem.limits.flags, found.problem.limits.allowance) = (self.flags, self.allowance);
         found.problem.folders().for_each(|folder| self.workshop.hide(folder));
@@ -54,7 +59,7 @@ impl Finder<'_> {
             return self.find(named, solution);
         }
         let limits = LimitTable { flags: self.flags, allowance: self.allowance, ..LimitTable::default() };
-        Ok(Problem { limits, ..Problem::default() }.into())
+        Ok(Problem { limits, tests_dir: "tests".into(), ..Problem::default() }.into())
     }
 
     pub fn bundled(&self, typed: &str) -> Result<Problem> {
@@ -84,7 +89,12 @@ impl Finder<'_> {
         if let Some(format) = Format::of(dir)? {
             return self.package(dir, format);
         }
-        let plain = self.load(dir, Site::default())?;
+        let mut plain = self.load(dir, Site::default())?;
+        let beside = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+        let unused = beside.filter(|path| path.is_file() && import::is_judges_program(path));
+        plain
+            .warnings
+            .extend(unused.map(|path| format!("{} is not used, since no {SPEC_FILE} names it", path.display())));
         let is_answered = plain.tests.iter().any(|test| test.answer.is_some());
         if (is_confined || !is_answered) && import::is_numbered(dir, 4) {
             self.package(dir, Format::Numbered)

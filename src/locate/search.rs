@@ -68,6 +68,13 @@ fn numbered_like(solution: &Path) -> Option<&'static str> {
     std::path::absolute(solution).ok()?.ancestors().take(3).find_map(numbers_in).filter(|ids| ids.len() == 1)?.pop()
 }
 
+/// A folder with inputs that lack answers, so that the error names the missing file; or with plain numbered tests.
+pub fn least_unlikely(solution: Option<&Path>) -> Option<PathBuf> {
+    let may_be =
+        |dir: &&Path| test_files(dir).iter().any(|path| has_extension(path, "in")) || import::is_numbered(dir, 1);
+    solution.map(folder_of).into_iter().chain([Path::new(".")]).find(may_be).map(Path::to_owned)
+}
+
 fn nearest_folder(solution: Option<&Path>) -> Option<PathBuf> {
     let here = std::env::current_dir().unwrap_or_default();
     let beside = solution.and_then(|path| if path.is_dir() { path } else { folder_of(path) }.canonicalize().ok());
@@ -79,10 +86,7 @@ fn nearest_folder(solution: Option<&Path>) -> Option<PathBuf> {
             || tests_folder(dir).is_some_and(|tests| has_inputs_below(&tests))
             || has_inputs(&dir.join("test"))
     };
-    // Inputs without answers come last, so that the error names the missing file.
-    let may_be =
-        |dir: &&Path| test_files(dir).iter().any(|path| has_extension(path, "in")) || import::is_numbered(dir, 1);
-    let found = near.iter().copied().chain(above).find(is_problem).or_else(|| near.iter().copied().find(may_be))?;
+    let found = near.iter().copied().chain(above).find(is_problem)?;
     // Standing in a problem's `tests/sample` still means the problem, with its limits and checker.
     let owns = |dir: &&Path| {
         let is_in = |name| child(dir, name).ok().flatten().is_some_and(|tests| found.starts_with(tests));

@@ -59,6 +59,7 @@ pub struct Problem {
     pub groups: Vec<Group>,
     pub submission: Submission,
     pub tests: Vec<Test>,
+    pub settings: Vec<setup::Setting>,
     /// For whoever uses it, such as how its time limit came about.
     pub warnings: Vec<String>,
     /// What `verify` cannot try.
@@ -115,6 +116,13 @@ impl Problem {
             }
             None => Ok(()),
         }
+    }
+
+    /// One that is yet to be written.
+    pub fn new_test(&self, name: &str) -> Test {
+        let mut test = Test::new(name.to_owned(), self.tests_dir.join(format!("{name}.in")), None);
+        self.settings.iter().for_each(|setting| setting.apply(&mut test));
+        test
     }
 
     /// The groups that narrow the input of the test with this name.

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::spec::{Globs, Reader, Words};
-use super::{Check, Named, Test};
+use super::{Check, Named, Patterns, Test};
 use crate::compare::Rules;
 use crate::diagnostic::Result;
 use crate::text::Spanned;
@@ -29,6 +29,38 @@ pub struct Setup {
     pub points: Option<f64>,
 }
 
+impl Setup {
+    pub fn is_worthless(&self) -> bool {
+        self.points == Some(0.0)
+    }
+
+    /// All of it that can change a test's result, but its files.
+    pub fn terms(&self) -> String {
+        format!("{:?}", (&self.args, &self.checker_args, self.is_worthless()))
+    }
+}
+
+/// One `[[tests]]` entry.
+pub struct Setting {
+    patterns: Patterns,
+    args: Option<Vec<String>>,
+    visible: Option<bool>,
+    rest: Setup,
+}
+
+impl Setting {
+    pub fn apply(&self, test: &mut Test) {
+        if self.patterns.matches(&test.name) {
+            test.visible = self.visible.unwrap_or(test.visible);
+            let (setup, rest) = (Arc::make_mut(&mut test.setup), self.rest.clone());
+            self.args.iter().for_each(|args| setup.args.clone_from(args));
+            setup.checker_args = rest.checker_args.or(setup.checker_args.take());
+            (setup.rules, setup.points) = (rest.rules.or(setup.rules), rest.points.or(setup.points));
+            setup.validator_args.extend(rest.validator_args);
+        }
+    }
+}
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[tests]] table")]
 pub struct SetupSpec {
@@ -43,8 +75,8 @@ pub struct SetupSpec {
 }
 
 impl Reader<'_> {
-    /// Later entries win.
-    pub fn set_up(&self, specs: &[SetupSpec], check: &Check, validators: &[&Named], tests: &mut [Test]) -> Result<()> {
+    pub fn settings(&self, specs: &[SetupSpec], check: &Check, validators: &[&Named]) -> Result<Vec<Setting>> {
+        let mut settings = Vec::new();
         for spec in specs {
             let words = |words: &Option<Words>| words.as_ref().map(|words| self.words(words)).transpose();
             let (args, checker_args, validator_args) =
@@ -66,18 +98,12 @@ impl Reader<'_> {
                 meant = vec![name.get_ref()];
             }
             let (points, patterns) = (self.points(spec.points.as_ref())?, self.patterns(&spec.names)?);
-            for test in tests.iter_mut().filter(|test| patterns.matches(&test.name)) {
-                test.visible = spec.visible.unwrap_or(test.visible);
-                let setup = Arc::make_mut(&mut test.setup);
-                args.iter().for_each(|args| setup.args.clone_from(args));
-                setup.checker_args = checker_args.clone().or(setup.checker_args.take());
-                (setup.rules, setup.points) = (rules.or(setup.rules), points.or(setup.points));
-                setup
-                    .validator_args
-                    .extend(meant.iter().filter_map(|name| Some((name.to_string(), validator_args.clone()?))));
-            }
+            let validator_args =
+                meant.iter().filter_map(|name| Some((name.to_string(), validator_args.clone()?))).collect();
+            let rest = Setup { checker_args, rules, validator_args, points, ..Setup::default() };
+            settings.push(Setting { patterns, args, visible: spec.visible, rest });
         }
-        Ok(())
+        Ok(settings)
     }
 
     pub fn points(&self, points: Option<&Spanned<f64>>) -> Result<Option<f64>> {

@@ -118,7 +118,8 @@ pub fn load(dir: &Path, site: Site<'_>, languages: &[&str]) -> Result<Problem> {
     let listed = spec.validators.iter().map(|it| (reader.named(&it.program), it.protocol));
     let validators: Vec<_> =
         spec.validator.iter().map(|it| (reader.named(it), Protocol::Plain)).chain(listed).collect();
-    reader.set_up(&spec.tests, &check, &Vec::from_iter(validators.iter().map(|it| &it.0)), &mut tests)?;
+    let settings = reader.settings(&spec.tests, &check, &Vec::from_iter(validators.iter().map(|it| &it.0)))?;
+    tests.iter_mut().for_each(|test| settings.iter().for_each(|setting| setting.apply(test)));
     Ok(Problem {
         id: real.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         title: spec.title,
@@ -137,6 +138,7 @@ pub fn load(dir: &Path, site: Site<'_>, languages: &[&str]) -> Result<Problem> {
         input,
         recipes,
         tests,
+        settings,
         ..Problem::default()
     })
 }

@@ -44,7 +44,7 @@ impl Workshop {
         let Ok(entry) = self.cache.entry(key.add(header), |filling| {
             let mut compile = compile.clone();
             let at = compile.words.iter().position(|word| word == "{sources}").unwrap_or(0);
-            compile.words.splice(at..at, ["-x", "c++-header"].map(String::from));
+            compile.words.splice(at..at, ["-c", "-x", "c++-header"].map(String::from));
             let main = PathBuf::from("header.h");
             let files = [(main.clone(), format!("#include <{header}>\n").as_bytes().into())].into();
             // A failure leaves the entry empty, so that it is not tried for every build.

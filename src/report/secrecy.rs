@@ -13,7 +13,11 @@ pub fn test(test: &TestResult) -> TestResult {
         (Verdict::Je, visible) => {
             TestResult { visible, ..TestResult::not_run(&test.name, Verdict::Je, JUDGE_FAILED.into()) }
         }
-        (_, true) => TestResult { remarks: String::new(), ..test.clone() },
+        (_, true) => TestResult {
+            message: test.for_student.clone().unwrap_or_else(|| test.message.clone()),
+            remarks: String::new(),
+            ..test.clone()
+        },
         (verdict, false) => TestResult::not_run(&test.name, verdict, String::new()),
     }
 }

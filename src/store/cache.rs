@@ -46,6 +46,9 @@ pub struct Filling(PathBuf);
 
 impl Filling {
     fn place(&self, name: &Path) -> io::Result<PathBuf> {
+        if !name.components().all(|part| matches!(part, std::path::Component::Normal(_))) {
+            return Err(io::Error::other(format!("{} is not a plain relative path", name.display())));
+        }
         let path = self.0.join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all).map(|()| path)
     }

@@ -91,7 +91,7 @@ fn free_test(problem: &Problem, place: Place<'_>) -> Result<Test> {
             (1..).map(|number| format!("{folder}{family}-{number:02}")).find(is_free).unwrap_or_default()
         }
     };
-    Ok(Test::new(name.clone(), file(&name, "in"), None))
+    Ok(problem.new_test(&name))
 }
 
 fn write(test: &Test, input: &Blob, answer: &Blob) -> Result<PathBuf> {

@@ -159,8 +159,7 @@ fn plan(problem: &Problem) -> Vec<Plan<'_>> {
         match known.get(&recipe.test.to_lowercase()) {
             Some(&index) => plans[index].recipe = Some(recipe),
             None => {
-                let input = problem.tests_dir.join(format!("{}.in", recipe.test));
-                plans.push(Plan { test: Test::new(recipe.test.clone(), input, None), recipe: Some(recipe) });
+                plans.push(Plan { test: problem.new_test(&recipe.test), recipe: Some(recipe) });
             }
         }
     }

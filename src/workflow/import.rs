@@ -18,8 +18,14 @@ pub fn import(site: Site<'_>, found: &mut Found, dir: &Path) -> Result<()> {
     };
     problem.require_tests()?;
     if draft.timing.is_some() || problem.limits.flags.time.is_some() {
-        draft.set_time_limit(problem.limits.of("").time.as_secs_f64());
+        draft.set_limit("time", problem.limits.of("").time.as_secs_f64());
     }
+    problem
+        .limits
+        .flags
+        .memory
+        .iter()
+        .for_each(|size| draft.set_limit("memory", size.0 as f64 / crate::units::MIB as f64));
     write_folder(dir, |folder| {
         let place = |name: &str| -> Result<PathBuf> {
             let path = folder.join(name);

@@ -12,7 +12,7 @@ use crate::batch::{Event, Report, Skipping, try_in_order};
 use crate::diagnostic::{Context, Result};
 use crate::judge::{Gate, TestResult, shortfalls};
 use crate::problem::{Problem, Solution};
-use crate::program::Source;
+use crate::program::{Source, Workshop};
 use crate::store::Digest;
 use crate::verdict::Verdict;
 
@@ -35,9 +35,12 @@ pub struct Row {
     pub is_remembered: bool,
 }
 
-/// Changes when a package's spec, programs or tests do.
-pub fn stamp(problem: &Problem) -> Result<Digest> {
+/// Changes when a package's spec, programs or tests do, or what runs its checker.
+pub fn stamp(problem: &Problem, workshop: &Workshop) -> Result<Digest> {
     let mut stamp = Digest::default();
+    for tool in problem.check.programs() {
+        stamp.add(workshop.run_key(&workshop.source_of(tool)?)?.hex());
+    }
     stamp.add(env!("CARGO_PKG_VERSION")).add(problem.dir.as_os_str().as_encoded_bytes());
     for test in &problem.tests {
         for path in [&test.input].into_iter().chain(&test.answer) {
@@ -64,10 +67,7 @@ pub fn judge(site: Site<'_>, problem: &Problem, solutions: &[Solution], manner: 
     let workshop = site.workshop;
     let sources = solutions.iter().map(|it| workshop.solution_of(&it.program, problem)).collect::<Result<Vec<_>>>()?;
     let tools = || problem.check.programs().map(|tool| workshop.source_of(tool));
-    let mut stamp = problem.package().map(|_| stamp(problem)).transpose()?;
-    if let Some(stamp) = &mut stamp {
-        tools().try_for_each(|tool| workshop.run_key(&tool?).map(|key| _ = stamp.add(key.hex())))?;
-    }
+    let stamp = problem.package().map(|_| stamp(problem, workshop)).transpose()?;
     (site.listener)(Event::Working(&format!("building the solutions of {}", problem.id)));
     site.build_ahead(tools().chain(sources.iter().cloned().map(Ok)));
     // Side by side, one that is stopped by the clock holds up only one job.

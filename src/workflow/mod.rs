@@ -15,7 +15,8 @@ pub mod run;
 pub mod scaffold;
 pub mod setup;
 pub mod stress;
-mod submission;
+pub mod submission;
+mod timing;
 pub mod verify;
 pub mod watch;
 

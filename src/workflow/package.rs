@@ -1,15 +1,14 @@
 //! Supplies what a package leaves out: generated tests, and a time limit. Both are kept in the cache.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::generate::{self, Scope};
-use super::{Site, jury};
+use super::{Site, timing};
 use crate::blob::Blob;
 use crate::diagnostic::{Context, Error, Result};
-use crate::import::{Draft, Timing};
+use crate::import::Draft;
 use crate::locate::Found;
-use crate::problem::{Named, Problem, Solution};
+use crate::problem::{Named, Problem};
 use crate::program::{Source, Workshop};
 use crate::store::Digest;
 use crate::units::Time;
@@ -24,7 +23,8 @@ pub fn complete(site: Site<'_>, found: &mut Found, for_jury: bool) -> Result<()>
         generate_missing(site, problem, draft)?;
     }
     if let Some(timing) = draft.timing.clone().filter(|_| problem.limits.flags.time.is_none()) {
-        let (limit, slowest) = time_limit(site, problem, draft, &timing)?;
+        prune(site.workshop, problem, draft);
+        let (limit, slowest) = timing::derive(site, problem, &timing)?;
         problem.limits.all.time = Some(Time(limit));
         problem.warnings.push(format!(
             "{} stores no time limit; it is {} here: {} times the jury's {}, rounded up",
@@ -107,51 +107,4 @@ fn generated(site: Site<'_>, problem: &Problem, draft: &Draft) -> Result<Vec<(Pa
         files.push((name, change.contents));
     }
     Ok(files)
-}
-
-/// And the slowest run that it rests on.
-fn time_limit(
-    site: Site<'_>,
-    problem: &mut Problem,
-    draft: &mut Draft,
-    timing: &Timing,
-) -> Result<(Duration, Duration)> {
-    let mut key = jury::stamp(problem)?;
-    key.add("time limit").add(format!("{:?}", (timing.multiplier, timing.resolution)));
-    timing
-        .solutions
-        .iter()
-        .fold(&mut key, |key, (name, tests)| key.add(name).add(format!("{:?}", tests.as_ref().map(|it| it.len()))));
-    if let Some(known) = site.workshop.cache.recall(&key) {
-        return Ok(known);
-    }
-    prune(site.workshop, problem, draft);
-    problem.limits.all.time = Some(Time(jury::AMPLE_TIME));
-    let is_timed_whole = |it: &&Solution| timing.solutions.contains(&(it.program.name.clone(), None));
-    let whole: Vec<Solution> = problem.solutions.iter().filter(is_timed_whole).cloned().collect();
-    let rows = jury::judge(site, problem, &whole, jury::Manner::default())?;
-    let mut in_part = Vec::new();
-    for solution in problem.solutions.iter().filter(|it| !is_timed_whole(it)) {
-        let sets = || timing.solutions.iter().filter(|(name, _)| *name == solution.program.name).flat_map(|it| &it.1);
-        let tests: Vec<usize> = (0..problem.tests.len())
-            .filter(|&test| sets().any(|set| set.contains(&problem.tests[test].name)))
-            .collect();
-        in_part.extend((!tests.is_empty()).then(|| jury::judge_on(site, problem, solution, &tests)).transpose()?);
-    }
-    let results = rows.iter().map(|row| &row.report).chain(&in_part).flat_map(|report| &report.tests);
-    let slowest = results.filter_map(|it| Some(it.measured?.cpu)).filter(|&cpu| cpu < jury::AMPLE_TIME).max();
-    let slowest =
-        slowest.filter(|_| rows.is_empty() || rows.iter().any(|row| row.faults.is_empty())).ok_or_else(|| {
-            let why = rows
-                .iter()
-                .flat_map(|row| &row.faults)
-                .next()
-                .map_or("none of its accepted solutions can run here", String::as_str);
-            Error::input(format!("{} stores no time limit, and none can be derived: {why}", problem.id))
-                .help("give `--time-limit`")
-        })?;
-    let steps = (slowest.as_secs_f64() * timing.multiplier / timing.resolution).ceil().max(1.0);
-    let found = (Duration::from_secs_f64((steps * timing.resolution).min(3600.0)), slowest);
-    site.workshop.cache.remember(&key, &found)?;
-    Ok(site.workshop.cache.recall(&key).unwrap_or(found))
 }

@@ -1,10 +1,11 @@
-//! From a student's upload to a source, made of that student's files alone.
+//! From a user's path or a student's upload to a source, made only of files that it may use.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::class::{Choice, Files, Pick, Upload};
+use crate::batch::Report;
+use crate::class::{Choice, Files, Matcher, Pick, Upload};
 use crate::diagnostic::{Context, Result};
 use crate::problem::Problem;
 use crate::program::{Scope, Source, Workshop};
@@ -81,4 +82,48 @@ fn write(files: &Files, left_out: &BTreeSet<PathBuf>, root: &Path) -> std::io::R
         fs::write(path, bytes)?;
     }
     Ok(())
+}
+
+/// Reads a solution, which may use no file of the problem's unless it is one of them.
+pub fn load_solution(path: &Path, language: Option<&str>, problem: &Problem, workshop: &Workshop) -> Result<Source> {
+    let real = path.canonicalize().cannot("read", path)?;
+    workshop.hide(if real.is_dir() { &real } else { real.parent().unwrap_or(&real) });
+    let folders = problem.folders().filter_map(|folder| folder.canonicalize().ok());
+    let within = problem.package().and_then(|root| root.canonicalize().ok()).filter(|root| real.starts_with(root));
+    let scope = Scope { forbidden: folders.filter(|folder| !real.starts_with(folder)).collect(), within };
+    let source = Source::load(path, language, &workshop.languages, &scope)?;
+    source.fitted_to(problem)
+}
+
+/// As `grade` would find and read it, from a student's file, folder or zip. Else, the report that says why not.
+pub fn load_students(
+    path: &Path,
+    language: Option<&str>,
+    problem: &Problem,
+    workshop: &Workshop,
+) -> Result<Result<(String, Source), Box<Report>>> {
+    let refused = |(verdict, why)| Box::new(Report::unjudged(problem, verdict, why));
+    let Ok(real) = path.canonicalize() else {
+        return Ok(Err(refused((Verdict::Missing, format!("there is no {}", path.display())))));
+    };
+    if path.is_symlink() {
+        return Ok(Err(refused((Verdict::Missing, format!("{} is a symbolic link", path.display())))));
+    }
+    let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
+    workshop.hide(folder);
+    let own = [problem.own_paths(folder), vec![workshop.cache.path().to_owned()]].concat();
+    if real.is_file() && !real.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+        let repository =
+            std::env::current_dir().ok().filter(|here| real.starts_with(here)).unwrap_or(folder.to_owned());
+        let loaded = allowed(path, language, problem, workshop, &Scope { forbidden: own, within: Some(repository) })?;
+        return Ok(loaded.map(|source| (path.to_string_lossy().into_owned(), source)).map_err(refused));
+    }
+    let matcher = Matcher { problems: std::slice::from_ref(problem), languages: &workshop.languages };
+    let upload = Upload::at(path, &own.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &matcher)?;
+    let loaded = load(&matcher.choose(&upload, problem), &upload, problem, workshop, &std::env::temp_dir())?;
+    Ok(loaded
+        .map(|(name, source)| {
+            (if real.is_dir() { path.join(name).to_string_lossy().into_owned() } else { name }, source)
+        })
+        .map_err(refused))
 }

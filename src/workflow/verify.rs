@@ -72,7 +72,7 @@ impl Verification {
             problem.check.programs().chain(problem.validators.iter().map(|it| &it.0)).map(|it| workshop.source_of(it))
         };
         site.build_ahead(tools().chain(sources.into_iter().map(Ok)));
-        let mut key = problem.package().map(|_| jury::stamp(problem)).transpose()?;
+        let mut key = problem.package().map(|_| jury::stamp(problem, workshop)).transpose()?;
         for key in key.iter_mut() {
             tools().try_for_each(|tool| workshop.run_key(&tool?).map(|tool| _ = key.add(tool.hex())))?;
         }

@@ -48,3 +48,14 @@ fn a_checker_that_hangs_or_does_not_compile_is_a_judge_error() {
     stage.write("p/problem.toml", "check.program = 'c.rs'").write("p/c.rs", "fn main() { oops }");
     stage.pansa("check cat -p p").ends(3, &["the checker c.rs does not compile", "oops"]);
 }
+
+#[test]
+fn a_student_gets_the_message_that_is_meant_for_teams() {
+    let stage = Stage::with("check = { program = 'checker', protocol = 'kattis' }", &[]);
+    stage.script("p/checker", "echo juries >\"$3judgemessage.txt\"; echo teams >\"$3teammessage.txt\"; exit 43");
+    stage.test("p/tests/sample/1", "", "").write("cat", CAT);
+    assert_eq!(
+        ["cat", "cat --feedback student"].map(|words| stage.check(words)["tests"][0]["message"].clone()),
+        ["juries", "teams"]
+    );
+}

@@ -30,6 +30,7 @@ fn tests_are_found_where_other_tools_keep_them() {
         assert_eq!((stage.write(solution, SUM), found(solution)).1["problem"], problem);
     }
     stage.write("12342.sh", SUM).pansa("check 12342.sh").ends(2, &["found no problem"]);
+    assert_eq!((stage.write("input.txt", "1 2").write("output.txt", "3"), found("2342.sh")).1["problem"], "boj-2342");
 }
 
 #[test]
@@ -49,6 +50,11 @@ fn add_makes_a_test_and_replaces_none() {
     stage.write("in.txt", "4 50").pansa("add in.txt").ends(2, &["invalid", "`b`"]);
     stage.pansa("add in.txt --name sample/1").ends(2, &["already"]);
     stage.pansa("add in.txt --name ../x").ends(2, &["not a plain path"]);
+    stage
+        .write("problem.toml", "reference = 'sum'\ntests = [{ names = ['*'], args = ['x'] }]")
+        .script("sum", "echo $1");
+    stage.pansa("add in.txt").ends(0, &[]);
+    assert_eq!(stage.read("tests/custom-02.ans"), "x\n");
     stage.pansa("add in.txt -p 2342").ends(2, &["read-only"]);
 }
 
@@ -78,7 +84,7 @@ fn watch_cancels_an_outdated_run_and_starts_with_the_last_failure() {
         fs::rename(stage.path(".new"), stage.path("a")).unwrap();
     };
     save("echo 1");
-    let watch = Running::start(&stage, "check a -p p --watch -j1");
+    let watch = Running::start(&stage, "check a -p p/problem.toml --watch -j1");
     let round = |number: usize| {
         assert!(eventually(|| watch.printed().matches("waiting for a save").count() >= number), "{}", watch.printed());
         watch

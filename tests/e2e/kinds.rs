@@ -21,9 +21,12 @@ fn a_checker_gives_scores_by_either_convention() {
     stage.write("p/problem.toml", format!("{groups}\ncheck = {{ program = 'c', protocol = 'kattis' }}"));
     stage.script("p/c", "echo 0.25 >\"$3score_multiplier.txt\"; exit 42");
     stage.pansa("check cat -p p").ends(0, &["25%", "score 25/100"]);
-    for wrong in
-        ["echo 11 >\"$3score.txt\"; exit 42", "echo nan >\"$3score.txt\"; exit 42", "echo 1 >\"$3score.txt\"; exit 43"]
-    {
+    for wrong in [
+        "echo -1 >\"$3score.txt\"; exit 42",
+        "echo 11 >\"$3score.txt\"; exit 42",
+        "echo nan >\"$3score.txt\"; exit 42",
+        "echo 1 >\"$3score.txt\"; exit 43",
+    ] {
         assert!(stage.script("p/c", wrong).expect("cat", "JE")["score"].is_null());
     }
 }

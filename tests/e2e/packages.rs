@@ -122,6 +122,7 @@ fn a_standard_polygon_package_gets_its_tests_generated() {
         ("<judging ", "<judging run-count=\"2\" ", "twice is not supported"),
         ("<validators>", "<scorer/><validators>", "<scorer> is not supported"),
         ("check.cpp", "../a", "outside the package"),
+        ("\"check.cpp", "\".", "no file inside it"),
         ("1500", "1.5s", "problem.xml:6:7"),
         ("</tests>", "", "not valid XML"),
     ] {
@@ -189,6 +190,17 @@ fn numbered_tests_are_paired_as_olympiads_name_them() {
         zipped(stage.write("p/checker.cpp", ""), "p", "p.zip");
         stage.pansa("check cat -p p.zip").ends(2, &["p.zip/p/checker.cpp"]);
     }
+}
+
+#[test]
+fn an_archives_own_name_does_not_show_its_tests() {
+    let stage = Stage::new();
+    zipped(
+        stage.test("example-sum/1", "secret", "").test("example-sum/2", "secret", "").write("cat", CAT),
+        "example-sum",
+        "p.zip",
+    );
+    assert!(!stage.pansa("check cat -p p.zip --feedback student").ends(1, &["hidden"]).stdout.contains("secret"));
 }
 
 #[test]

@@ -113,7 +113,7 @@ impl<'a> Marker<'a> {
                     false => Some(TestResult::not_run("", Verdict::Skip, "its group has failed already".into())),
                 };
                 let Some(result) = result else { return Some(test) };
-                if result.verdict != Verdict::Ac {
+                if result.verdict.is_failure() {
                     prospects.note_failure(results.len());
                 }
                 results.push(TestResult { name: test.name.clone(), visible: test.visible, ..result });

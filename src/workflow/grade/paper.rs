@@ -4,7 +4,7 @@ use super::book::Column;
 use crate::blob::Blob;
 use crate::diagnostic::{Blame, Context, Error, Result};
 use crate::judge::{Rulebook, Score};
-use crate::problem::{Check, Problem, Setup};
+use crate::problem::{Check, Problem};
 use crate::program::Workshop;
 use crate::store::Digest;
 
@@ -24,10 +24,10 @@ impl<'a> Paper<'a> {
         let has_own_limits = problem.groups.iter().any(|group| group.limits.is_some());
         for test in &problem.tests {
             let (input, answer) = (Blob::open(&test.input).cannot("read", &test.input)?, test.read_answer()?);
-            let Setup { args, checker_args, points, .. } = &*test.setup;
+
             let mut hash = Digest::default();
             hash.add_blob(&input).and_then(|hash| hash.add_blob(&answer)).cannot("read", &test.input)?;
-            hash.add(format!("{:?}", (args, checker_args, *points == Some(0.0))));
+            hash.add(test.setup.terms());
             for (name, contents) in test.read_files()? {
                 hash.add(name).add_blob(&contents).cannot("read", &test.input)?;
             }
