@@ -47,7 +47,7 @@ fn add_makes_a_test_and_replaces_none() {
     stage.write("problem.toml", "reference = 'sum'\ninput = 'a: int 1..9, b: int 1..9'").write("in.txt", "4 5");
     Ran::of(stage.command("add --name sample/1").stdin(File::open(stage.path("in.txt")).unwrap())).ends(0, &[]);
     assert_eq!(stage.read("tests/sample/1.ans"), "9\n");
-    stage.write("in.txt", "4 50").pansa("add in.txt").ends(2, &["invalid", "`b`"]);
+    stage.write("in.txt", "4 50").pansa("add in.txt").ends(2, &["invalid", "b is 50"]);
     stage.pansa("add in.txt --name sample/1").ends(2, &["already"]);
     stage.pansa("add in.txt --name ../x").ends(2, &["not a plain path"]);
     stage

@@ -72,7 +72,7 @@ fn every_command_in_a_shell_example_runs() {
         let lines = blocks("sh")
             .into_iter()
             .filter(|it| it.0 == page)
-            .flat_map(|it| Vec::from_iter(it.1.lines().map(String::from)));
+            .flat_map(|it| Vec::from_iter(it.1.lines().chain(["cd ."]).map(String::from)));
         let mut folder = String::from(".");
         for line in lines.filter(|line| !line.starts_with("cargo ")) {
             if let Some(next) = line.strip_prefix("cd ") {
