@@ -1,4 +1,4 @@
-"""Draws docs/failing-run.svg from what pansa really prints. Run it from the repository's root."""
+"""Draws docs/failing-run.svg from what the installed pansa prints. Run it from the repository's root."""
 
 import html
 import os
@@ -40,7 +40,7 @@ def draw(line: str, row: int) -> str:
 
 
 def main() -> None:
-    command = ["cargo", "run", "--release", "--quiet", "--", *ARGUMENTS.split(), "--color", "always"]
+    command = ["pansa", *ARGUMENTS.split(), "--color", "always"]
     environment = {**os.environ, "COLUMNS": str(COLUMNS)}
     run = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=False)
     if run.returncode != 1:
