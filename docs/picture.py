@@ -6,8 +6,8 @@ import re
 import subprocess
 from pathlib import Path
 
-ARGUMENTS = "check problems/boj-2342/solutions/greedy.rs --fail-fast"
-COLUMNS, CELL_WIDTH, LINE_HEIGHT, MARGIN = 88, 8.4, 18, 14
+ARGUMENTS = "check problems/boj-2342/solutions/greedy.rs --test secret/4-max-*"
+COLUMNS, CELL_WIDTH, LINE_HEIGHT, MARGIN = 100, 8.4, 18, 14
 BACKGROUND, PLAIN, DIM = "#15181e", "#d8dee9", "#8a93a3"
 COLOURS = {"31": "#ff7b72", "32": "#7ee787", "33": "#e3b341", "35": "#d2a8ff", "36": "#79c0ff"}
 
@@ -33,8 +33,11 @@ def draw(line: str, row: int) -> str:
             shapes.append(f'<rect x="{left:.1f}" y="{top}" width="{width:.1f}" height="{LINE_HEIGHT}" fill="{colour}"/>')
             colour = BACKGROUND
         weight = ' font-weight="bold"' if "1" in codes else ""
-        place = f'x="{left:.1f}" y="{top + 14}" textLength="{width:.1f}"'
-        shapes.append(f'<text {place} fill="{colour}"{weight}>{html.escape(text)}</text>')
+        # Word by word, since viewers differ on keeping spaces.
+        for word in re.finditer(r"\S+", text):
+            start, length = left + word.start() * CELL_WIDTH, len(word[0]) * CELL_WIDTH
+            place = f'x="{start:.1f}" y="{top + 14}" textLength="{length:.1f}"'
+            shapes.append(f'<text {place} fill="{colour}"{weight}>{html.escape(word[0])}</text>')
         column += len(text)
     return "".join(shapes)
 
@@ -47,7 +50,7 @@ def main() -> None:
         raise SystemExit(f"expected a wrong answer, but the exit code is {run.returncode}")
     lines = [f"$ pansa {ARGUMENTS}", *run.stdout.splitlines()]
     size = f'width="{COLUMNS * CELL_WIDTH + 2 * MARGIN:.0f}" height="{len(lines) * LINE_HEIGHT + 2 * MARGIN}"'
-    font = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace" font-size="14" xml:space="preserve"'
+    font = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace" font-size="14"'
     picture = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>',
         f'<rect {size} rx="8" fill="{BACKGROUND}"/>',
