@@ -45,7 +45,7 @@ fn a_legacy_package_is_verified_with_a_derived_time_limit() {
     let document = stage.check("cat");
     assert_eq!((&document["tests"][1]["name"], &document["limits"]["time_ms"]), (&json!("secret/10"), &json!(1000.0)));
     imports_alike(&stage, "p");
-    stage.write("p/domjudge-problem.ini", "name='Echo'\r\ntimelimit='2.5'\r\n");
+    stage.write("p/domjudge-problem.ini", "name='Echo'\r\nTimeLimit='2.5'\r\n");
     assert_eq!(stage.check("cat")["limits"]["time_ms"], 2500.0);
     assert_eq!(stage.write("p/.timelimit", "3\n").check("cat")["limits"]["time_ms"], 3000.0);
 }

@@ -189,7 +189,7 @@ impl Package<'_> {
         let mut stated = None;
         if let Some(path) = self.root.find(DOMJUDGE)? {
             for (key, value) in read_text(&path, MIB)?.lines().filter_map(|line| line.split_once('=')) {
-                match (key.trim(), value.trim().trim_matches(['"', '\''])) {
+                match (key.trim().to_lowercase().as_str(), value.trim().trim_matches(['"', '\''])) {
                     ("timelimit", value) => stated = Some((path.clone(), value.to_owned())),
                     (key @ ("special_run" | "special_compare"), value)
                         if !value.is_empty() && !self.is("custom") && self.is_legacy =>
