@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the last commit from its git URL and from its package, and judges with each from another folder.
+# Installs pansa from a git URL and from its package, and judges with each from another folder.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 stage=$(mktemp -d /var/tmp/pansa-install.XXXXXX)
@@ -7,7 +7,13 @@ trap 'rm -rf "$stage"' EXIT
 
 # With the dependencies that the tests have built.
 install=(cargo install --quiet --locked --debug --target-dir "$PWD/target" --config profile.dev.package.pansa.opt-level=0)
-git clone --quiet . "$stage/repository"
+# A repository of its own, since a checkout may be shallow.
+mkdir "$stage/repository"
+tar --exclude=./.git --exclude=./target -cf - . | tar --no-same-owner -xf - -C "$stage/repository"
+git=(git -C "$stage/repository" -c user.name=ci -c user.email=ci@localhost -c commit.gpgsign=false)
+"${git[@]}" init --quiet
+"${git[@]}" add --all
+"${git[@]}" commit --quiet --message "Install from here"
 "${install[@]}" --root "$stage/git" --git "file://$stage/repository"
 cargo package --quiet --no-verify --allow-dirty --target-dir "$stage"
 tar -xzf "$stage"/package/pansa-*.crate -C "$stage"
