@@ -12,7 +12,7 @@ use crate::judge::Preview;
 use crate::problem::{Test, bundled_ids};
 use crate::report::list::{self as view, Sample};
 use crate::report::{Page, json};
-use crate::text::{Ending, clean};
+use crate::text::{Ending, into_clean};
 
 /// Show the bundled problems, or one problem's statement, limits and samples
 #[derive(Args)]
@@ -54,9 +54,7 @@ impl List {
 
 fn sample(test: &Test) -> Result<Sample> {
     let preview = |text: Blob| {
-        clean(&text, Ending::Keep)
-            .and_then(|clean| Preview::in_full(&clean.unwrap_or(text)))
-            .cannot("read", &test.input)
+        into_clean(text, Ending::Keep).and_then(|text| Preview::in_full(&text)).cannot("read", &test.input)
     };
     Ok(Sample {
         name: test.name.clone(),

@@ -69,7 +69,7 @@ impl Run {
             Some(test) => Task::of(test, &problem),
             None => {
                 let raw = paste::read(None, "the input", output)?;
-                let input = text::clean(&raw, problem.check.ending()).failed_to("read the input")?.unwrap_or(raw);
+                let input = text::into_clean(raw, problem.check.ending()).failed_to("read the input")?;
                 Ok(Task { input, answer: None, setup: &usual, files: Vec::new() })
             }
         };

@@ -12,7 +12,7 @@ use super::Setup;
 use super::names::SPEC_FILE;
 use crate::blob::Blob;
 use crate::diagnostic::{Context, Error, Result};
-use crate::text::{Ending, clean, natural_order};
+use crate::text::{Ending, into_clean, natural_order};
 use crate::units::{MIB, Size};
 
 pub const MAX_TEST_SIZE: u64 = 512 * MIB;
@@ -54,7 +54,7 @@ impl Test {
 
     pub fn read_input(&self, ending: Ending) -> Result<Blob> {
         let raw = Blob::open(&self.input).cannot("read", &self.input)?;
-        Ok(clean(&raw, ending).cannot("read", &self.input)?.unwrap_or(raw))
+        into_clean(raw, ending).cannot("read", &self.input)
     }
 
     /// As it was saved: most outputs match that, and then nobody pays for cleaning it.
@@ -175,11 +175,8 @@ fn pair_answers(tests: &mut [Test], answers: HashMap<String, Vec<PathBuf>>) -> R
         found.retain(|path| spellings[&key] == 1 || path.with_extension("") == test.input.with_extension(""));
         found.sort();
         for pair in found.windows(2) {
-            let read = |path: &Path| {
-                Blob::open(path)
-                    .and_then(|raw| Ok(clean(&raw, Ending::AddNewline)?.unwrap_or(raw)))
-                    .cannot("read", path)
-            };
+            let read =
+                |path: &Path| Blob::open(path).and_then(|raw| into_clean(raw, Ending::AddNewline)).cannot("read", path);
             if !read(pair[0])?.same_as(&read(pair[1])?).cannot("read", pair[0])? {
                 return Err(ambiguous(pair[0], pair[1], "are different answers to the same test"));
             }

@@ -41,11 +41,15 @@ pub fn clean(raw: &Blob, ending: Ending) -> io::Result<Option<Blob>> {
     lines.finish(ending).map(Some)
 }
 
+/// As [`clean`], but a file that needs no cleaning comes back as it is.
+pub fn into_clean(raw: Blob, ending: Ending) -> io::Result<Blob> {
+    Ok(clean(&raw, ending)?.unwrap_or(raw))
+}
+
 /// A source file in UTF-8. Compilers reject other bytes even in comments, so an encoding that
 /// is not recognised is read as Windows-1252, which accepts them all.
 pub fn clean_source(raw: Vec<u8>) -> io::Result<Vec<u8>> {
-    let raw = Blob::Memory(raw);
-    let bytes = clean(&raw, Ending::Keep)?.unwrap_or(raw).slice(0, usize::MAX)?;
+    let bytes = into_clean(Blob::Memory(raw), Ending::Keep)?.slice(0, usize::MAX)?;
     if bytes.contains(&0) || str::from_utf8(&bytes).is_ok() {
         return Ok(bytes);
     }

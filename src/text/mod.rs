@@ -8,7 +8,7 @@ mod suggest;
 mod toml_file;
 mod width;
 
-pub use clean::{Ending, clean, clean_source, read_limited, read_text};
+pub use clean::{Ending, clean, clean_source, into_clean, read_limited, read_text};
 pub use escape::{defuse_commands, quote, visible};
 pub use natural::natural_order;
 pub use spanned::Spanned;

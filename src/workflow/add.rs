@@ -21,7 +21,7 @@ pub enum Place<'a> {
 }
 
 fn cleaned(text: Blob, ending: Ending) -> Result<Blob> {
-    Ok(text::clean(&text, ending).failed_to("read the test")?.unwrap_or(text))
+    text::into_clean(text, ending).failed_to("read the test")
 }
 
 /// Validates `input`, and takes the reference's answer where there is none. Returns the input's file.

@@ -310,12 +310,12 @@ pub fn run_generator(
     if input.len() > limits.stdout {
         return Err(failed(format!("made more than {}", crate::units::Size(limits.stdout))));
     }
-    Ok(text::clean(&input, rulebook.problem.check.ending()).failed_to("read a generated input")?.unwrap_or(input))
+    text::into_clean(input, rulebook.problem.check.ending()).failed_to("read a generated input")
 }
 
 /// `None` if the file holds this already, however an editor has saved it.
 fn change(path: &Path, contents: &Blob, ending: Ending) -> Result<Option<Change>> {
-    let cleaned = |raw: Blob| text::clean(&raw, ending).map(|clean| clean.unwrap_or(raw));
+    let cleaned = |raw: Blob| text::into_clean(raw, ending);
     let is_new = !path.exists();
     let is_same = || cleaned(Blob::open(path)?)?.same_as(&cleaned(contents.clone())?);
     Ok((is_new || !is_same().cannot("read", path)?).then(|| Change {
