@@ -1,5 +1,6 @@
 //! Drives the real binary on whole problems.
 
+mod agreement;
 mod building;
 mod checkers;
 mod comparing;
@@ -16,6 +17,7 @@ mod misbehaving;
 mod packages;
 mod portable;
 mod receiving;
+mod released;
 mod reports;
 mod running;
 mod sandbox;
