@@ -206,12 +206,12 @@ impl Write for Spool {
 }
 
 /// Holds many blobs in one nameless file, so that they cost neither memory nor descriptors.
-pub struct Shelf {
+pub struct BlobFile {
     file: Arc<File>,
     len: u64,
 }
 
-impl Shelf {
+impl BlobFile {
     pub fn new() -> io::Result<Self> {
         Ok(Self { file: Arc::new(tempfile::tempfile()?), len: 0 })
     }
@@ -231,7 +231,7 @@ mod tests {
     #[test]
     fn an_expecting_spool_gives_back_what_it_was_given() {
         let bytes: Vec<u8> = (0..700_001u32).map(|n| (n % 251) as u8).collect();
-        let expected = Shelf::new().unwrap().put(&bytes[..].into()).unwrap();
+        let expected = BlobFile::new().unwrap().put(&bytes[..].into()).unwrap();
         for given in [
             bytes.clone(),
             bytes[..5].into(),
@@ -252,7 +252,7 @@ mod tests {
         let spooled = spool.finish().unwrap();
         assert!(matches!(spooled, Blob::File { .. }));
 
-        let mut shelf = Shelf::new().unwrap();
+        let mut shelf = BlobFile::new().unwrap();
         let first = shelf.put(&b"first"[..].into()).unwrap();
         let second = shelf.put(&spooled).unwrap();
         assert_eq!(first.slice(0, 99).unwrap(), b"first");

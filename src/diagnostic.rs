@@ -107,7 +107,7 @@ pub fn cause(error: &io::Error) -> String {
     text.split(" (os error").next().unwrap_or(&text).to_owned()
 }
 
-pub trait Context<T> {
+pub trait IoResultExt<T> {
     /// For the user's files: "cannot VERB PATH: cause".
     fn cannot(self, verb: &str, path: &Path) -> Result<T>;
 
@@ -115,7 +115,7 @@ pub trait Context<T> {
     fn failed_to(self, action: &str) -> Result<T>;
 }
 
-impl<T, E: Into<io::Error>> Context<T> for Result<T, E> {
+impl<T, E: Into<io::Error>> IoResultExt<T> for Result<T, E> {
     fn cannot(self, verb: &str, path: &Path) -> Result<T> {
         self.map_err(|error| Error::input(format!("cannot {verb} {}: {}", path.display(), cause(&error.into()))))
     }

@@ -9,15 +9,15 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 pub use parallel::{in_order, try_in_order};
-pub use summary::{Report, Shrunk};
+pub use summary::{Report, ShrunkInput};
 use twins::Twins;
 use worker::FAILURES_WITH_EVIDENCE;
 pub use worker::{Keep, Worker};
 
 use crate::diagnostic::{Blame, Error, Result};
-use crate::judge::{Examiner, Gate, Judged, Prospects, Rulebook, TestResult, Trial};
+use crate::judge::{Examiner, JudgedRun, MachineLock, Prospects, Rulebook, TestResult, Trial};
 use crate::problem::Test;
-use crate::program::{Instance, Program, Workshop};
+use crate::program::{Program, SandboxedProgram, Toolchains};
 use crate::verdict::Verdict;
 
 pub enum Event<'a> {
@@ -45,20 +45,20 @@ pub enum Skipping {
 
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
-    pub workshop: &'a Workshop,
+    pub toolchains: &'a Toolchains,
     pub rulebook: &'a Rulebook<'a>,
     /// Indexes of the tests to run.
     pub selected: &'a [usize],
     pub jobs: usize,
     /// Shared with whatever else runs meanwhile.
-    pub gate: &'a Gate,
+    pub machine: &'a MachineLock,
     pub skipping: Skipping,
     pub keep: Option<Keep<'a>>,
 }
 
 pub struct Results {
     pub tests: Vec<TestResult>,
-    pub first_failure: Option<Judged>,
+    pub first_failure: Option<JudgedRun>,
 }
 
 impl Batch<'_> {
@@ -76,12 +76,12 @@ impl Batch<'_> {
         let twins = Twins::of(problem, language, self.keep.is_none());
         let worker = || {
             let trial = Trial {
-                instance: Instance::new(program, self.workshop),
+                instance: SandboxedProgram::new(program, self.toolchains),
                 limits: problem.limits.of(language),
-                gate: self.gate,
+                machine: self.machine,
             };
             let (mut worker, mut examiner) =
-                (Worker::new(trial, self.keep), Examiner::new(self.rulebook, self.workshop));
+                (Worker::new(trial, self.keep), Examiner::new(self.rulebook, self.toolchains));
             let (twins, can_count) = (&twins, &can_count);
             move |index: usize| {
                 let judged = match twins.recall(self.selected[index]) {
@@ -123,7 +123,7 @@ impl Batch<'_> {
 }
 
 /// A broken checker or sandbox is that test's JE; bad input ends the whole batch.
-fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<Judged>)> {
+fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<JudgedRun>)> {
     match error.blame {
         Blame::Judge => Ok((TestResult::broken(&test.name, &error), None)),
         Blame::Input => Err(error),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::Error;
 use crate::exec::Protection;
 use crate::hint::Hint;
-use crate::judge::{Measured, Score, TestResult};
+use crate::judge::{Measurements, Score, TestResult};
 use crate::problem::{Limits, Problem};
 use crate::program::{CompileError, Language};
 use crate::verdict::Verdict;
@@ -24,12 +24,12 @@ pub struct Report {
     pub output: String,
     pub tests: Vec<TestResult>,
     /// A smaller input that fails as the deciding test does.
-    pub shrunk: Option<Shrunk>,
+    pub shrunk: Option<ShrunkInput>,
     pub hints: Vec<Hint>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Shrunk {
+pub struct ShrunkInput {
     pub input: String,
     pub result: TestResult,
 }
@@ -104,7 +104,7 @@ impl Report {
         self.tests.iter().filter(|test| test.verdict == verdict).count()
     }
 
-    pub fn peak(&self) -> Option<Measured> {
-        Measured::peak(self.tests.iter().filter_map(|test| test.measured))
+    pub fn peak(&self) -> Option<Measurements> {
+        Measurements::peak(self.tests.iter().filter_map(|test| test.measured))
     }
 }

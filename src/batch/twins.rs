@@ -18,7 +18,7 @@ impl Twins {
     pub fn of(problem: &Problem, language: &str, is_wanted: bool) -> Self {
         let (mut twins, mut seen) = (Self::default(), HashMap::new());
         let terms = |test: &Test| {
-            format!("{:?}", (test.setup.terms(), &test.setup.files, problem.limits_of(&test.name, language)))
+            format!("{:?}", (test.options.terms(), &test.options.files, problem.limits_of(&test.name, language)))
         };
         for (index, test) in problem.tests.iter().enumerate().filter(|_| is_wanted && problem.package().is_some()) {
             let first = *seen.entry((&test.input, &test.answer, terms(test))).or_insert(index);

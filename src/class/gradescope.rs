@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::inbox::{Inbox, Item, Unread};
+use super::download::{Download, Item, Unread};
 use super::{Attempt, Student};
 use crate::diagnostic::{Error, Result};
 use crate::units::MIB;
@@ -30,10 +30,11 @@ struct Submitter {
 }
 
 /// `None` if this is no such export.
-pub fn students(inbox: &Inbox, items: &[Item]) -> Result<Option<Vec<Student>>> {
+pub fn students(download: &Download, items: &[Item]) -> Result<Option<Vec<Student>>> {
     let Some(metadata) = items.iter().find(|item| item.path == [METADATA]) else { return Ok(None) };
     let broken = |why: String| Error::input(format!("cannot read {METADATA}: {why}"));
-    let bytes = inbox.read(metadata, 256 * MIB).map_err(|(Unread::Refused(why) | Unread::Failed(why))| broken(why))?;
+    let bytes =
+        download.read(metadata, 256 * MIB).map_err(|(Unread::Refused(why) | Unread::Failed(why))| broken(why))?;
     let bytes = crate::text::clean_source(bytes).map_err(|error| broken(error.to_string()))?;
     let submissions: BTreeMap<String, Submission> =
         serde_saphyr::from_str(&needed_lines(&String::from_utf8_lossy(&bytes)))

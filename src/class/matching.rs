@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::program::{Reader, is_accessory, stem};
-use super::unpack::{Files, Upload};
+use super::unpack::{Upload, UploadedFiles};
 use super::{Student, plain, words};
 use crate::problem::Problem;
 use crate::program::{Language, Languages};
@@ -108,7 +108,7 @@ impl Matcher<'_> {
     }
 
     /// Each source file; but a project is one program, named by its manifest, besides its `src/bin`.
-    fn programs<'f>(&self, files: &'f Files) -> Vec<&'f Path> {
+    fn programs<'f>(&self, files: &'f UploadedFiles) -> Vec<&'f Path> {
         let projects: Vec<&Path> =
             files.keys().filter(|path| self.is_manifest(path)).filter_map(|path| path.parent()).take(100).collect();
         // What a spec's pattern admits, unless it is a backup, or was built from a source beside it.
@@ -174,7 +174,7 @@ impl Matcher<'_> {
     }
 
     /// `None` if none of `programs` is for this problem.
-    fn among(&self, files: &Files, programs: &[&Path], problem: &Problem) -> Option<Result<Pick, String>> {
+    fn among(&self, files: &UploadedFiles, programs: &[&Path], problem: &Problem) -> Option<Result<Pick, String>> {
         let reader = &Reader::new(files, self.languages);
         let is_named = |path: &Path| names_of(problem).contains(&plain(&stem(path)));
         let is_wanted = |path: &&Path| !is_accessory(path) || is_named(path) || programs.len() == 1;

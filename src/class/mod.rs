@@ -1,7 +1,7 @@
 //! A class: who is in it, and what each student sent.
 
+mod download;
 mod gradescope;
-mod inbox;
 mod matching;
 mod naming;
 mod overrides;
@@ -13,11 +13,11 @@ mod unpack;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use inbox::Inbox;
-use inbox::Item;
+pub use download::Download;
+use download::Item;
 pub use matching::{Choice, Matcher, Pick};
 pub use overrides::{Override, Overrides};
-pub use unpack::{Files, Upload};
+pub use unpack::{Upload, UploadedFiles};
 
 use crate::diagnostic::{Error, Result};
 use crate::problem::Problem;
@@ -46,7 +46,7 @@ struct Attempt {
 }
 
 pub struct Class {
-    pub inbox: Inbox,
+    pub download: Download,
     /// In the same order everywhere.
     pub students: Vec<Student>,
     pub warnings: Vec<String>,
@@ -55,8 +55,8 @@ pub struct Class {
 impl Class {
     /// `apart` are the teacher's own files and folders, which may lie among the submissions.
     pub fn read(submissions: &Path, roster: Option<&Path>, problems: &[Problem], apart: &[&Path]) -> Result<Self> {
-        let (inbox, items) = Inbox::open(submissions, apart)?;
-        let (mut students, warnings) = naming::students(&inbox, items, problems)?;
+        let (download, items) = Download::open(submissions, apart)?;
+        let (mut students, warnings) = naming::students(&download, items, problems)?;
         if let Some(path) = roster {
             students = roster::join(students, roster::read(path)?);
         }
@@ -72,7 +72,7 @@ impl Class {
             student.flags.extend((id != student.id).then(|| format!("somebody else has the id {} too", student.id)));
             student.id = id;
         }
-        Ok(Self { inbox, students, warnings })
+        Ok(Self { download, students, warnings })
     }
 }
 

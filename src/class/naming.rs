@@ -5,7 +5,7 @@ use std::path::Path;
 
 use regex_lite::Regex;
 
-use super::inbox::{Inbox, Item, Origin};
+use super::download::{Download, Item, Origin};
 use super::{Attempt, Student, gradescope, plain};
 use crate::diagnostic::{Error, Result};
 use crate::problem::Problem;
@@ -35,7 +35,11 @@ struct Reader<'a> {
     is_canvas: bool,
 }
 
-pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Result<(Vec<Student>, Vec<String>)> {
+pub fn students(
+    download: &Download,
+    mut items: Vec<Item>,
+    problems: &[Problem],
+) -> Result<(Vec<Student>, Vec<String>)> {
     let mut reader = Reader::new(problems).map_err(|error| Error::judge(error.to_string()))?;
     let (mut warnings, is_stray) = (Vec::new(), |item: &mut Item| item.path.first().is_none_or(|top| top == ".."));
     warnings.extend(
@@ -43,11 +47,11 @@ pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Re
             .extract_if(.., is_stray)
             .map(|item| format!("{} was refused: its path climbs out of the archive", item.path.join("/"))),
     );
-    while reader.is_wrapped(inbox, &items) {
+    while reader.is_wrapped(download, &items) {
         items.iter_mut().for_each(|item| drop(item.path.remove(0)));
         items.retain(|item| !item.path.is_empty());
     }
-    if let Some(students) = gradescope::students(inbox, &items)? {
+    if let Some(students) = gradescope::students(download, &items)? {
         return Ok((students, warnings));
     }
     reader.find_title(&items);
@@ -69,7 +73,7 @@ pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Re
         path.splice(0..0, label.file);
         let item = Item { path, origin };
         if label.is_receipt {
-            if let Some(known) = receipt(inbox, &item) {
+            if let Some(known) = receipt(download, &item) {
                 (student.name, student.id) = known;
             }
             continue;
@@ -92,8 +96,8 @@ pub fn students(inbox: &Inbox, mut items: Vec<Item>, problems: &[Problem]) -> Re
 }
 
 /// Blackboard's begins `Name: Mina Park (mpark)`.
-fn receipt(inbox: &Inbox, item: &Item) -> Option<(String, String)> {
-    let bytes = crate::text::clean_source(inbox.read(item, 1 << 20).ok()?).ok()?;
+fn receipt(download: &Download, item: &Item) -> Option<(String, String)> {
+    let bytes = crate::text::clean_source(download.read(item, 1 << 20).ok()?).ok()?;
     let line = str::from_utf8(&bytes).ok()?.lines().next()?.split_once(':')?.1;
     let (name, user) = line.trim().strip_suffix(')')?.rsplit_once('(')?;
     Some((name.trim().to_owned(), user.to_owned())).filter(|_| !name.trim().is_empty() && !user.is_empty())
@@ -116,7 +120,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether all lies in one folder that is not a student's, as after zipping a folder.
-    fn is_wrapped(&self, inbox: &Inbox, items: &[Item]) -> bool {
+    fn is_wrapped(&self, download: &Download, items: &[Item]) -> bool {
         let Some(top) = items.first().map(|item| &item.path[0]) else { return false };
         let inside = || items.iter().filter_map(|item| item.path.get(1));
         let is_work = |name: &String| {
@@ -125,7 +129,7 @@ impl<'a> Reader<'a> {
         };
         let is_export = inside()
             .any(|name| name == gradescope::METADATA || self.moodle.is_match(name) || self.blackboard.is_match(name));
-        let is_class = inbox.is_zip()
+        let is_class = download.is_zip()
             && !self.moodle.is_match(top)
             && !inside().any(is_work)
             && inside().any(|name| Some(name) != inside().next());

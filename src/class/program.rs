@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use regex_lite::Regex;
 
-use super::unpack::Files;
+use super::unpack::UploadedFiles;
 use super::words;
 use crate::program::{Language, Languages};
 use crate::text::clean_source;
@@ -19,7 +19,7 @@ const MOST_FILES: usize = 50;
 const MOST_BYTES: usize = 256 * 1024;
 
 pub struct Reader<'a> {
-    pub files: &'a Files,
+    pub files: &'a UploadedFiles,
     languages: &'a Languages,
     /// Each file is read once, however many others it is held against.
     known: RefCell<HashMap<PathBuf, Rc<Facts>>>,
@@ -53,7 +53,7 @@ pub fn is_accessory(path: &Path) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(files: &'a Files, languages: &'a Languages) -> Self {
+    pub fn new(files: &'a UploadedFiles, languages: &'a Languages) -> Self {
         Self { files, languages, known: RefCell::default() }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use super::inbox::{Inbox, Item, MOST_FILES, Origin, Unread, is_litter};
+use super::download::{Download, Item, MOST_FILES, Origin, Unread, is_litter};
 use super::{Matcher, Student};
 use crate::diagnostic::Result;
 use crate::store::archive;
@@ -17,13 +17,13 @@ const DEEPEST_ZIP: usize = 3;
 const MOST_FLAGS: usize = 10;
 
 /// By relative path.
-pub type Files = BTreeMap<PathBuf, Vec<u8>>;
+pub type UploadedFiles = BTreeMap<PathBuf, Vec<u8>>;
 
 /// What one student sent.
 #[derive(Default)]
 pub struct Upload {
     /// Each with its date, the latest first.
-    pub attempts: Vec<(String, Files)>,
+    pub attempts: Vec<(String, UploadedFiles)>,
     /// Files that are no source code.
     pub ignored: Vec<String>,
     pub flags: Vec<String>,
@@ -34,29 +34,37 @@ pub struct Upload {
 struct Unpacker<'a> {
     upload: Upload,
     matcher: &'a Matcher<'a>,
-    files: Files,
+    files: UploadedFiles,
     bytes_left: u64,
     files_left: usize,
 }
 
 impl Upload {
-    pub fn of_student(inbox: &Inbox, student: &Student, matcher: &Matcher<'_>) -> Self {
+    pub fn of_student(download: &Download, student: &Student, matcher: &Matcher<'_>) -> Self {
         let mut attempts: Vec<_> = student.attempts.iter().collect();
         attempts.sort_by(|a, b| b.date.cmp(&a.date));
-        Self::of(inbox, attempts.into_iter().map(|attempt| (attempt.date.as_str(), attempt.items.as_slice())), matcher)
+        Self::of(
+            download,
+            attempts.into_iter().map(|attempt| (attempt.date.as_str(), attempt.items.as_slice())),
+            matcher,
+        )
     }
 
     /// A folder or a zip that is all one student's.
     pub fn at(path: &Path, apart: &[&Path], matcher: &Matcher<'_>) -> Result<Self> {
-        let (inbox, items) = Inbox::open(path, apart)?;
-        Ok(Self::of(&inbox, [("", items.as_slice())], matcher))
+        let (download, items) = Download::open(path, apart)?;
+        Ok(Self::of(&download, [("", items.as_slice())], matcher))
     }
 
-    fn of<'a>(inbox: &Inbox, attempts: impl IntoIterator<Item = (&'a str, &'a [Item])>, matcher: &Matcher<'_>) -> Self {
+    fn of<'a>(
+        download: &Download,
+        attempts: impl IntoIterator<Item = (&'a str, &'a [Item])>,
+        matcher: &Matcher<'_>,
+    ) -> Self {
         let mut unpacker = Unpacker {
             upload: Self::default(),
             matcher,
-            files: Files::new(),
+            files: UploadedFiles::new(),
             bytes_left: MOST_BYTES,
             files_left: MOST_FILES,
         };
@@ -65,7 +73,7 @@ impl Upload {
             let entries = items.map(|item| {
                 (item.path.iter().collect(), matches!(item.origin, Origin::Refused(_) | Origin::Unreadable(_)), item)
             });
-            unpacker.take_all(entries.collect(), 0, |item, limit| inbox.read(item, limit));
+            unpacker.take_all(entries.collect(), 0, |item, limit| download.read(item, limit));
             unpacker.upload.attempts.push((date.to_owned(), std::mem::take(&mut unpacker.files)));
         }
         unpacker.upload

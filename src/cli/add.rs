@@ -9,8 +9,8 @@ use super::{Exit, Options, Output, paste};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::report::{json, style};
-use crate::workflow::Site;
-use crate::workflow::add::{self, Place};
+use crate::workflow::Context;
+use crate::workflow::add::{self, TestName};
 
 /// Make a test from pasted text or from files
 #[derive(Args)]
@@ -19,7 +19,7 @@ Examples:
   pansa add
   pansa add input.txt answer.txt --name sample/2
   pansa add input.txt -p problems/sum")]
-pub struct Add {
+pub struct AddArgs {
     /// The input's file [default: stdin]
     input: Option<PathBuf>,
     /// The answer's file [default: pasted, or the reference's output]
@@ -32,10 +32,10 @@ pub struct Add {
     name: Option<String>,
 }
 
-impl Add {
+impl AddArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let workshop = options.workshop(Isolation::Auto)?;
-        let problem = options.finder(&workshop).find_or_blank(self.problem.as_deref(), None)?.problem;
+        let toolchains = options.toolchains(Isolation::Auto)?;
+        let problem = options.finder(&toolchains).find_or_blank(self.problem.as_deref(), None)?.problem;
         problem.require_writable()?;
         let is_stdin = |path: &Option<PathBuf>| path.as_ref().is_none_or(|path| *path == *"-");
         let is_typing = std::io::stdin().is_terminal();
@@ -48,12 +48,20 @@ impl Add {
             (None, None) if is_typing && problem.check.has_answers() => Some(paste::read(None, "the answer", output)?),
             (None, _) => None,
         };
-        let site =
-            Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
-        let path =
-            add::add(site, &problem, self.name.as_deref().map_or(Place::Next("custom"), Place::Named), input, answer)?;
+        let context = Context {
+            toolchains: &toolchains,
+            jobs: options.jobs(),
+            listener: &|event| output.progress.follow(&event),
+        };
+        let path = add::add(
+            context,
+            &problem,
+            self.name.as_deref().map_or(TestName::Next("custom"), TestName::Named),
+            input,
+            answer,
+        )?;
         output.say(style::GOOD.bold(), &format!("wrote {} and its answer", path.display()));
-        output.warn_of_weak_isolation(&workshop.host);
+        output.warn_of_weak_isolation(&toolchains.host);
         output.export(|| json::written(std::slice::from_ref(&path), &[]), Vec::new)?;
         Ok(Exit::Accepted)
     }

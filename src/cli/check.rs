@@ -9,15 +9,15 @@ use super::config::Defaults;
 use super::watch::{self, Round};
 use super::{Exit, Options, Output};
 use crate::batch::{Event, Keep, Report, Skipping};
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::Isolation;
-use crate::judge::Gate;
-use crate::problem::{Named, Problem};
+use crate::judge::MachineLock;
+use crate::problem::{Problem, ProgramRef};
 use crate::program::Source;
 use crate::report::check::{self as view, TestLines};
 use crate::report::{Page, json, junit, secrecy};
 use crate::workflow::check::{self, Request};
-use crate::workflow::{Site, submission};
+use crate::workflow::{Context, submission};
 
 /// Judge a solution on a problem's tests
 #[derive(Args)]
@@ -27,7 +27,7 @@ Examples:
   pansa check 2342.cpp --watch --limits boj
   pansa check a.py --test 'sample/*' --keep outputs
   pansa check my-project/ -p problems/sum --report junit=report.xml")]
-pub struct Check {
+pub struct CheckArgs {
     /// A source file, a project folder or an executable [default: the problem's reference]
     #[arg(required_if_eq("feedback", "student"))]
     solution: Option<PathBuf>,
@@ -85,37 +85,39 @@ impl Help {
     }
 }
 
-impl Check {
+impl CheckArgs {
     pub fn is_students(&self) -> bool {
         self.feedback == Feedback::Student
     }
 
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let is_students = self.is_students();
-        let workshop = options.workshop(if is_students { Isolation::Require } else { Isolation::Auto })?;
+        let toolchains = options.toolchains(if is_students { Isolation::Require } else { Isolation::Auto })?;
         self.solution
             .iter()
             .filter(|_| !is_students)
             .try_for_each(|path| path.metadata().map(drop).cannot("read", path))?;
         if self.watch && Round::current().is_none() {
-            return watch::watch(options, output, &workshop, self.solution.as_deref(), self.problem.as_deref());
+            return watch::watch(options, output, &toolchains, self.solution.as_deref(), self.problem.as_deref());
         }
-        let problem = options.problem(&workshop, output, self.problem.as_deref(), self.solution.as_deref())?;
+        let problem = options.problem(&toolchains, output, self.problem.as_deref(), self.solution.as_deref())?;
         problem.require_tests()?;
         let loaded = match &self.solution {
-            Some(path) if is_students => submission::load_students(path, self.lang.as_deref(), &problem, &workshop)?,
+            Some(path) if is_students => submission::load_students(path, self.lang.as_deref(), &problem, &toolchains)?,
             Some(path) => Ok((
                 path.to_string_lossy().into_owned(),
-                submission::load_solution(path, self.lang.as_deref(), &problem, &workshop)?,
+                submission::load_solution(path, self.lang.as_deref(), &problem, &toolchains)?,
             )),
             None => {
-                let reference = Named { language: self.lang.clone(), ..problem.require_reference()?.clone() };
-                Ok((reference.name.clone(), workshop.solution_of(&reference, &problem)?))
+                let reference = ProgramRef { language: self.lang.clone(), ..problem.require_reference()?.clone() };
+                Ok((reference.name.clone(), toolchains.solution_of(&reference, &problem)?))
             }
         };
-        let site = Site { workshop: &workshop, jobs: options.jobs(), listener: &|_| () };
+        let context = Context { toolchains: &toolchains, jobs: options.jobs(), listener: &|_| () };
         let (report, mut page) = match loaded {
-            Ok((label, source)) => self.judge(site, &problem, (&label, &source), &options.config.defaults, output)?,
+            Ok((label, source)) => {
+                self.judge(context, &problem, (&label, &source), &options.config.defaults, output)?
+            }
             Err(unjudged) => (*unjudged, Page::new()),
         };
         let report = if is_students { secrecy::report(&report) } else { report };
@@ -128,7 +130,7 @@ impl Check {
         view::summary(&mut page, &report);
         output.progress.clear();
         output.show(&mut page);
-        output.warn_of_weak_isolation(&workshop.host);
+        output.warn_of_weak_isolation(&toolchains.host);
         output.export_to_services(Ok(&report))?;
         output.export(|| json::check(&report), || vec![junit::check(&report)])?;
         Ok(report.verdict.into())
@@ -137,7 +139,7 @@ impl Check {
     /// Prints each test's line as it comes, and returns the page to go on with.
     fn judge(
         &self,
-        site: Site<'_>,
+        context: Context<'_>,
         problem: &Problem,
         (label, source): (&str, &Source),
         defaults: &Defaults,
@@ -181,12 +183,12 @@ impl Check {
             } else {
                 Skipping::Nothing
             },
-            gate: &Gate::new(site.jobs.min(selected.len())),
+            machine: &MachineLock::new(context.jobs.min(selected.len())),
             keep: self.keep.as_deref().map(|folder| Keep { folder, only_visible: is_students }),
             shrinks: self.help.shrinks(defaults) && !is_students,
             explains: self.help.explains(defaults),
         };
-        let report = check::check(Site { listener: &listener, ..site }, &request)?;
+        let report = check::check(Context { listener: &listener, ..context }, &request)?;
         let mut lines = lines.into_inner().unwrap_or_else(PoisonError::into_inner);
         lines.flush();
         Ok((report, lines.page))

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::{Args, CommandFactory};
 
 use super::{Arguments, Exit};
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::{IoResultExt, Result};
 use crate::report::schema::Document;
 
 /// Print a script that makes a shell complete pansa's commands
@@ -15,7 +15,7 @@ Examples:
   pansa completions bash > ~/.local/share/bash-completion/completions/pansa
   pansa completions zsh > ~/.zfunc/_pansa
   pansa completions fish > ~/.config/fish/completions/pansa.fish")]
-pub struct Completions {
+pub struct CompletionsArgs {
     shell: clap_complete::Shell,
 }
 
@@ -24,7 +24,7 @@ pub struct Completions {
 #[command(after_help = "\
 Examples:
   pansa man > ~/.local/share/man/man1/pansa.1")]
-pub struct Man {}
+pub struct ManArgs {}
 
 /// Print the JSON Schema of problem.toml, or of a command's JSON
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub struct Man {}
 Examples:
   pansa schema problem
   pansa schema check")]
-pub struct Schema {
+pub struct SchemaArgs {
     document: Document,
 }
 
@@ -44,7 +44,7 @@ fn print(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Exit> {
     }
 }
 
-impl Completions {
+impl CompletionsArgs {
     pub(super) fn run(&self) -> Result<Exit> {
         print(|text| {
             clap_complete::generate(self.shell, &mut Arguments::command(), "pansa", text);
@@ -53,7 +53,7 @@ impl Completions {
     }
 }
 
-impl Man {
+impl ManArgs {
     /// One page, with a section for each command.
     pub(super) fn run(&self) -> Result<Exit> {
         print(|text| {
@@ -89,7 +89,7 @@ impl Man {
     }
 }
 
-impl Schema {
+impl SchemaArgs {
     pub(super) fn run(&self) -> Result<Exit> {
         print(|text| writeln!(text, "{:#}", self.document.schema().as_value()))
     }

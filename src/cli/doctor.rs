@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::exec::Isolation;
 use crate::report::{self, Page, json};
 use crate::store::Cache;
-use crate::workflow::{Site, doctor, probe};
+use crate::workflow::{Context, doctor, probe};
 
 /// Try each protection and toolchain, and give the remedy for what is absent
 #[derive(Args)]
@@ -15,21 +15,21 @@ use crate::workflow::{Site, doctor, probe};
 Examples:
   pansa doctor
   pansa doctor --isolation require    # exits with 2 unless files and network are isolated")]
-pub struct Doctor {
+pub struct DoctorArgs {
     /// How the doctor runs itself inside the sandbox
     #[arg(long, hide = true, num_args = 2)]
     probe: Vec<String>,
 }
 
-impl Doctor {
+impl DoctorArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         if let [name, target] = self.probe.as_slice() {
             return Ok(if probe::attempt(name, target) { Exit::Accepted } else { Exit::Rejected });
         }
         // With an empty cache, each compiler really runs.
-        let workshop = options.workshop_with(Isolation::Auto, Cache::temporary()?)?;
-        let found = doctor::diagnose(Site {
-            workshop: &workshop,
+        let toolchains = options.toolchains_with(Isolation::Auto, Cache::temporary()?)?;
+        let found = doctor::diagnose(Context {
+            toolchains: &toolchains,
             jobs: options.jobs(),
             listener: &|event| output.progress.follow(&event),
         })?;

@@ -8,7 +8,7 @@ use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::report::{self, Page, json};
-use crate::workflow::Site;
+use crate::workflow::Context;
 use crate::workflow::generate::{self, Fault, Scope};
 
 /// Write a problem's generated inputs, and every answer from its reference
@@ -17,7 +17,7 @@ use crate::workflow::generate::{self, Fault, Scope};
 Examples:
   pansa gen -p problems/sum
   pansa gen --check")]
-pub struct Generate {
+pub struct GenerateArgs {
     /// A folder or a problem.toml [default: found here or above]
     #[arg(short, long)]
     problem: Option<PathBuf>,
@@ -26,16 +26,19 @@ pub struct Generate {
     check: bool,
 }
 
-impl Generate {
+impl GenerateArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let workshop = options.workshop(Isolation::Auto)?;
-        let problem = options.finder(&workshop).find(self.problem.as_deref(), None)?.problem;
+        let toolchains = options.toolchains(Isolation::Auto)?;
+        let problem = options.finder(&toolchains).find(self.problem.as_deref(), None)?.problem;
         if !self.check || problem.package().is_some() {
             problem.require_writable()?;
         }
-        let site =
-            Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
-        let outcome = generate::prepare(site, &problem, Scope::Everything)?;
+        let context = Context {
+            toolchains: &toolchains,
+            jobs: options.jobs(),
+            listener: &|event| output.progress.follow(&event),
+        };
+        let outcome = generate::prepare(context, &problem, Scope::Everything)?;
         let writes = !self.check && outcome.faults.is_empty();
         if writes {
             outcome.write(&problem)?;
@@ -44,7 +47,7 @@ impl Generate {
         report::generate::show(&mut page, &outcome, self.check);
         output.progress.clear();
         output.show(&mut page);
-        output.warn_of_weak_isolation(&workshop.host);
+        output.warn_of_weak_isolation(&toolchains.host);
 
         let exit = match outcome.faults.first() {
             None if writes || outcome.changes.is_empty() => Exit::Accepted,

@@ -10,14 +10,14 @@ use crate::class::{Choice, Class, Matcher, Pick, Upload};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::locate;
-use crate::problem::{Problem, Submission};
-use crate::program::Workshop;
-use crate::report::grade::{self as view, Found};
+use crate::problem::{Problem, SubmissionRules};
+use crate::program::Toolchains;
+use crate::report::grade::{self as view, MatchedStudent};
 use crate::report::{Page, results};
 use crate::text::{did_you_mean, quote};
 use crate::verdict::Verdict;
-use crate::workflow::Site;
-use crate::workflow::grade::{self, Shard, State};
+use crate::workflow::Context;
+use crate::workflow::grade::{self, GradingFolder, Shard};
 
 /// Grade a class, from the download to the gradebook
 #[derive(Args)]
@@ -26,7 +26,7 @@ Examples:
   pansa grade download.zip -p problems/sum --dry-run
   pansa grade submissions/ -p problems/ --roster roster.csv --out grades
   pansa grade submissions/ -p sum max --weight max=2 --shard 1/4 --out shard-1")]
-pub struct Grade {
+pub struct GradeArgs {
     /// A folder with a file or a folder for each student, or the zip from Moodle, Canvas, Blackboard or Gradescope
     submissions: PathBuf,
     /// The problems, or folders of problems
@@ -63,12 +63,12 @@ pub fn read_problems(
     named: &[PathBuf],
     weights: &[String],
     options: &Options,
-    workshop: &Workshop,
+    toolchains: &Toolchains,
     output: &Output,
 ) -> Result<Vec<Problem>> {
     let mut problems: Vec<Problem> = Vec::new();
     for path in named.iter().flat_map(|path| locate::expand(path)) {
-        let problem = options.problem(workshop, output, Some(&path), None)?;
+        let problem = options.problem(toolchains, output, Some(&path), None)?;
         problem.require_tests()?;
         if problems.iter().any(|other| other.id.eq_ignore_ascii_case(&problem.id))
             || ["id", "name", "total", "flags"].contains(&problem.id.as_str())
@@ -80,7 +80,7 @@ pub fn read_problems(
     }
     for flag in weights {
         let parsed = flag.rsplit_once('=').and_then(|(id, weight)| {
-            Some((id, weight.parse().ok().filter(|weight| Submission::WEIGHTS.contains(weight))?))
+            Some((id, weight.parse().ok().filter(|weight| SubmissionRules::WEIGHTS.contains(weight))?))
         });
         let (id, weight) = parsed.ok_or_else(|| {
             Error::input(format!("{} is not a weight", quote(flag))).help("write it like `--weight sum=2`")
@@ -92,20 +92,20 @@ pub fn read_problems(
     Ok(problems)
 }
 
-impl Grade {
+impl GradeArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let (start, workshop) = (Instant::now(), options.workshop(Isolation::Require)?);
-        let problems = read_problems(&self.problems, &self.class.weights, options, &workshop, output)?;
+        let (start, toolchains) = (Instant::now(), options.toolchains(Isolation::Require)?);
+        let problems = read_problems(&self.problems, &self.class.weights, options, &toolchains, output)?;
         let own = [&self.out, &self.class.roster, &self.class.overrides].into_iter().flatten();
         let apart: Vec<&Path> = own
             .chain(problems.iter().flat_map(|problem| [&problem.dir].into_iter().chain(problem.package())))
             .map(PathBuf::as_path)
-            .chain([workshop.cache.path()])
+            .chain([toolchains.cache.path()])
             .collect();
         let class = Class::read(&self.submissions, self.class.roster.as_deref(), &problems, &apart)?;
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let Some(out) = self.out.as_ref().filter(|_| !self.dry_run) else {
-            return dry_run(&class, &Matcher { problems: &problems, languages: &workshop.languages }, shard, output);
+            return dry_run(&class, &Matcher { problems: &problems, languages: &toolchains.languages }, shard, output);
         };
 
         if out
@@ -114,10 +114,10 @@ impl Grade {
         {
             return Err(Error::input("`--out` is the folder of submissions itself").help("name another"));
         }
-        workshop.hide(&self.submissions);
-        let state = State::open(out)?;
-        workshop.hide(out);
-        workshop.prove_isolation()?;
+        toolchains.hide(&self.submissions);
+        let state = GradingFolder::open(out)?;
+        toolchains.hide(out);
+        toolchains.prove_isolation()?;
         let ids: Vec<&str> = class.students.iter().map(|student| student.id.as_str()).collect();
         let overrides = grade::overrides(
             &state,
@@ -126,19 +126,22 @@ impl Grade {
             &problems.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(),
         )?;
 
-        let site =
-            Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) };
+        let context = Context {
+            toolchains: &toolchains,
+            jobs: options.jobs(),
+            listener: &|event| output.progress.follow(&event),
+        };
         let before = start.elapsed();
-        let (mut book, mut effort) = grade::grade(site, &class, &problems, shard, &state)?;
+        let (mut book, mut stats) = grade::grade(context, &class, &problems, shard, &state)?;
         let writing = Instant::now();
         book.apply(&overrides);
         let exit = gradebook::publish(&book, &state, output)?;
 
-        effort.busy += before + writing.elapsed();
+        stats.busy += before + writing.elapsed();
         let mut page = Page::new();
-        view::effort(&mut page, &effort, workshop.time_spent());
+        view::stats(&mut page, &stats, toolchains.time_spent());
         output.show(&mut page);
-        output.warn_of_weak_isolation(&workshop.host);
+        output.warn_of_weak_isolation(&toolchains.host);
         Ok(exit)
     }
 }
@@ -146,8 +149,8 @@ impl Grade {
 fn dry_run(class: &Class, matcher: &Matcher<'_>, shard: Shard, output: &Output) -> Result<Exit> {
     let mut students = Vec::new();
     for (_, student) in class.students.iter().enumerate().filter(|(order, _)| shard.has(*order)) {
-        let upload = Upload::of_student(&class.inbox, student, matcher);
-        let mut found = Found {
+        let upload = Upload::of_student(&class.download, student, matcher);
+        let mut found = MatchedStudent {
             id: student.id.clone(),
             name: student.name.clone(),
             files: Vec::new(),

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Exit, Options, Output};
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::Isolation;
 use crate::judge::Preview;
 use crate::problem::{Test, bundled_ids};
@@ -20,18 +20,18 @@ use crate::text::{Ending, into_clean};
 Examples:
   pansa list
   pansa list 2342")]
-pub struct List {
+pub struct ListArgs {
     /// A bundled id, or a problem's folder
     #[arg(value_name = "ID")]
     problem: Option<PathBuf>,
 }
 
-impl List {
+impl ListArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let workshop = options.workshop(Isolation::Auto)?;
-        let (finder, mut page) = (options.finder(&workshop), Page::new());
+        let toolchains = options.toolchains(Isolation::Auto)?;
+        let (finder, mut page) = (options.finder(&toolchains), Page::new());
         let document = if let Some(named) = &self.problem {
-            let problem = options.problem(&workshop, output, Some(named), None)?;
+            let problem = options.problem(&toolchains, output, Some(named), None)?;
             let statement = problem.statement()?;
             let samples = problem
                 .tests

@@ -6,14 +6,14 @@ use clap::Args;
 
 use super::{Exit, Output, gradebook};
 use crate::diagnostic::{Error, Result};
-use crate::workflow::grade::{self, State};
+use crate::workflow::grade::{self, GradingFolder};
 
 /// Join the shards of a grading into one gradebook
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   pansa merge shard-* --out grades")]
-pub struct Merge {
+pub struct MergeArgs {
     /// The `--out` folder of every shard
     #[arg(required = true, value_name = "DIR")]
     shards: Vec<PathBuf>,
@@ -25,7 +25,7 @@ pub struct Merge {
     overrides: Option<PathBuf>,
 }
 
-impl Merge {
+impl MergeArgs {
     pub(super) fn run(&self, output: &Output) -> Result<Exit> {
         let mut book = grade::merge(&self.shards)?;
         if self.out.exists()
@@ -34,7 +34,7 @@ impl Merge {
             return Err(Error::input(format!("{} is one of the shards", self.out.display()))
                 .help("name another folder for `--out`"));
         }
-        let state = State::open(&self.out)?;
+        let state = GradingFolder::open(&self.out)?;
         let ids: Vec<&str> = book.students.iter().map(|student| student.id.as_str()).collect();
         let overrides = grade::overrides(
             &state,

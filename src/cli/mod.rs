@@ -28,7 +28,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand, ValueEnum};
 use options::Options;
 use output::Output;
-use report_file::Format;
+use report_file::ReportFormat;
 
 use crate::diagnostic::{Blame, Error, Result};
 use crate::verdict::Verdict;
@@ -82,32 +82,32 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Check(check::Check),
-    Run(run::Run),
-    Stress(stress::Stress),
-    Add(add::Add),
-    Receive(receive::Receive),
-    List(list::List),
-    New(new::New),
-    Import(import::Import),
-    Gen(generate::Generate),
-    Verify(verify::Verify),
-    Grade(grade::Grade),
-    Merge(merge::Merge),
-    Setup(setup::Setup),
-    Doctor(doctor::Doctor),
-    Completions(describe::Completions),
-    Man(describe::Man),
-    Schema(describe::Schema),
+    Check(check::CheckArgs),
+    Run(run::RunArgs),
+    Stress(stress::StressArgs),
+    Add(add::AddArgs),
+    Receive(receive::ReceiveArgs),
+    List(list::ListArgs),
+    New(new::NewArgs),
+    Import(import::ImportArgs),
+    Gen(generate::GenerateArgs),
+    Verify(verify::VerifyArgs),
+    Grade(grade::GradeArgs),
+    Merge(merge::MergeArgs),
+    Setup(setup::SetupArgs),
+    Doctor(doctor::DoctorArgs),
+    Completions(describe::CompletionsArgs),
+    Man(describe::ManArgs),
+    Schema(describe::SchemaArgs),
 }
 
 impl Command {
-    fn formats(&self) -> &'static [Format] {
+    fn formats(&self) -> &'static [ReportFormat] {
         match self {
-            Self::Check(_) => Format::value_variants(),
-            Self::Verify(_) => &[Format::Json, Format::Junit],
+            Self::Check(_) => ReportFormat::value_variants(),
+            Self::Verify(_) => &[ReportFormat::Json, ReportFormat::Junit],
             Self::Completions(_) | Self::Man(_) | Self::Schema(_) => &[],
-            _ => &[Format::Json],
+            _ => &[ReportFormat::Json],
         }
     }
 

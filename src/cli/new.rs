@@ -15,7 +15,7 @@ use crate::workflow::scaffold;
 Examples:
   pansa new sum
   pansa new my-copy --from boj-2342")]
-pub struct New {
+pub struct NewArgs {
     /// A folder that is empty or does not exist
     dir: PathBuf,
     /// Copy this bundled problem instead
@@ -23,7 +23,7 @@ pub struct New {
     from: Option<String>,
 }
 
-impl New {
+impl NewArgs {
     pub(super) fn run(&self, output: &Output) -> Result<Exit> {
         let files = scaffold::create(&self.dir, self.from.as_deref())?;
         let (dir, mut page) = (self.dir.to_string_lossy(), Page::new());

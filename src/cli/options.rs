@@ -9,15 +9,15 @@ use super::Output;
 use super::config::{Color, Config, users_file};
 use super::report_file::ReportFile;
 use crate::batch::Event;
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::{Host, Isolation};
-use crate::locate::{Finder, Found};
-use crate::problem::{Allowance, Overrides, Problem};
-use crate::program::{Languages, Workshop};
+use crate::locate::{Finder, FoundProblem};
+use crate::problem::{Allowance, LimitOverrides, Problem};
+use crate::program::{Languages, Toolchains};
 use crate::store::Cache;
 use crate::text::TomlFile;
 use crate::units::{Size, Time};
-use crate::workflow::{Site, package};
+use crate::workflow::{Context, package};
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -83,11 +83,11 @@ impl Options {
             .min(MOST)
     }
 
-    pub fn workshop(&self, usual: Isolation) -> Result<Workshop> {
-        self.workshop_with(usual, Cache::open()?)
+    pub fn toolchains(&self, usual: Isolation) -> Result<Toolchains> {
+        self.toolchains_with(usual, Cache::open()?)
     }
 
-    pub fn workshop_with(&self, usual: Isolation, cache: Cache) -> Result<Workshop> {
+    pub fn toolchains_with(&self, usual: Isolation, cache: Cache) -> Result<Toolchains> {
         let isolation = self.isolation.map_or(usual, |flag| match flag {
             IsolationFlag::Auto => Isolation::Auto,
             IsolationFlag::Require => Isolation::Require,
@@ -101,7 +101,7 @@ impl Options {
             .or_else(|| users_file("languages.toml"))
             .map(|path| TomlFile::read(&path))
             .transpose()?;
-        Ok(Workshop::new(
+        Ok(Toolchains::new(
             Host::new(isolation),
             cache,
             Languages::load(self.config.file.as_ref(), own.as_ref())?,
@@ -109,10 +109,10 @@ impl Options {
         ))
     }
 
-    pub fn finder<'a>(&self, workshop: &'a Workshop) -> Finder<'a> {
+    pub fn finder<'a>(&self, toolchains: &'a Toolchains) -> Finder<'a> {
         Finder {
-            workshop,
-            flags: Overrides { time: self.time_limit, memory: self.memory_limit, output: None },
+            toolchains,
+            flags: LimitOverrides { time: self.time_limit, memory: self.memory_limit, output: None },
             allowance: self.limits.unwrap_or_default(),
         }
     }
@@ -120,19 +120,25 @@ impl Options {
     /// Finds a problem and makes it ready to judge on.
     pub fn problem(
         &self,
-        workshop: &Workshop,
+        toolchains: &Toolchains,
         output: &Output,
         named: Option<&Path>,
         solution: Option<&Path>,
     ) -> Result<Problem> {
-        let found = self.finder(workshop).find(named, solution)?;
-        self.ready(workshop, output, found, false)
+        let found = self.finder(toolchains).find(named, solution)?;
+        self.ready(toolchains, output, found, false)
     }
 
     /// `validates` says that its validators will be used.
-    pub fn ready(&self, workshop: &Workshop, output: &Output, mut found: Found, validates: bool) -> Result<Problem> {
+    pub fn ready(
+        &self,
+        toolchains: &Toolchains,
+        output: &Output,
+        mut found: FoundProblem,
+        validates: bool,
+    ) -> Result<Problem> {
         let listener = |event: Event<'_>| output.progress.follow(&event);
-        package::complete(Site { workshop, jobs: self.jobs(), listener: &listener }, &mut found, validates)?;
+        package::complete(Context { toolchains, jobs: self.jobs(), listener: &listener }, &mut found, validates)?;
         let is_validator = |line: &&String| validates && line.contains("validator");
         let skipped = found.problem.skipped.iter().filter(is_validator).map(|line| format!("skipped {line}"));
         found.problem.warnings.iter().cloned().chain(skipped).for_each(|warning| output.warn(&warning));

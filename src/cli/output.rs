@@ -6,9 +6,9 @@ use anstream::ColorChoice;
 use serde::Serialize;
 
 use super::config::Color;
-use super::report_file::{Format, ReportFile};
+use super::report_file::{ReportFile, ReportFormat};
 use super::{Exit, Options};
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Host;
 use crate::report::{self, Page, Progress, html, json, junit, services};
 
@@ -28,7 +28,7 @@ impl Output {
         Self { json: options.json, files: options.report.clone(), progress: Progress::new() }
     }
 
-    pub fn prepare(&self, formats: &[Format]) -> Result<()> {
+    pub fn prepare(&self, formats: &[ReportFormat]) -> Result<()> {
         self.files.iter().try_for_each(|file| file.prepare(formats))
     }
 
@@ -72,19 +72,20 @@ impl Output {
         }
     }
 
-    fn files(&self, format: Format) -> impl Iterator<Item = &ReportFile> {
+    fn files(&self, format: ReportFormat) -> impl Iterator<Item = &ReportFile> {
         self.files.iter().filter(move |file| file.format == format)
     }
 
     /// Delivers a command's result as JSON and as JUnit, where they were asked for.
     pub fn export<D: Serialize>(&self, document: impl Fn() -> D, suites: impl Fn() -> Vec<junit::Suite>) -> Result<()> {
-        self.files(Format::Junit).try_for_each(|file| file.write(|sink| sink.write_all(&junit::text(&suites())?)))?;
+        self.files(ReportFormat::Junit)
+            .try_for_each(|file| file.write(|sink| sink.write_all(&junit::text(&suites())?)))?;
         self.export_streamed(|sink| sink.write_all(json::text(&document()).as_bytes()))
     }
 
     pub fn export_streamed(&self, write_json: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         self.progress.clear();
-        self.files(Format::Json).try_for_each(|file| file.write(&write_json))?;
+        self.files(ReportFormat::Json).try_for_each(|file| file.write(&write_json))?;
         let mut stdout = BufWriter::new(io::stdout());
         match self.json.then(|| write_json(&mut stdout).and_then(|()| stdout.flush())) {
             Some(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -98,14 +99,14 @@ impl Output {
     pub fn export_to_services(&self, outcome: services::Outcome<'_>) -> Result<()> {
         for file in &self.files {
             let bytes = match file.format {
-                Format::Json | Format::Junit => continue,
-                Format::Markdown | Format::Github => Ok(services::markdown(outcome).into_bytes()),
-                Format::Html => html::single(&services::title(outcome), services::page(outcome)),
-                Format::Classroom => Ok(services::classroom(outcome).into_bytes()),
-                Format::Gradescope => Ok(services::gradescope(outcome).into_bytes()),
+                ReportFormat::Json | ReportFormat::Junit => continue,
+                ReportFormat::Markdown | ReportFormat::Github => Ok(services::markdown(outcome).into_bytes()),
+                ReportFormat::Html => html::single(&services::title(outcome), services::page(outcome)),
+                ReportFormat::Classroom => Ok(services::classroom(outcome).into_bytes()),
+                ReportFormat::Gradescope => Ok(services::gradescope(outcome).into_bytes()),
             };
             file.write(|sink| sink.write_all(&bytes?))?;
-            if file.format == Format::Github {
+            if file.format == ReportFormat::Github {
                 // The runner reads both streams, and with `--json` stdout is taken.
                 let line = services::annotation(outcome);
                 let _ = if self.json {

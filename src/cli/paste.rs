@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Output;
 use crate::blob::{Blob, Spool};
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::MAX_TEST_SIZE;
 use crate::report::style;
 use crate::units::Size;

@@ -8,7 +8,7 @@ use super::{Exit, Options, Output};
 use crate::diagnostic::Result;
 use crate::report::{json, style};
 use crate::text::count;
-use crate::workflow::receive::Inbox;
+use crate::workflow::receive::CompanionServer;
 
 /// Take problems from the Competitive Companion browser extension
 #[derive(Args)]
@@ -16,7 +16,7 @@ use crate::workflow::receive::Inbox;
 Examples:
   pansa receive
   pansa receive contests --once")]
-pub struct Receive {
+pub struct ReceiveArgs {
     /// Where to put the problems' folders
     #[arg(default_value = ".")]
     dir: PathBuf,
@@ -28,15 +28,15 @@ pub struct Receive {
     once: bool,
 }
 
-impl Receive {
+impl ReceiveArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let (templates, mut folders) = (options.config.templates()?, Vec::new());
-        let mut inbox = Inbox::open(self.port.or(options.config.defaults.port))?;
+        let mut server = CompanionServer::open(self.port.or(options.config.defaults.port))?;
         let ready =
-            format!("listening on port {}; press the extension's green plus on a problem or a contest", inbox.port);
+            format!("listening on port {}; press the extension's green plus on a problem or a contest", server.port);
         output.tell(|page| page.paragraph((style::PLAIN, ""), style::NOTE, &ready));
         loop {
-            let received = match inbox.next(&self.dir, &templates)? {
+            let received = match server.next(&self.dir, &templates)? {
                 Ok(received) => received,
                 Err(why) => {
                     output.warn(&format!("refused a request: {why}"));

@@ -7,12 +7,12 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 
-use crate::diagnostic::{Context, Error, Result};
-use crate::store::Staged;
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::store::StagedFile;
 use crate::text::did_you_mean;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum ReportFormat {
     Json,
     Junit,
     Markdown,
@@ -24,7 +24,7 @@ pub enum Format {
 
 #[derive(Clone)]
 pub struct ReportFile {
-    pub format: Format,
+    pub format: ReportFormat,
     path: PathBuf,
 }
 
@@ -33,10 +33,10 @@ impl FromStr for ReportFile {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, path) = text.split_once('=').unwrap_or((text, ""));
-        let known: Vec<_> = Format::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect();
-        let format = Format::from_str(name, true)
+        let known: Vec<_> = ReportFormat::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect();
+        let format = ReportFormat::from_str(name, true)
             .map_err(|_| format!("unknown format; {}", did_you_mean(name, known.iter().map(|it| it.get_name()))))?;
-        let summary = || std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| format == Format::Github);
+        let summary = || std::env::var_os("GITHUB_STEP_SUMMARY").filter(|_| format == ReportFormat::Github);
         let path = Some(path.into())
             .filter(|_| !path.is_empty())
             .or_else(summary)
@@ -48,7 +48,7 @@ impl FromStr for ReportFile {
 impl ReportFile {
     /// A step's summary is added to; and a rename would replace the likes of /dev/stdout.
     fn is_in_place(&self) -> bool {
-        self.format == Format::Github || self.path.symlink_metadata().is_ok_and(|file| !file.is_file())
+        self.format == ReportFormat::Github || self.path.symlink_metadata().is_ok_and(|file| !file.is_file())
     }
 
     fn is_an_input(&self) -> bool {
@@ -62,7 +62,7 @@ impl ReportFile {
     }
 
     /// Finds out now, rather than after the work, whether it can be written.
-    pub fn prepare(&self, formats: &[Format]) -> Result<()> {
+    pub fn prepare(&self, formats: &[ReportFormat]) -> Result<()> {
         if !formats.contains(&self.format) {
             return Err(Error::input(format!("this command writes no {:?} report", self.format).to_lowercase())
                 .help("use `--report json=FILE`"));
@@ -76,7 +76,7 @@ impl ReportFile {
         if self.path.is_dir() {
             return Err(Error::input(format!("cannot write {}: it is a folder", self.path.display())));
         }
-        if self.is_in_place() { Ok(()) } else { Staged::filled(&self.path, |_| Ok(())).map(drop) }
+        if self.is_in_place() { Ok(()) } else { StagedFile::filled(&self.path, |_| Ok(())).map(drop) }
     }
 
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -88,9 +88,9 @@ impl ReportFile {
             fill(&mut sink).and_then(|()| sink.flush())
         };
         if !self.is_in_place() {
-            return Staged::filled(&self.path, buffered)?.commit();
+            return StagedFile::filled(&self.path, buffered)?.commit();
         }
-        let appends = self.format == Format::Github || self.path.starts_with("/dev");
+        let appends = self.format == ReportFormat::Github || self.path.starts_with("/dev");
         let file = OpenOptions::new().create(true).write(true).append(appends).truncate(!appends).open(&self.path);
         file.and_then(|mut file| buffered(&mut file)).cannot("write", &self.path)
     }

@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Exit, Options, Output, paste};
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Isolation;
-use crate::judge::Task;
-use crate::problem::{Problem, Setup, Test};
+use crate::judge::TestData;
+use crate::problem::{Problem, Test, TestOptions};
 use crate::report::{json, run as view};
 use crate::text::{self, count, quote};
 use crate::workflow::run::{self, Request};
-use crate::workflow::{Site, check, submission};
+use crate::workflow::{Context, check, submission};
 
 /// Build a solution and run it once under the limits, without judging its output
 #[derive(Args)]
@@ -22,7 +22,7 @@ Examples:
   pansa run a.cpp
   pansa run a.cpp -p boj-2342 --test sample/1
   pansa run a.py --time-limit 10s < input.txt")]
-pub struct Run {
+pub struct RunArgs {
     /// A source file, a project folder or an executable
     solution: PathBuf,
     /// Whose limits and tests to use [default: found as by `check`; else 2 s and 256 MiB]
@@ -53,24 +53,25 @@ fn one_test<'a>(problem: &'a Problem, name: &str) -> Result<&'a Test> {
     }
 }
 
-impl Run {
+impl RunArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let workshop = options.workshop(Isolation::Auto)?;
-        let (finder, named) = (options.finder(&workshop), self.problem.as_deref());
+        let toolchains = options.toolchains(Isolation::Auto)?;
+        let (finder, named) = (options.finder(&toolchains), self.problem.as_deref());
         let found = if self.test.is_some() {
             finder.find(named, Some(&self.solution))
         } else {
             finder.find_or_blank(named, Some(&self.solution))
         };
-        let problem = options.ready(&workshop, output, found?, false)?;
-        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &workshop)?;
-        let (test, usual) = (self.test.as_deref().map(|name| one_test(&problem, name)).transpose()?, Setup::default());
+        let problem = options.ready(&toolchains, output, found?, false)?;
+        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &toolchains)?;
+        let (test, usual) =
+            (self.test.as_deref().map(|name| one_test(&problem, name)).transpose()?, TestOptions::default());
         let task = || match test {
-            Some(test) => Task::of(test, &problem),
+            Some(test) => TestData::of(test, &problem),
             None => {
                 let raw = paste::read(None, "the input", output)?;
                 let input = text::into_clean(raw, problem.check.ending()).failed_to("read the input")?;
-                Ok(Task { input, answer: None, setup: &usual, files: Vec::new() })
+                Ok(TestData { input, answer: None, options: &usual, files: Vec::new() })
             }
         };
         let limits = problem.limits_of(test.map_or("", |test| &test.name), source.language.limits_key());
@@ -80,8 +81,8 @@ impl Run {
             limits,
             explains: !self.no_hints && options.config.defaults.hints != Some(false),
         };
-        let site = Site { workshop: &workshop, jobs: 1, listener: &|event| output.progress.follow(&event) };
-        let outcome = run::run(site, &request, task)?;
+        let context = Context { toolchains: &toolchains, jobs: 1, listener: &|event| output.progress.follow(&event) };
+        let outcome = run::run(context, &request, task)?;
         output.progress.clear();
         if !options.json {
             let printed = view::print(&outcome.case.output, io::stdout().is_terminal(), &mut io::stdout().lock());
@@ -90,7 +91,7 @@ impl Run {
                 .cannot("write", "stdout".as_ref())?;
             output.tell(|page| view::ending(page, &outcome));
         }
-        output.warn_of_weak_isolation(&workshop.host);
+        output.warn_of_weak_isolation(&toolchains.host);
         output.export(|| json::run(&outcome), Vec::new)?;
         Ok(outcome.failure.map_or(Exit::Accepted, |failure| failure.verdict.into()))
     }

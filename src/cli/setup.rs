@@ -6,9 +6,9 @@ use clap::{Args, ValueEnum};
 
 use super::grade::{ClassFiles, read_problems};
 use super::{Exit, Options, Output};
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Isolation;
-use crate::problem::Origin;
+use crate::problem::ProblemOrigin;
 use crate::report::{Page, json, style};
 use crate::workflow::setup::{self, quoted};
 
@@ -20,7 +20,7 @@ Examples:
   pansa setup gradescope -p problems/sum
   pansa setup github submissions/ -p problems/ --shards 8
   pansa setup slurm submissions/ -p problems/ --shards 8 --out grades")]
-pub struct Setup {
+pub struct SetupArgs {
     service: Service,
     /// A whole class to grade in shards, for `github` and `slurm`
     submissions: Option<PathBuf>,
@@ -54,18 +54,18 @@ enum Service {
     Slurm,
 }
 
-impl Setup {
+impl SetupArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let workshop = options.workshop(Isolation::Auto)?;
+        let toolchains = options.toolchains(Isolation::Auto)?;
         let named = if self.problems.is_empty() {
-            let problem = options.finder(&workshop).find(None, None)?.problem;
+            let problem = options.finder(&toolchains).find(None, None)?.problem;
             vec![problem.package().unwrap_or(&problem.dir).clone()]
         } else {
             self.problems.clone()
         };
-        let problems = read_problems(&named, &self.class.weights, options, &workshop, output)?;
+        let problems = read_problems(&named, &self.class.weights, options, &toolchains, output)?;
         let place = |problem: &crate::problem::Problem| {
-            if problem.origin == Origin::Bundled {
+            if problem.origin == ProblemOrigin::Bundled {
                 quoted(&problem.id)
             } else {
                 self.reach(problem.package().unwrap_or(&problem.dir))
@@ -79,7 +79,7 @@ impl Setup {
                 "Run submit.sh. Every node must see these folders.",
             ),
             (Service::Github, Some(class), _) => (
-                setup::github_matrix(&self.class_words(class, &places)?, self.shards.into(), &problems, &workshop)?,
+                setup::github_matrix(&self.class_words(class, &places)?, self.shards.into(), &problems, &toolchains)?,
                 "Commit them to a private repository, and start the workflow by hand.",
             ),
             (Service::Slurm, None, _) => {
@@ -88,11 +88,17 @@ impl Setup {
             }
             (_, Some(_), _) => return Err(Error::input("only `github` and `slurm` take a class's submissions")),
             (Service::Gradescope, None, [problem]) => (
-                setup::gradescope(problem, &workshop)?,
+                setup::gradescope(problem, &toolchains)?,
                 "Upload it as the autograder, and give the assignment the problem's points.",
             ),
             (service, None, [_]) => (
-                setup::student_ci(service == Service::Github, &quoted(&self.solution)?, &places, &problems, &workshop)?,
+                setup::student_ci(
+                    service == Service::Github,
+                    &quoted(&self.solution)?,
+                    &places,
+                    &problems,
+                    &toolchains,
+                )?,
                 "Commit them. Tests in a student's repository are not secret, and the student can change the workflow.",
             ),
             (_, None, _) => return Err(Error::input("one student's check takes one problem")),

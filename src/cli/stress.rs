@@ -10,12 +10,12 @@ use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::input::{Description, Script};
-use crate::problem::Named;
+use crate::problem::ProgramRef;
 use crate::report::{self, Page, json};
 use crate::units::Time;
-use crate::workflow::add::{self, Place};
-use crate::workflow::stress::{self, End, Request};
-use crate::workflow::{Site, submission};
+use crate::workflow::add::{self, TestName};
+use crate::workflow::stress::{self, Request, StressEnd};
+use crate::workflow::{Context, submission};
 
 /// Find an input on which a solution fails, and shrink it
 #[derive(Args)]
@@ -24,7 +24,7 @@ Examples:
   pansa stress a.cpp -p boj-2342
   pansa stress a.cpp --against brute.py --input 'n: int 1..1e5; a: int -9..9 * n'
   pansa stress a.cpp --generator gen.py --budget 60s --save")]
-pub struct Stress {
+pub struct StressArgs {
     /// A source file, a project folder or an executable
     solution: PathBuf,
     /// A folder, a package or a bundled id [default: found beside the solution, here, or above]
@@ -55,15 +55,15 @@ pub struct Stress {
     help: Help,
 }
 
-impl Stress {
+impl StressArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let workshop = options.workshop(Isolation::Auto)?;
+        let toolchains = options.toolchains(Isolation::Auto)?;
         let stands_alone =
             self.problem.is_none() && self.against.is_some() && (self.input.is_some() || self.generator.is_some());
         let (finder, named, solution) =
-            (options.finder(&workshop), self.problem.as_deref(), Some(self.solution.as_path()));
+            (options.finder(&toolchains), self.problem.as_deref(), Some(self.solution.as_path()));
         let found = if stands_alone { finder.find_or_blank(named, solution) } else { finder.find(named, solution) };
-        let mut problem = options.ready(&workshop, output, found?, true)?;
+        let mut problem = options.ready(&toolchains, output, found?, true)?;
         if self.save && problem.dir.as_os_str().is_empty() {
             return Err(Error::input("there is no problem to save a test to").help("name one with `-p`"));
         }
@@ -73,25 +73,29 @@ impl Stress {
         if let Some(text) = &self.input {
             problem.input = Some(Description::parse(Script::named("--input", text))?);
         }
-        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &workshop)?;
+        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &toolchains)?;
         let request = Request {
             problem: &problem,
             source: &source,
-            against: self.against.as_deref().map(Named::at),
-            generator: self.generator.as_deref().map(Named::at),
+            against: self.against.as_deref().map(ProgramRef::at),
+            generator: self.generator.as_deref().map(ProgramRef::at),
             seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
             budget: self.budget.0,
             shrinks: self.help.shrinks(&options.config.defaults),
             explains: self.help.explains(&options.config.defaults),
         };
         let outcome = stress::stress(
-            Site { workshop: &workshop, jobs: options.jobs(), listener: &|event| output.progress.follow(&event) },
+            Context {
+                toolchains: &toolchains,
+                jobs: options.jobs(),
+                listener: &|event| output.progress.follow(&event),
+            },
             &request,
         )?;
 
         let saved = match &outcome.end {
-            End::Found(failure, ..) if self.save => {
-                Some(add::save(&problem, Place::Next("stress"), &failure.case.input, &failure.case.answer))
+            StressEnd::Found(failure, ..) if self.save => {
+                Some(add::save(&problem, TestName::Next("stress"), &failure.case.input, &failure.case.answer))
             }
             _ => None,
         };
@@ -99,7 +103,7 @@ impl Stress {
         report::stress::show(&mut page, &outcome, path);
         output.progress.clear();
         output.show(&mut page);
-        output.warn_of_weak_isolation(&workshop.host);
+        output.warn_of_weak_isolation(&toolchains.host);
         saved.clone().transpose()?;
         output.export(|| json::stress(&outcome, path), Vec::new)?;
         Ok(report::stress::verdict(&outcome).into())

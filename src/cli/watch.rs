@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Exit, Options, Output};
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::own_binary;
 use crate::locate::{self, Finder};
-use crate::problem::Origin;
-use crate::program::{Scope, Source, Workshop};
+use crate::problem::ProblemOrigin;
+use crate::program::{AllowedFiles, Source, Toolchains};
 use crate::report::style;
 use crate::workflow::watch::{GAP, Watcher};
 
@@ -41,17 +41,18 @@ impl Round {
 /// What cannot be read just now is for the round to report.
 fn watched(finder: &Finder<'_>, solution: Option<&Path>, named: Option<&Path>) -> Vec<PathBuf> {
     let mut paths = Vec::from_iter(solution.map(Path::to_owned));
-    let source = solution.and_then(|path| Source::load(path, None, &finder.workshop.languages, &Scope::default()).ok());
+    let source =
+        solution.and_then(|path| Source::load(path, None, &finder.toolchains.languages, &AllowedFiles::default()).ok());
     paths.extend(source.into_iter().flat_map(|source| source.origins));
     match finder.find(named, solution).map(|found| found.problem) {
-        Ok(problem) if problem.origin == Origin::Folder => {
+        Ok(problem) if problem.origin == ProblemOrigin::Folder => {
             let programs = problem.check.programs().chain(&problem.reference).chain(problem.grader.folders.values());
             paths.extend(programs.filter_map(|program| program.path.clone().ok()).chain(problem.folders().cloned()));
             paths.extend(
                 problem
                     .tests
                     .iter()
-                    .filter_map(|test| test.setup.files.as_deref())
+                    .filter_map(|test| test.options.files.as_deref())
                     .flat_map(|folder| folder.read_dir())
                     .flatten()
                     .flatten()
@@ -71,7 +72,7 @@ fn watched(finder: &Finder<'_>, solution: Option<&Path>, named: Option<&Path>) -
 pub fn watch(
     options: &Options,
     output: &Output,
-    workshop: &Workshop,
+    toolchains: &Toolchains,
     solution: Option<&Path>,
     named: Option<&Path>,
 ) -> Result<Exit> {
@@ -82,7 +83,7 @@ pub fn watch(
     }
     let notes = tempfile::tempfile().failed_to("make a temporary file")?;
     loop {
-        let mut watcher = Watcher::of(watched(&options.finder(workshop), solution, named), &workshop.languages);
+        let mut watcher = Watcher::of(watched(&options.finder(toolchains), solution, named), &toolchains.languages);
         if io::stdout().is_terminal() {
             let _ = io::stdout().write_all(b"\x1b[2J\x1b[H").and_then(|()| io::stdout().flush());
         }

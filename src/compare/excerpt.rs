@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 
 use super::lines::{self, Line};
-use super::{Mismatch, Mode, Rules, compare, tokens};
+use super::{CompareRules, Mismatch, Mode, compare, tokens};
 use crate::blob::Blob;
 use crate::text::visible;
 
@@ -19,7 +19,7 @@ const DEADLINE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excerpt {
-    pub rows: Vec<Row>,
+    pub rows: Vec<DiffRow>,
     /// Whether either text goes on.
     pub more: bool,
 }
@@ -33,7 +33,7 @@ pub enum Side {
 
 /// One line, already safe to show.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Row {
+pub struct DiffRow {
     pub side: Side,
     pub number: u64,
     pub before: String,
@@ -45,11 +45,11 @@ pub struct Row {
 type Pair = (Option<usize>, Option<usize>);
 
 impl Excerpt {
-    pub fn around(output: &Blob, answer: &Blob, mismatch: &Mismatch, rules: Rules) -> io::Result<Self> {
+    pub fn around(output: &Blob, answer: &Blob, mismatch: &Mismatch, rules: CompareRules) -> io::Result<Self> {
         let got = window(output, mismatch.output.anchor, &mismatch.output.mark, rules)?;
         let expected = window(answer, mismatch.answer.anchor, &mismatch.answer.mark, rules)?;
         let context = lines::before(output, mismatch.output.anchor, got.first().map(|line| line.number), CONTEXT)?;
-        let mut rows: Vec<Row> = context.iter().map(|line| Row::new(Side::Both, line, 0..0)).collect();
+        let mut rows: Vec<DiffRow> = context.iter().map(|line| DiffRow::new(Side::Both, line, 0..0)).collect();
 
         let pairs = pair_up(&expected, &got, rules)?;
         let mut more = [&got, &expected].iter().any(|lines| lines.len() == WINDOW);
@@ -66,10 +66,10 @@ impl Excerpt {
                 break;
             }
             match marks {
-                None => rows.extend(ours.map(|line| Row::new(Side::Both, line, 0..0))),
+                None => rows.extend(ours.map(|line| DiffRow::new(Side::Both, line, 0..0))),
                 Some(marks) => {
-                    rows.extend(theirs.map(|line| Row::new(Side::Answer, line, marks.0)));
-                    rows.extend(ours.map(|line| Row::new(Side::Output, line, marks.1)));
+                    rows.extend(theirs.map(|line| DiffRow::new(Side::Answer, line, marks.0)));
+                    rows.extend(ours.map(|line| DiffRow::new(Side::Output, line, marks.1)));
                 }
             }
         }
@@ -77,7 +77,7 @@ impl Excerpt {
     }
 }
 
-fn window(blob: &Blob, anchor: u64, mark: &Range<u64>, rules: Rules) -> io::Result<Vec<Line>> {
+fn window(blob: &Blob, anchor: u64, mark: &Range<u64>, rules: CompareRules) -> io::Result<Vec<Line>> {
     let mut lines = lines::from(blob, anchor, WINDOW)?;
     let is_padding = |line: &Line| tokens(&line.text).next().is_none() && line.start >= mark.end && !line.cut_left;
     while rules.mode != Mode::Exact && lines.last().is_some_and(is_padding) {
@@ -87,14 +87,14 @@ fn window(blob: &Blob, anchor: u64, mark: &Range<u64>, rules: Rules) -> io::Resu
 }
 
 /// What to mark in each of two lines, if they differ.
-fn difference(expected: &Line, got: &Line, rules: Rules) -> io::Result<Option<(Range<u64>, Range<u64>)>> {
+fn difference(expected: &Line, got: &Line, rules: CompareRules) -> io::Result<Option<(Range<u64>, Range<u64>)>> {
     let mismatch = compare(&got.text[..].into(), &expected.text[..].into(), rules)?;
     let within = |line: &Line, mark: Range<u64>| line.start + mark.start..line.start + mark.end;
     Ok(mismatch.map(|found| (within(expected, found.answer.mark), within(got, found.output.mark))))
 }
 
 /// Line by line, unless a diff explains the difference with fewer changes, as for a missing line.
-fn pair_up(expected: &[Line], got: &[Line], rules: Rules) -> io::Result<Vec<Pair>> {
+fn pair_up(expected: &[Line], got: &[Line], rules: CompareRules) -> io::Result<Vec<Pair>> {
     let zipped = |theirs: Range<usize>, ours: Range<usize>| {
         (0..theirs.len().max(ours.len())).map(move |step| (theirs.clone().nth(step), ours.clone().nth(step)))
     };
@@ -120,7 +120,7 @@ fn pair_up(expected: &[Line], got: &[Line], rules: Rules) -> io::Result<Vec<Pair
     Ok(operations.into_iter().flat_map(|(_, theirs, ours)| zipped(theirs, ours)).collect())
 }
 
-impl Row {
+impl DiffRow {
     fn new(side: Side, line: &Line, mark: Range<u64>) -> Self {
         let index = |offset: u64| (offset.saturating_sub(line.start) as usize).min(line.text.len());
         let (start, end) = (index(mark.start), index(mark.end));
@@ -142,7 +142,7 @@ impl Row {
 mod tests {
     use super::*;
 
-    fn shown(output: &str, answer: &str, rules: Rules) -> Vec<String> {
+    fn shown(output: &str, answer: &str, rules: CompareRules) -> Vec<String> {
         let (output, answer) = (output.as_bytes().into(), answer.as_bytes().into());
         let mismatch = compare(&output, &answer, rules).unwrap().unwrap();
         let rows = Excerpt::around(&output, &answer, &mismatch, rules).unwrap().rows;
@@ -154,20 +154,23 @@ mod tests {
 
     #[test]
     fn a_missing_line_does_not_make_the_rest_wrong() {
-        assert_eq!(shown("a\nc\nd\n", "a\nb\nc\nd\n", Rules::default()), [" 1 []a", "-2 [b]", " 2 []c", " 3 []d"]);
+        assert_eq!(
+            shown("a\nc\nd\n", "a\nb\nc\nd\n", CompareRules::default()),
+            [" 1 []a", "-2 [b]", " 2 []c", " 3 []d"]
+        );
     }
 
     #[test]
     fn one_wrong_line_among_alike_ones_stays_in_place() {
         assert_eq!(
-            shown("NO\nNO\nYES\n", "YES\nNO\nYES\n", Rules::default()),
+            shown("NO\nNO\nYES\n", "YES\nNO\nYES\n", CompareRules::default()),
             ["-1 [YES]", "+1 [NO]", " 2 []NO", " 3 []YES"]
         );
     }
 
     #[test]
     fn lines_within_the_tolerance_are_not_marked() {
-        let rules = Rules { tolerance: Some(0.01), ..Rules::default() };
+        let rules = CompareRules { tolerance: Some(0.01), ..CompareRules::default() };
         assert_eq!(
             shown("1.001 5.0\n2.001\n", "1.0 3.0\n2.0\n", rules),
             ["-1 1.0 [3.0]", "+1 1.001 [5.0]", " 2 []2.001"]
@@ -176,7 +179,10 @@ mod tests {
 
     #[test]
     fn whitespace_at_fault_is_drawn() {
-        assert_eq!(shown("1  2\n", "1 2\n", Rules::default()), ["-1 1[·]2", "+1 1[··]2"]);
-        assert_eq!(shown("1", "1\n", Rules { mode: Mode::Exact, ..Rules::default() }), ["-1 1[⏎]", "+1 []1"]);
+        assert_eq!(shown("1  2\n", "1 2\n", CompareRules::default()), ["-1 1[·]2", "+1 1[··]2"]);
+        assert_eq!(
+            shown("1", "1\n", CompareRules { mode: Mode::Exact, ..CompareRules::default() }),
+            ["-1 1[⏎]", "+1 []1"]
+        );
     }
 }

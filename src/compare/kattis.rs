@@ -1,6 +1,6 @@
 //! The rules of the default output validator of Kattis packages.
 
-use super::{Mode, Rules, number};
+use super::{CompareRules, Mode, number};
 use crate::text::quote;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -10,7 +10,7 @@ pub struct Kattis {
     relative: Option<f64>,
 }
 
-impl Rules {
+impl CompareRules {
     /// From that validator's arguments, of which the last wins.
     pub fn kattis(args: &[String]) -> Result<Self, String> {
         let (mut mode, mut kattis, mut args) = (Mode::Tokens, Kattis::default(), args.iter());
@@ -71,7 +71,7 @@ fn float(token: &[u8]) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Rules, compare};
+    use super::super::{CompareRules, compare};
 
     #[test]
     fn each_flag_means_what_the_format_says() {
@@ -87,7 +87,7 @@ mod tests {
             ("float_relative_tolerance 0.1", "0.01", "0", false),
             ("float_tolerance 1", "nan", "1", false),
         ] {
-            let rules = Rules::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap();
+            let rules = CompareRules::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap();
             let mismatch = compare(&output.as_bytes().into(), &answer.as_bytes().into(), rules).unwrap();
             assert_eq!(mismatch.is_none(), accepted, "{flags}: {output} for {answer}");
         }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::cursor::Cursor;
-use super::{Kind, Mismatch, Spot, is_space, lines};
+use super::{Mismatch, MismatchKind, Spot, is_space, lines};
 use crate::blob::Blob;
 use crate::text::quote;
 
@@ -18,14 +18,14 @@ pub fn describe(output: &Blob, answer: &Blob, mismatch: &Mismatch) -> io::Result
     let place = format!("line {line}{}", within.into_iter().flatten().collect::<String>());
     let shown = |token: &[u8]| if token.is_empty() { "nothing more".to_owned() } else { quote(token) };
     Ok(match mismatch.kind {
-        Kind::Whitespace => format!("line {line}: the tokens are right, but not the whitespace"),
-        Kind::ShortLine => format!("line {line} ends early: expected {}", quote(expected)),
-        Kind::LongLine => format!("line {line} is too long: {} is extra", quote(got)),
-        Kind::Token if output.is_empty() => format!("no output: expected {}", quote(expected)),
-        Kind::Token if got.is_empty() && only_space_from(output, mismatch.output.mark.start)? => {
+        MismatchKind::Whitespace => format!("line {line}: the tokens are right, but not the whitespace"),
+        MismatchKind::ShortLine => format!("line {line} ends early: expected {}", quote(expected)),
+        MismatchKind::LongLine => format!("line {line} is too long: {} is extra", quote(got)),
+        MismatchKind::Token if output.is_empty() => format!("no output: expected {}", quote(expected)),
+        MismatchKind::Token if got.is_empty() && only_space_from(output, mismatch.output.mark.start)? => {
             format!("the output ends early: expected {}", quote(expected))
         }
-        Kind::Token => format!("{place}: expected {}, got {}", shown(&expected), shown(&got)),
+        MismatchKind::Token => format!("{place}: expected {}, got {}", shown(&expected), shown(&got)),
     })
 }
 
@@ -51,7 +51,7 @@ fn place_in_line(blob: &Blob, position: u64) -> io::Result<(u64, u64)> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Rules, compare};
+    use super::super::{CompareRules, compare};
     use super::*;
 
     #[test]
@@ -68,7 +68,7 @@ mod tests {
             (&format!("{long}각"), &format!("{long}간"), "line 1, character 31: expected `간`, got `각`"),
         ] {
             let (output, answer) = (output.as_bytes().into(), answer.as_bytes().into());
-            let mismatch = compare(&output, &answer, Rules::default()).unwrap().unwrap();
+            let mismatch = compare(&output, &answer, CompareRules::default()).unwrap().unwrap();
             assert_eq!(describe(&output, &answer, &mismatch).unwrap(), message);
         }
     }

@@ -10,7 +10,7 @@ mod walk;
 
 use std::ops::Range;
 
-pub use excerpt::{Excerpt, Row, Side};
+pub use excerpt::{DiffRow, Excerpt, Side};
 pub use message::describe;
 pub use number::decimal;
 pub use walk::compare;
@@ -25,7 +25,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Rules {
+pub struct CompareRules {
     pub mode: Mode,
     /// Absolute or relative.
     pub tolerance: Option<f64>,
@@ -33,12 +33,12 @@ pub struct Rules {
     pub kattis: Option<kattis::Kattis>,
 }
 
-impl Rules {
+impl CompareRules {
     pub const TOKENS: Self = Self { mode: Mode::Tokens, tolerance: None, kattis: None };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum MismatchKind {
     /// The two tokens differ, or one side has no more.
     Token,
     /// The output's line ends where the answer's goes on.
@@ -51,7 +51,7 @@ pub enum Kind {
 /// The first difference that matters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mismatch {
-    pub kind: Kind,
+    pub kind: MismatchKind,
     pub output: Spot,
     pub answer: Spot,
 }

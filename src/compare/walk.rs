@@ -4,11 +4,11 @@ use std::io;
 use std::ops::Range;
 
 use super::cursor::Cursor;
-use super::{Kind, Mismatch, Mode, Rules, Spot, is_space, number};
+use super::{CompareRules, Mismatch, MismatchKind, Mode, Spot, is_space, number};
 use crate::blob::Blob;
 
 /// The first wrong token; or, if there is none, the first whitespace that `rules` do not forgive.
-pub fn compare(output: &Blob, answer: &Blob, rules: Rules) -> io::Result<Option<Mismatch>> {
+pub fn compare(output: &Blob, answer: &Blob, rules: CompareRules) -> io::Result<Option<Mismatch>> {
     let mut walk = Walk { output: Cursor::at(output, 0), answer: Cursor::at(answer, 0), rules };
     let mut layout = None;
     while walk.skip_to_difference()? {
@@ -62,7 +62,7 @@ impl Step {
 struct Walk<'a> {
     output: Cursor<'a>,
     answer: Cursor<'a>,
-    rules: Rules,
+    rules: CompareRules,
 }
 
 impl Walk<'_> {
@@ -97,7 +97,7 @@ impl Walk<'_> {
         if self.same(ours, theirs)? {
             return Ok(true);
         }
-        let Rules { tolerance, kattis, .. } = self.rules;
+        let CompareRules { tolerance, kattis, .. } = self.rules;
         if kattis.is_some_and(|kattis| kattis.ignores_case()) && self.same_but_for_case(ours, theirs)? {
             return Ok(true);
         }
@@ -143,21 +143,21 @@ impl Walk<'_> {
     fn wrong_token(&mut self, ours: Step, theirs: Step, lines_agree: bool) -> io::Result<Mismatch> {
         let one_ended = ours.token.is_empty() || theirs.token.is_empty();
         let kind = match ours.newlines.cmp(&theirs.newlines) {
-            std::cmp::Ordering::Greater if lines_agree && !one_ended => Kind::ShortLine,
-            std::cmp::Ordering::Less if lines_agree && !one_ended => Kind::LongLine,
-            _ => Kind::Token,
+            std::cmp::Ordering::Greater if lines_agree && !one_ended => MismatchKind::ShortLine,
+            std::cmp::Ordering::Less if lines_agree && !one_ended => MismatchKind::LongLine,
+            _ => MismatchKind::Token,
         };
-        let anchors = if kind == Kind::Token && !one_ended {
+        let anchors = if kind == MismatchKind::Token && !one_ended {
             (ours.token.start, theirs.token.start)
         } else {
             self.aligned(&ours, &theirs)?
         };
         let (mut output, mut answer) =
             (Spot { anchor: anchors.0, mark: ours.token }, Spot { anchor: anchors.1, mark: theirs.token });
-        if kind == Kind::ShortLine || output.mark.is_empty() {
+        if kind == MismatchKind::ShortLine || output.mark.is_empty() {
             output.mark = output.anchor..output.anchor;
         }
-        if kind == Kind::LongLine || answer.mark.is_empty() {
+        if kind == MismatchKind::LongLine || answer.mark.is_empty() {
             answer.mark = answer.anchor..answer.anchor;
         }
         self.narrow(&mut output, &mut answer)?;
@@ -192,7 +192,7 @@ impl Walk<'_> {
             self.aligned(ours, theirs)?
         };
         let spot = |start, end| Spot { anchor: start, mark: start..end };
-        Ok(Mismatch { kind: Kind::Whitespace, output: spot(starts.0, ends.0), answer: spot(starts.1, ends.1) })
+        Ok(Mismatch { kind: MismatchKind::Whitespace, output: spot(starts.0, ends.0), answer: spot(starts.1, ends.1) })
     }
 }
 
@@ -215,12 +215,12 @@ mod tests {
 
     use super::super::{Excerpt, Side, describe, tokens};
     use super::*;
-    use crate::blob::{CHUNK, Shelf};
+    use crate::blob::{BlobFile, CHUNK};
 
     fn outcome(output: &Blob, answer: &Blob, mode: Mode) -> &'static str {
-        match compare(output, answer, Rules { mode, tolerance: None, kattis: None }).unwrap() {
+        match compare(output, answer, CompareRules { mode, tolerance: None, kattis: None }).unwrap() {
             None => "AC",
-            Some(Mismatch { kind: Kind::Whitespace, .. }) => "PE",
+            Some(Mismatch { kind: MismatchKind::Whitespace, .. }) => "PE",
             Some(_) => "WA",
         }
     }
@@ -270,13 +270,13 @@ mod tests {
             let lead = straddle.map_or(String::new(), |short| "x".repeat(CHUNK - short));
             let (output, answer) = (lead.clone() + &output, lead + &answer);
             let blob = |text: &str| match straddle {
-                Some(_) => Shelf::new().unwrap().put(&text.as_bytes().into()).unwrap(),
+                Some(_) => BlobFile::new().unwrap().put(&text.as_bytes().into()).unwrap(),
                 None => text.as_bytes().into(),
             };
             let (ours, theirs) = (blob(&output), blob(&answer));
             for mode in [Mode::Lines, Mode::Tokens, Mode::Exact] {
                 prop_assert_eq!(outcome(&ours, &theirs, mode), model(&output, &answer, mode));
-                let rules = Rules { mode, tolerance: None, kattis: None };
+                let rules = CompareRules { mode, tolerance: None, kattis: None };
                 if let Some(mismatch) = compare(&ours, &theirs, rules).unwrap() {
                     prop_assert!(!describe(&ours, &theirs, &mismatch).unwrap().is_empty());
                     let excerpt = Excerpt::around(&ours, &theirs, &mismatch, rules).unwrap();

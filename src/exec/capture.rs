@@ -9,7 +9,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{OFlags, Uid};
 use rustix::io::{Errno, retry_on_intr};
 
-use super::Limits;
+use super::RunLimits;
 use crate::blob::{Blob, Spool};
 
 /// How much of each end of stderr is kept: compilers explain at the start, crashes at the end.
@@ -18,7 +18,7 @@ pub const READ_SIZE: usize = 64 * 1024;
 
 pub struct Capture {
     pipes: [Pipe; 2],
-    limits: Limits,
+    limits: RunLimits,
     stdout: Spool,
     stderr: Ends,
     buffer: Vec<u8>,
@@ -43,7 +43,7 @@ impl Pipe {
 }
 
 impl Capture {
-    pub fn new(limits: &Limits, stdout: Spool, user: Option<u32>) -> io::Result<Self> {
+    pub fn new(limits: &RunLimits, stdout: Spool, user: Option<u32>) -> io::Result<Self> {
         Ok(Self {
             pipes: [Pipe::new(user)?, Pipe::new(user)?],
             limits: *limits,

@@ -13,7 +13,7 @@ use rustix::fs::OFlags;
 use rustix::io::{Errno, retry_on_intr};
 
 use super::capture::{Ends, Pipe, READ_SIZE};
-use super::{Command, Limits, Run, Sandbox, Stop, Usage};
+use super::{Command, RunLimits, RunOutput, Sandbox, Stop, Usage};
 use crate::blob::Blob;
 
 /// An interactor whose output is closed has usually ended, and the news of that takes a moment.
@@ -32,12 +32,12 @@ pub enum Speaker {
 pub struct Party<'a> {
     pub sandbox: &'a Sandbox,
     pub command: Command,
-    pub limits: Limits,
+    pub limits: RunLimits,
 }
 
 pub struct Dialogue {
-    pub solution: Run,
-    pub interactor: Run,
+    pub solution: RunOutput,
+    pub interactor: RunOutput,
     pub interactor_ended_first: bool,
 }
 
@@ -118,8 +118,8 @@ impl<'a> End<'a> {
         Ok(())
     }
 
-    fn into_run(self, usage: Usage) -> Run {
-        Run { usage, stdout: Blob::default(), stderr: self.errors.finish() }
+    fn into_run(self, usage: Usage) -> RunOutput {
+        RunOutput { usage, stdout: Blob::default(), stderr: self.errors.finish() }
     }
 }
 

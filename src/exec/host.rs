@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::sandbox::Departed;
-use super::{Policy, Sandbox, portable};
+use super::{Sandbox, SandboxPolicy, portable};
 use crate::diagnostic::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,11 +43,11 @@ pub struct Host {
     #[cfg(target_os = "linux")]
     linux: super::linux::Launcher,
     /// From the first sandbox on.
-    record: Mutex<Option<Record>>,
+    record: Mutex<Option<IsolationStatus>>,
 }
 
 #[derive(Clone, Default)]
-pub struct Record {
+pub struct IsolationStatus {
     /// What every sandbox so far had, and by which means.
     pub in_force: Vec<(Protection, &'static str)>,
     /// Why stronger means were passed over.
@@ -75,7 +75,7 @@ impl Host {
         self.isolation != Isolation::None && !Self::is_portable()
     }
 
-    pub fn record(&self) -> Record {
+    pub fn record(&self) -> IsolationStatus {
         self.lock().clone().unwrap_or_default()
     }
 
@@ -90,7 +90,7 @@ impl Host {
         Protection::ALL.into_iter().filter(|protection| wanted && !in_force.contains(protection)).collect()
     }
 
-    pub fn start(&self, policy: &Policy) -> Result<Sandbox> {
+    pub fn start(&self, policy: &SandboxPolicy) -> Result<Sandbox> {
         let (sandbox, held) = self
             .launch(policy)
             .map_err(|why| Error::judge(format!("the sandbox did not start: {why}")).help("run `pansa doctor`"))?;
@@ -107,15 +107,15 @@ impl Host {
         Ok(sandbox)
     }
 
-    fn launch(&self, policy: &Policy) -> std::io::Result<(Sandbox, Record)> {
+    fn launch(&self, policy: &SandboxPolicy) -> std::io::Result<(Sandbox, IsolationStatus)> {
         #[cfg(target_os = "linux")]
         if !Self::is_portable() {
             return self.linux.start(policy, self.is_isolating(), &self.departed);
         }
-        Ok((portable::start(policy, &self.departed)?, Record::default()))
+        Ok((portable::start(policy, &self.departed)?, IsolationStatus::default()))
     }
 
-    fn lock(&self) -> MutexGuard<'_, Option<Record>> {
+    fn lock(&self) -> MutexGuard<'_, Option<IsolationStatus>> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -55,7 +55,7 @@ pub fn own_binary() -> io::Result<PathBuf> {
 
 /// What every run in a sandbox may see and use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Policy {
+pub struct SandboxPolicy {
     /// Appears, read-only, at [`Sandbox::program_dir`].
     pub program: Option<PathBuf>,
     /// Readable besides the system's libraries.
@@ -78,7 +78,7 @@ pub struct Command {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Limits {
+pub struct RunLimits {
     pub cpu: Duration,
     /// Time spent waiting for a free core does not count.
     pub wall: Duration,
@@ -90,7 +90,7 @@ pub struct Limits {
     pub stack: Option<u64>,
 }
 
-impl Limits {
+impl RunLimits {
     /// Far above the memory limit, so that a stack runs into that limit before it overflows.
     pub fn stack(&self) -> u64 {
         rlimit::stack_size(self.memory).min(self.stack.unwrap_or(u64::MAX))
@@ -127,7 +127,7 @@ pub struct Usage {
 
 impl Usage {
     /// How it ended, as the rest of a sentence about the program.
-    pub fn describe_end(&self, limits: &Limits) -> String {
+    pub fn describe_end(&self, limits: &RunLimits) -> String {
         match (self.stop, self.status) {
             (Some(Stop::Cpu), _) => format!("used more than {} of CPU time", Time(limits.cpu)),
             (Some(Stop::Wall), _) => {
@@ -144,7 +144,7 @@ impl Usage {
 }
 
 #[derive(Debug)]
-pub struct Run {
+pub struct RunOutput {
     pub usage: Usage,
     /// At most one byte more than its limit.
     pub stdout: Blob,

@@ -14,7 +14,7 @@ use std::time::Duration;
 use super::capture::Capture;
 use super::wire::{self, Finished, Ready, Reply, Request};
 use super::workdir::Pristine;
-use super::{Command, Limits, Run, Usage, portable, step};
+use super::{Command, RunLimits, RunOutput, Usage, portable, step};
 use crate::blob::{Blob, Spool};
 
 pub struct Sandbox {
@@ -125,7 +125,7 @@ impl Sandbox {
         step("emptying the working folder", self.pristine.restore(&self.work))
     }
 
-    pub fn run(&mut self, command: Command, limits: &Limits, stdin: &Blob, stdout: Spool) -> io::Result<Run> {
+    pub fn run(&mut self, command: Command, limits: &RunLimits, stdin: &Blob, stdout: Spool) -> io::Result<RunOutput> {
         let stdin = self.copy_for_reading(stdin)?;
         let mut capture = Capture::new(limits, stdout, self.user)?;
         let [stdout, stderr] = capture.write_ends();
@@ -136,7 +136,7 @@ impl Sandbox {
         }
         let usage = self.end()?;
         let (stdout, stderr) = step("keeping the output", captured.and_then(|_| capture.finish()))?;
-        Ok(Run { usage, stdout, stderr })
+        Ok(RunOutput { usage, stdout, stderr })
     }
 
     /// A regular file, since fast readers map it and Node reopens it.
@@ -156,7 +156,7 @@ impl Sandbox {
         filled(tempfile::tempfile()?)
     }
 
-    pub(super) fn begin(&self, command: Command, limits: &Limits, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
+    pub(super) fn begin(&self, command: Command, limits: &RunLimits, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
         wire::send(self.socket(), &Request::Run(command, *limits), &streams)
     }
 

@@ -14,7 +14,7 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Limits, Usage};
+use super::{Command, RunLimits, Usage};
 
 const CONTROL_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
@@ -35,7 +35,7 @@ pub struct Ready {
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Carries stdin, stdout and stderr, and is answered by [`Finished`].
-    Run(Command, Limits),
+    Run(Command, RunLimits),
     /// The run has printed too much, or no longer matters. Ignored if it is already over.
     Stop,
     /// Adds to the wall limit of the run that is going on, if one is.

@@ -12,7 +12,7 @@ use rustix::io::Errno;
 use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
 
-use super::Policy;
+use super::SandboxPolicy;
 
 const FOLDER: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
 
@@ -32,7 +32,7 @@ pub struct HostFolder {
 }
 
 impl HostFolder {
-    pub fn create(temp_dir: &Path, policy: &Policy, user: Option<u32>) -> io::Result<Self> {
+    pub fn create(temp_dir: &Path, policy: &SandboxPolicy, user: Option<u32>) -> io::Result<Self> {
         let root = tempfile::Builder::new().prefix("pansa-").tempdir_in(temp_dir.canonicalize()?)?.keep();
         let mut folder = Self { work: root.join("work"), program: root.join("program"), root };
 

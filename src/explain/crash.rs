@@ -2,24 +2,24 @@
 
 use std::time::Duration;
 
-use super::{Suspect, trace};
+use super::{FailedProgram, trace};
 use crate::blob::Blob;
-use crate::exec::{Limits, Run, Status};
+use crate::exec::{RunLimits, RunOutput, Status};
 use crate::hint::{Hint, HintKind};
-use crate::judge::Case;
-use crate::program::{Feed, Instance, Program, Source};
+use crate::judge::RunData;
+use crate::program::{Program, RunInput, SandboxedProgram, Source};
 use crate::units::{GIB, Size};
 
 const NO_END: &str = "Does the recursion always end?";
 
-pub fn explain(suspect: Suspect<'_>, case: &Case) -> Vec<Hint> {
-    let language = &suspect.source.language;
-    let mut hints = Vec::from_iter(from_trace(suspect.source, &case.stderr));
+pub fn explain(failed: FailedProgram<'_>, case: &RunData) -> Vec<Hint> {
+    let language = &failed.source.language;
+    let mut hints = Vec::from_iter(from_trace(failed.source, &case.stderr));
     if language.stack_overflow.as_ref().is_some_and(|marker| marker.is_in(&case.stderr)) {
         let remedy = language.stack_advice.as_deref().unwrap_or_default();
         hints.push(HintKind::StackOverflow.says(format!("The calls went too deep. {NO_END} {remedy}").trim_end()));
     }
-    hints.extend(sanitize(suspect, &case.input, true));
+    hints.extend(sanitize(failed, &case.input, true));
     hints
 }
 
@@ -30,23 +30,25 @@ fn from_trace(source: &Source, stderr: &[u8]) -> Option<Hint> {
     trace::source_line(source, &stderr[start..], &cause)
 }
 
-fn run(suspect: Suspect<'_>, program: &Program, input: &Blob, limits: Limits) -> Option<Run> {
-    Instance::new(program, suspect.workshop).run(Feed { stdin: Some(input), ..Feed::default() }, &limits).ok()
+fn run(failed: FailedProgram<'_>, program: &Program, input: &Blob, limits: RunLimits) -> Option<RunOutput> {
+    SandboxedProgram::new(program, failed.toolchains)
+        .run(RunInput { stdin: Some(input), ..RunInput::default() }, &limits)
+        .ok()
 }
 
 /// After MLE. If it crashes once its stack may have only half the limit, the stack took the memory.
-pub fn deep_stack(suspect: Suspect<'_>, input: &Blob) -> Vec<Hint> {
-    if !suspect.can_rerun {
+pub fn deep_stack(failed: FailedProgram<'_>, input: &Blob) -> Vec<Hint> {
+    if !failed.can_rerun {
         return Vec::new();
     }
-    let (language, half) = (&suspect.source.language, suspect.limits.memory / 2);
+    let (language, half) = (&failed.source.language, failed.limits.memory / 2);
     // A runtime that names the overflow needs room to unwind; a bare segfault proves it only within the limit.
-    let memory = suspect.limits.memory * if language.stack_overflow.is_some() { 4 } else { 1 };
-    let limits = Limits { stack: Some(half), memory, ..suspect.limits.strict() };
+    let memory = failed.limits.memory * if language.stack_overflow.is_some() { 4 } else { 1 };
+    let limits = RunLimits { stack: Some(half), memory, ..failed.limits.strict() };
     let limited = language.stack_limiter.as_ref().and_then(|text| {
-        suspect.workshop.build(&suspect.source.with_unit(&text.replace("{stack_bytes}", &half.to_string()))).ok()?.ok()
+        failed.toolchains.build(&failed.source.with_unit(&text.replace("{stack_bytes}", &half.to_string()))).ok()?.ok()
     });
-    let Some(run) = run(suspect, limited.as_ref().unwrap_or(suspect.program), input, limits) else { return Vec::new() };
+    let Some(run) = run(failed, limited.as_ref().unwrap_or(failed.program), input, limits) else { return Vec::new() };
     let has_overflowed = language
         .stack_overflow
         .as_ref()
@@ -56,23 +58,23 @@ pub fn deep_stack(suspect: Suspect<'_>, input: &Blob) -> Vec<Hint> {
     }
     let text = format!(
         "The stack took more than half of the {}, by deep recursion or large local arrays. {NO_END}",
-        Size(suspect.limits.memory)
+        Size(failed.limits.memory)
     );
-    let line = from_trace(suspect.source, &run.stderr)
-        .or_else(|| trace::source_line(suspect.source, &report(suspect, input, Some(half))?, "the stack overflows"));
+    let line = from_trace(failed.source, &run.stderr)
+        .or_else(|| trace::source_line(failed.source, &report(failed, input, Some(half))?, "the stack overflows"));
     [HintKind::StackOverflow.says(text)].into_iter().chain(line).collect()
 }
 
 /// What a build with sanitizers and library assertions prints, from where its report begins.
-fn report(suspect: Suspect<'_>, input: &Blob, stack: Option<u64>) -> Option<String> {
-    let program = suspect.workshop.build(&suspect.source.sanitized().filter(|_| suspect.can_rerun)?).ok()?.ok()?;
-    let strict = suspect.limits.strict();
+fn report(failed: FailedProgram<'_>, input: &Blob, stack: Option<u64>) -> Option<String> {
+    let program = failed.toolchains.build(&failed.source.sanitized().filter(|_| failed.can_rerun)?).ok()?.ok()?;
+    let strict = failed.limits.strict();
     let cpu = (strict.cpu * 2).max(Duration::from_secs(2));
     let run = run(
-        suspect,
+        failed,
         &program,
         input,
-        Limits { cpu, wall: cpu + cpu / 2, memory: strict.memory * 3 + GIB / 2, stack, ..strict },
+        RunLimits { cpu, wall: cpu + cpu / 2, memory: strict.memory * 3 + GIB / 2, stack, ..strict },
     )?;
     let stderr = String::from_utf8_lossy(&run.stderr).into_owned();
     let marks = [": runtime error: ", "Assertion ", "terminate called", "ERROR: AddressSanitizer: "];
@@ -82,8 +84,8 @@ fn report(suspect: Suspect<'_>, input: &Blob, stack: Option<u64>) -> Option<Stri
         .then(|| stderr[stderr[..start].rfind('\n').unwrap_or(0)..].to_owned())
 }
 
-pub fn sanitize(suspect: Suspect<'_>, input: &Blob, has_crashed: bool) -> Vec<Hint> {
-    let Some(report) = report(suspect, input, None) else { return Vec::new() };
+pub fn sanitize(failed: FailedProgram<'_>, input: &Blob, has_crashed: bool) -> Vec<Hint> {
+    let Some(report) = report(failed, input, None) else { return Vec::new() };
     let after = |mark: &str| report.split_once(mark).and_then(|(_, rest)| rest.lines().next());
     let fault = after("ERROR: AddressSanitizer: ").and_then(|rest| rest.split([' ', ':']).next()).unwrap_or_default();
     let access = if report.contains("WRITE") { "a write" } else { "a read" };
@@ -107,7 +109,7 @@ pub fn sanitize(suspect: Suspect<'_>, input: &Blob, has_crashed: bool) -> Vec<Hi
         (_, other) if other.ends_with("flow") => format!("{access} beyond the end of an array"),
         (_, other) => format!("a memory error ({other})"),
     };
-    let line = trace::source_line(suspect.source, &report, &cause);
+    let line = trace::source_line(failed.source, &report, &cause);
     let general = match () {
         () if cause == "the stack overflows" => {
             Some(HintKind::StackOverflow.says(format!("The stack overflowed. {NO_END}")))

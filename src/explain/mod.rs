@@ -8,15 +8,15 @@ mod trace;
 pub use pasted::pasted_characters;
 
 use crate::hint::{Hint, HintKind};
-use crate::judge::{Judged, Transcript};
+use crate::judge::{JudgedRun, Transcript};
 use crate::problem::Limits;
-use crate::program::{Program, Source, Workshop};
+use crate::program::{Program, Source, Toolchains};
 use crate::verdict::Verdict;
 
 /// A solution that failed.
 #[derive(Clone, Copy)]
-pub struct Suspect<'a> {
-    pub workshop: &'a Workshop,
+pub struct FailedProgram<'a> {
+    pub toolchains: &'a Toolchains,
     pub source: &'a Source,
     pub program: &'a Program,
     pub limits: Limits,
@@ -25,22 +25,22 @@ pub struct Suspect<'a> {
 }
 
 /// May rebuild the solution and run it again. Whatever goes wrong in that only costs a hint.
-pub fn explain(suspect: Suspect<'_>, failure: &Judged) -> Vec<Hint> {
-    let Judged { case, finding, measured } = failure;
-    let mut hints = match finding.verdict {
+pub fn explain(failed: FailedProgram<'_>, failure: &JudgedRun) -> Vec<Hint> {
+    let JudgedRun { case, judgement, measured } = failure;
+    let mut hints = match judgement.verdict {
         Verdict::Wa | Verdict::Pe => {
-            let may_wrap = !suspect.source.language.unbounded_integers;
-            let seen = case.rules.and_then(|_| output::explain(case, finding.verdict, may_wrap));
+            let may_wrap = !failed.source.language.unbounded_integers;
+            let seen = case.rules.and_then(|_| output::explain(case, judgement.verdict, may_wrap));
             // Where only the form is wrong, the computation is not.
             let is_computed_right =
                 seen.as_ref().is_some_and(|hint| !matches!(hint.kind, HintKind::Overflow | HintKind::NoOutput));
             seen.into_iter()
-                .chain(if is_computed_right { Vec::new() } else { crash::sanitize(suspect, &case.input, false) })
+                .chain(if is_computed_right { Vec::new() } else { crash::sanitize(failed, &case.input, false) })
                 .collect()
         }
-        Verdict::Re => crash::explain(suspect, case),
-        Verdict::Mle => crash::deep_stack(suspect, &case.input),
-        Verdict::Tle if measured.cpu < suspect.limits.time / 2 => vec![idle(case.transcript.as_ref())],
+        Verdict::Re => crash::explain(failed, case),
+        Verdict::Mle => crash::deep_stack(failed, &case.input),
+        Verdict::Tle if measured.cpu < failed.limits.time / 2 => vec![idle(case.transcript.as_ref())],
         _ => Vec::new(),
     };
     let mut seen = Vec::new();

@@ -2,7 +2,7 @@
 
 use crate::compare::{decimal, tokens};
 use crate::hint::{Hint, HintKind};
-use crate::judge::Case;
+use crate::judge::RunData;
 use crate::text::quote;
 use crate::units::MIB;
 use crate::verdict::Verdict;
@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 /// Larger outputs get no hint: a claim about all of one needs all of it in memory.
 const LARGEST: u64 = 4 * MIB;
 
-pub fn explain(case: &Case, verdict: Verdict, may_wrap: bool) -> Option<Hint> {
+pub fn explain(case: &RunData, verdict: Verdict, may_wrap: bool) -> Option<Hint> {
     if case.output.is_empty() && !case.answer.is_empty() {
         return Some(no_output());
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::hint::{Hint, HintKind};
-use crate::program::{CompileError, Source, Workshop};
+use crate::program::{CompileError, Source, Toolchains};
 
 const MOST_LINES: usize = 8;
 
@@ -49,7 +49,7 @@ fn mend(text: &str, line_comment: &str) -> (String, Vec<(usize, char)>) {
     (mended, found)
 }
 
-pub fn pasted_characters(workshop: &Workshop, source: &Source, failure: &CompileError) -> Option<Hint> {
+pub fn pasted_characters(toolchains: &Toolchains, source: &Source, failure: &CompileError) -> Option<Hint> {
     let (mut plain, mut places, mut letters) = (source.clone(), Vec::new(), BTreeSet::new());
     for file in source.files.keys().filter(|file| source.language.is_source_or_header(file) || **file == source.main) {
         let (mended, found) = mend(&source.text(file), source.language.line_comment.as_deref().unwrap_or("//"));
@@ -76,7 +76,7 @@ pub fn pasted_characters(workshop: &Workshop, source: &Source, failure: &Compile
         output.lines().find(|line| line.to_lowercase().contains("error")).map(|line| line.replace(char::is_numeric, ""))
     };
     let is_cause = !letters.is_empty()
-        && workshop
+        && toolchains
             .build(&plain)
             .ok()?
             .err()

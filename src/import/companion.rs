@@ -9,7 +9,7 @@ use super::root::name_of;
 use super::unsupported;
 use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
-use crate::store::{Cache, Entry};
+use crate::store::{Cache, CacheEntry};
 use crate::text::{quote, read_text};
 use crate::units::{MIB, Size, Time};
 
@@ -127,7 +127,7 @@ fn read_saved(path: &Path) -> Result<Sent> {
 }
 
 /// A `.prob` file, with the entry that holds its tests.
-pub fn read_cph(path: &Path, cache: &Cache) -> Result<(Draft, Entry)> {
+pub fn read_cph(path: &Path, cache: &Cache) -> Result<(Draft, CacheEntry)> {
     let sent = read_saved(path)?;
     if sent.interactive || sent.custom_checker_path.as_ref().is_some_and(|checker| !checker.trim().is_empty()) {
         let what = if sent.interactive { "an interactive problem" } else { "cph's custom checker" };

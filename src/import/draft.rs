@@ -170,7 +170,7 @@ impl Draft {
         let mut tests: Vec<Test> = Vec::new();
         for case in &self.cases {
             let mut test = Test::new(case.name.clone(), case.input.clone().unwrap_or_default(), case.answer.clone());
-            Arc::make_mut(&mut test.setup).files.clone_from(&case.files);
+            Arc::make_mut(&mut test.options).files.clone_from(&case.files);
             tests.push(test);
         }
         tests.sort_by(|a, b| test_order(&a.name, &b.name));

@@ -25,25 +25,25 @@ use crate::diagnostic::{Error, Result};
 use crate::problem::child;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum PackageFormat {
     Kattis,
     Polygon,
     LibraryChecker,
     Numbered,
 }
 
-const MARKERS: [(&str, Format); 4] = [
-    (kattis::SPEC, Format::Kattis),
-    (kattis::DOMJUDGE, Format::Kattis),
-    (polygon::SPEC, Format::Polygon),
-    (library_checker::SPEC, Format::LibraryChecker),
+const MARKERS: [(&str, PackageFormat); 4] = [
+    (kattis::SPEC, PackageFormat::Kattis),
+    (kattis::DOMJUDGE, PackageFormat::Kattis),
+    (polygon::SPEC, PackageFormat::Polygon),
+    (library_checker::SPEC, PackageFormat::LibraryChecker),
 ];
 
 pub fn is_marker(path: &Path) -> bool {
     path.file_name().is_some_and(|name| MARKERS.iter().any(|(marker, _)| name.eq_ignore_ascii_case(marker)))
 }
 
-impl Format {
+impl PackageFormat {
     /// By the file that describes a package.
     pub fn of(dir: &Path) -> Result<Option<Self>> {
         let mut found: Option<(&str, Self)> = None;

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{MAX_TESTS, has_extension};
 use crate::store::archive::{self, Member};
-use crate::store::{Cache, Digest, Entry, Filling};
+use crate::store::{Cache, CacheEntry, Digest, EntryWriter};
 use crate::text::quote;
 use crate::units::{GIB, Size};
 
@@ -25,21 +25,21 @@ pub fn is_archive(path: &Path) -> bool {
     has_extension(path, "zip") || has_extension(path, "kpp")
 }
 
-pub fn unzip(path: &Path, cache: &Cache) -> Result<Entry> {
+pub fn unzip(path: &Path, cache: &Cache) -> Result<CacheEntry> {
     let mut key = Digest::default();
     Blob::open(path).and_then(|zip| key.add("zip").add_blob(&zip).map(drop)).cannot("read", path)?;
     let refuse = |why: String| Error::input(format!("cannot unpack {}: {why}", path.display()));
-    let Ok(entry) = cache.entry(&key, |filling| {
+    let Ok(entry) = cache.entry(&key, |writer| {
         let zip = ZipArchive::new(BufReader::new(File::open(path).cannot("read", path)?));
         zip.map_err(|error| error.to_string())
-            .and_then(|zip| unpack(zip, filling))
+            .and_then(|zip| unpack(zip, writer))
             .map(Ok::<(), Infallible>)
             .map_err(refuse)
     })?;
     Ok(entry)
 }
 
-fn unpack(mut zip: ZipArchive<BufReader<File>>, filling: &Filling) -> Result<(), String> {
+fn unpack(mut zip: ZipArchive<BufReader<File>>, writer: &EntryWriter) -> Result<(), String> {
     if zip.len() > MOST_FILES {
         return Err(format!("it has more than {MOST_FILES} files"));
     }
@@ -60,7 +60,7 @@ fn unpack(mut zip: ZipArchive<BufReader<File>>, filling: &Filling) -> Result<(),
             return Err(fault(&why));
         } else {
             let contents = zip.by_index(member.index).map_err(|error| fault(&error))?;
-            filling.put_exactly(&name, contents, member.size).map_err(|error| fault(&error))?;
+            writer.put_exactly(&name, contents, member.size).map_err(|error| fault(&error))?;
             files.insert(name.clone(), name);
         }
     }
@@ -78,7 +78,7 @@ fn unpack(mut zip: ZipArchive<BufReader<File>>, filling: &Filling) -> Result<(),
                     return Err(format!("its links make more than {MOST_FILES} files"));
                 }
                 if files.insert(name.clone(), original.clone()).is_none() {
-                    filling.link(&original, &name).map_err(|error| format!("{}: {error}", name.display()))?;
+                    writer.link(&original, &name).map_err(|error| format!("{}: {error}", name.display()))?;
                 }
             }
         }

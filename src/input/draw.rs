@@ -37,12 +37,12 @@ pub enum Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Plan {
+pub struct InputPlan {
     pub scale: Scale,
     pub shape: Shape,
 }
 
-impl Plan {
+impl InputPlan {
     /// For the test of a `[[generate]]` entry with that index, from 0: the most telling come first.
     pub fn nth(index: usize) -> Self {
         use {Scale::*, Shape::*};

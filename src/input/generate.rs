@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::draw::{Plan, Scale, Shape, Style};
+use super::draw::{InputPlan, Scale, Shape, Style};
 use super::expr::{Bounds, Number, Slot};
 use super::model::{Atom, Joint, Node, Order, Sequence, Total, Value};
 use super::random::Random;
@@ -20,7 +20,7 @@ enum Stuck {
     Huge(Slot),
 }
 
-pub fn generate(description: &Description, seed: u64, wanted: Plan) -> Result<Vec<u8>> {
+pub fn generate(description: &Description, seed: u64, wanted: InputPlan) -> Result<Vec<u8>> {
     let (mut random, mut spent) = (Random(seed), 0);
     let mut reason = (0, String::new());
     for attempt in 0..ATTEMPTS {
@@ -50,7 +50,7 @@ pub fn generate(description: &Description, seed: u64, wanted: Plan) -> Result<Ve
 }
 
 /// After dead ends, gives up the shape, and then more and more of the size.
-fn relaxed(wanted: Plan, attempt: usize, spent: usize) -> Plan {
+fn relaxed(wanted: InputPlan, attempt: usize, spent: usize) -> InputPlan {
     let scale = match wanted.scale {
         _ if attempt < 3 => wanted.scale,
         Scale::Largest | Scale::Random if attempt < 40 && spent < PATIENCE / 2 => Scale::Random,
@@ -58,7 +58,7 @@ fn relaxed(wanted: Plan, attempt: usize, spent: usize) -> Plan {
         _ if attempt % 50 == 49 => Scale::Random,
         _ => Scale::UpTo(2 + attempt as u32 % 50 * (attempt as u32 / 100 + 1) / 4),
     };
-    Plan {
+    InputPlan {
         scale,
         shape: if attempt == 0 {
             wanted.shape
@@ -72,7 +72,7 @@ fn relaxed(wanted: Plan, attempt: usize, spent: usize) -> Plan {
 
 struct Generator<'a> {
     description: &'a Description,
-    plan: Plan,
+    plan: InputPlan,
     random: &'a mut Random,
     values: Vec<Number>,
     styles: Vec<Style>,
@@ -86,7 +86,7 @@ struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    fn new(description: &'a Description, plan: Plan, random: &'a mut Random) -> Self {
+    fn new(description: &'a Description, plan: InputPlan, random: &'a mut Random) -> Self {
         let styles = description.variables.iter().map(|_| Style::new(plan.shape, random)).collect();
         let values = vec![Number::default(); description.variables.len()];
         Self {

@@ -19,7 +19,7 @@ mod shrink;
 mod tests;
 mod write;
 
-pub use draw::{Plan, Scale, Shape};
+pub use draw::{InputPlan, Scale, Shape};
 use model::{Node, Variable};
 pub use random::Random;
 pub use script::{Narrowing, Script};
@@ -55,12 +55,12 @@ impl Description {
     }
 
     /// The same for the same seed and plan, on every platform and in every later release.
-    pub fn generate(&self, seed: u64, plan: Plan) -> Result<Vec<u8>> {
+    pub fn generate(&self, seed: u64, plan: InputPlan) -> Result<Vec<u8>> {
         generate::generate(self, seed, plan)
     }
 
     /// Fails if no input fits, or if the largest would be huge.
     pub fn prove(&self) -> Result<()> {
-        self.generate(0, Plan { scale: Scale::Largest, shape: Shape::Random }).map(drop)
+        self.generate(0, InputPlan { scale: Scale::Largest, shape: Shape::Random }).map(drop)
     }
 }

@@ -57,7 +57,7 @@ fn the_same_seeds_give_the_same_inputs_for_ever() {
         for index in 0..14 {
             digest.add(
                 description
-                    .generate(index as u64, Plan::nth(index))
+                    .generate(index as u64, InputPlan::nth(index))
                     .unwrap_or_else(|error| panic!("{name} {index}: {error}")),
             );
         }
@@ -95,7 +95,8 @@ fn the_same_seeds_give_the_same_inputs_for_ever() {
 #[test]
 fn the_first_plans_hit_each_bound_and_the_telling_shapes() {
     let list = described("n: int 2..50; a: int -7..1e9 * n");
-    let lists: Vec<Vec<i128>> = (0..10).map(|index| numbers(&list.generate(1, Plan::nth(index)).unwrap())).collect();
+    let lists: Vec<Vec<i128>> =
+        (0..10).map(|index| numbers(&list.generate(1, InputPlan::nth(index)).unwrap())).collect();
     assert_eq!((&lists[2], &lists[3]), (&vec![2, -7, -7], &[vec![50], vec![1_000_000_000; 50]].concat()));
     let kinds = |list: &[i128]| list[1..].iter().collect::<BTreeSet<_>>().len();
     assert_eq!([kinds(&lists[5]), kinds(&lists[6]), kinds(&lists[7])], [1, 50, 2]);
@@ -104,7 +105,7 @@ fn the_first_plans_hit_each_bound_and_the_telling_shapes() {
     let tree = described("n: int 1..50; repeat n-1, tree: u: int 1..n, v: int 1..n");
     let widest = |shape| {
         let mut degrees = HashMap::<i128, usize>::new();
-        numbers(&tree.generate(1, Plan { scale: Scale::Largest, shape }).unwrap())[1..]
+        numbers(&tree.generate(1, InputPlan { scale: Scale::Largest, shape }).unwrap())[1..]
             .iter()
             .for_each(|&end| *degrees.entry(end).or_default() += 1);
         degrees.into_values().max().unwrap()
@@ -116,7 +117,7 @@ fn the_first_plans_hit_each_bound_and_the_telling_shapes() {
 fn a_bound_on_a_sum_is_reached_by_one_large_case_and_by_many_small() {
     let description = described("t: int 1..100; repeat t, sum n <= 1000: n: int 1..1000, a: int 0 * n");
     let sizes = |index| {
-        numbers(&description.generate(1, Plan::nth(index)).unwrap())
+        numbers(&description.generate(1, InputPlan::nth(index)).unwrap())
             .into_iter()
             .filter(|&it| it > 0)
             .collect::<Vec<_>>()
@@ -173,8 +174,9 @@ fn structures_shrink_to_their_core() {
     let classics = classics();
     let shrink = |name: &str, fails: &dyn Fn(&[i128]) -> bool| {
         let description = described(&classics[name].input);
-        let inputs = (0..)
-            .map(|seed| description.generate(seed, Plan { scale: Scale::UpTo(300), shape: Shape::Random }).unwrap());
+        let inputs = (0..).map(|seed| {
+            description.generate(seed, InputPlan { scale: Scale::UpTo(300), shape: Shape::Random }).unwrap()
+        });
         let input = inputs.take(99).find(|input| input.len() > 500 && fails(&numbers(input))).expect(name);
         numbers(shrunk(&description, &input, |input| fails(&numbers(input))).as_bytes())
     };
@@ -196,7 +198,7 @@ proptest! {
     #[test]
     fn whatever_is_generated_or_shrunk_validates(which in 0..classics().len(), seed: u64, cap in 1..25u32, odds in 1..6u64) {
         let description = described(&classics().into_values().nth(which).unwrap().input);
-        let input = description.generate(seed, Plan { scale: Scale::UpTo(cap), shape: Shape::Mixed }).unwrap();
+        let input = description.generate(seed, InputPlan { scale: Scale::UpTo(cap), shape: Shape::Mixed }).unwrap();
         prop_assert_eq!(objection(&description, &input), None);
         let (mut random, mut offers) = (Random(seed), 0);
         let smallest = shrunk(&description, &input, |_| { offers += 1; offers < 30 && random.next() % odds == 0 });

@@ -1,11 +1,11 @@
 //! What a checker or an interactor is given, and what its reply means, by each convention.
 
-use super::{Credit, Finding};
+use super::{Credit, Judgement};
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
-use crate::exec::{Limits, Run, Status, Usage};
-use crate::problem::{Check, MAX_TEST_SIZE, Protocol, ScoreUnit};
-use crate::program::Instance;
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::exec::{RunLimits, RunOutput, Status, Usage};
+use crate::problem::{CheckConfig, MAX_TEST_SIZE, Protocol, ScoreUnit};
+use crate::program::SandboxedProgram;
 use crate::text::{clip, quote, visible};
 use crate::verdict::Verdict;
 
@@ -43,15 +43,15 @@ pub struct Handover {
 /// A checker or an interactor that has just run.
 pub struct Reply<'a> {
     pub role: &'a str,
-    pub instance: &'a Instance<'a>,
-    pub run: &'a Run,
-    pub check: &'a Check,
-    pub limits: &'a Limits,
+    pub instance: &'a SandboxedProgram<'a>,
+    pub run: &'a RunOutput,
+    pub check: &'a CheckConfig,
+    pub limits: &'a RunLimits,
 }
 
 impl Reply<'_> {
     /// `is_worthless` says that the test carries no points, so that a score of none is no failure.
-    pub fn finding(&self, is_worthless: bool) -> Result<Finding> {
+    pub fn judgement(&self, is_worthless: bool) -> Result<Judgement> {
         let said = self.remarks()?;
         let first_line = |text: &[u8]| {
             clip(&visible(text.trim_ascii().split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii()), 500)
@@ -72,7 +72,7 @@ impl Reply<'_> {
             Verdict::Wa | Verdict::Pe if message.is_empty() => format!("the {} rejected the output", self.role),
             _ => message,
         };
-        Ok(Finding { verdict, message, credit: credit.filter(|_| verdict == Verdict::Ac), remarks, for_student })
+        Ok(Judgement { verdict, message, credit: credit.filter(|_| verdict == Verdict::Ac), remarks, for_student })
     }
 
     pub fn handover(&self) -> Result<Handover> {

@@ -1,7 +1,7 @@
 //! Turns measurements into a verdict.
 
-use super::Finding;
-use crate::exec::{Limits, Status, Stop, Usage};
+use super::Judgement;
+use crate::exec::{RunLimits, Status, Stop, Usage};
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
@@ -14,7 +14,7 @@ pub struct Conduct {
 }
 
 /// The verdict of a run that failed before its output mattered.
-pub fn failure(usage: &Usage, conduct: Conduct, limits: &Limits) -> Option<Finding> {
+pub fn failure(usage: &Usage, conduct: Conduct, limits: &RunLimits) -> Option<Judgement> {
     let failed = usage.status != Status::Exited(0);
     let (verdict, reason) = match usage.stop {
         Some(stop) => {
@@ -39,7 +39,7 @@ pub fn failure(usage: &Usage, conduct: Conduct, limits: &Limits) -> Option<Findi
         None if failed => (Verdict::Re, usage.describe_end(limits)),
         None => return None,
     };
-    Some(Finding::new(verdict, reason))
+    Some(Judgement::new(verdict, reason))
 }
 
 #[cfg(test)]
@@ -52,7 +52,7 @@ mod tests {
     #[test]
     fn the_limit_that_stopped_it_then_memory_time_output_and_exit() {
         let ms = Duration::from_millis;
-        let limits = Limits { cpu: ms(100), wall: ms(1200), memory: 100, stdout: 100, stderr: None, stack: None };
+        let limits = RunLimits { cpu: ms(100), wall: ms(1200), memory: 100, stdout: 100, stderr: None, stack: None };
         let (ok, code, killed) = (Status::Exited(0), Status::Exited(3), Status::Signaled(9));
         for (stop, status, cpu, memory, output_bytes, heap_ran_out, verdict) in [
             (None, ok, 100, 100, 100, false, None),
@@ -72,7 +72,7 @@ mod tests {
         ] {
             let usage = Usage { status, stop, cpu: ms(cpu), wall: ms(cpu), memory };
             let found = failure(&usage, Conduct { output_bytes, heap_ran_out }, &limits);
-            assert_eq!(found.map(|finding| finding.verdict), verdict, "{usage:?}");
+            assert_eq!(found.map(|judgement| judgement.verdict), verdict, "{usage:?}");
         }
     }
 }

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::{Examiner, Gate, Judged, Rulebook, Task, Trial, Validator, Validators};
+use super::{Examiner, JudgedRun, MachineLock, Rulebook, TestData, Trial, Validator, Validators};
 use crate::blob::Blob;
 use crate::diagnostic::Result;
-use crate::problem::{Problem, Setup};
-use crate::program::{Instance, Program, Workshop};
+use crate::problem::{Problem, TestOptions};
+use crate::program::{Program, SandboxedProgram, Toolchains};
 use crate::verdict::Verdict;
 
 /// The programs of a duel, from which each job starts its own.
 #[derive(Clone, Copy)]
 pub struct Pairing<'a> {
-    pub workshop: &'a Workshop,
+    pub toolchains: &'a Toolchains,
     pub problem: &'a Problem,
     pub rulebook: &'a Rulebook<'a>,
     pub validators: &'a Validators<'a>,
@@ -31,26 +31,26 @@ pub struct Duel<'a> {
 
 pub enum Bout {
     Passed,
-    Failed(Box<Judged>),
+    Failed(Box<JudgedRun>),
     /// The validator program's objection.
     Invalid(String),
-    OracleFailed(Box<Judged>),
+    OracleFailed(Box<JudgedRun>),
 }
 
 impl<'a> Pairing<'a> {
-    pub fn duel(&self, gate: &'a Gate) -> Duel<'a> {
+    pub fn duel(&self, machine: &'a MachineLock) -> Duel<'a> {
         let trial = |program: &'a Program| Trial {
-            instance: Instance::new(program, self.workshop),
+            instance: SandboxedProgram::new(program, self.toolchains),
             limits: self.problem.widest_limits(program.language.limits_key()),
-            gate,
+            machine,
         };
         let (solution, mut oracle) = (trial(self.solution), trial(self.oracle));
         oracle.limits.time = oracle.limits.time.min(self.oracle_time);
         Duel {
-            validator: self.validators.start(self.workshop),
+            validator: self.validators.start(self.toolchains),
             solution,
             oracle,
-            examiner: Examiner::new(self.rulebook, self.workshop),
+            examiner: Examiner::new(self.rulebook, self.toolchains),
         }
     }
 }
@@ -67,18 +67,18 @@ impl Duel<'_> {
         if let Some(why) = self.validator.ask(None, &input)? {
             return Ok(Bout::Invalid(why));
         }
-        let task = Task { input, answer: None, setup: &Setup::default(), files: Vec::new() };
+        let task = TestData { input, answer: None, options: &TestOptions::default(), files: Vec::new() };
         let right = self.examiner.produce(&mut self.oracle, task.clone())?;
-        if right.finding.verdict != Verdict::Ac {
+        if right.judgement.verdict != Verdict::Ac {
             return Ok(Bout::OracleFailed(Box::new(right)));
         }
         let judged =
-            self.examiner.judge(&mut self.solution, Task { answer: Some(right.case.answer), ..task.clone() })?;
+            self.examiner.judge(&mut self.solution, TestData { answer: Some(right.case.answer), ..task.clone() })?;
         // The case of a later pass has another input, which would not bring the failure back.
-        let case = super::Case { input: task.input, ..judged.case };
-        Ok(match judged.finding.verdict {
+        let case = super::RunData { input: task.input, ..judged.case };
+        Ok(match judged.judgement.verdict {
             Verdict::Ac => Bout::Passed,
-            _ => Bout::Failed(Box::new(Judged { case, ..judged })),
+            _ => Bout::Failed(Box::new(JudgedRun { case, ..judged })),
         })
     }
 }

@@ -4,9 +4,9 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Transcript};
+use super::{RunData, Transcript};
 use crate::blob::Blob;
-use crate::compare::{Excerpt, Rules, compare};
+use crate::compare::{CompareRules, Excerpt, compare};
 use crate::text::{clip, visible};
 
 const LINES: usize = 8;
@@ -68,7 +68,7 @@ fn shown(line: &[u8], columns: usize) -> String {
 
 impl Evidence {
     /// With a diff, if there are `rules` to find one by.
-    pub fn gather(case: &Case, rules: Option<Rules>, other_answers: bool) -> io::Result<Self> {
+    pub fn gather(case: &RunData, rules: Option<CompareRules>, other_answers: bool) -> io::Result<Self> {
         let mut diff = None;
         if let Some(rules) = rules
             && let Some(mismatch) = compare(&case.output, &case.answer, rules)?

@@ -17,7 +17,7 @@ use std::time::Duration;
 
 pub use duel::{Bout, Duel, Pairing};
 pub use evidence::{Evidence, Preview};
-pub use examiner::{Examiner, Task};
+pub use examiner::{Examiner, TestData};
 pub use expectation::shortfalls;
 pub use prospects::Prospects;
 pub use rulebook::Rulebook;
@@ -25,17 +25,17 @@ use schemars::JsonSchema;
 pub use score::{GroupScore, Score};
 use serde::{Deserialize, Serialize};
 pub use transcript::Transcript;
-pub use trial::{Gate, Trial};
+pub use trial::{MachineLock, Trial};
 pub use validator::{Validator, Validators};
 
 use crate::blob::Blob;
-use crate::compare::Rules;
+use crate::compare::CompareRules;
 use crate::diagnostic::Error;
 use crate::verdict::Verdict;
 
 /// A verdict and its reason.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
+pub struct Judgement {
     pub verdict: Verdict,
     pub message: String,
     /// Without one, an accepted test earns all that it is worth.
@@ -54,7 +54,7 @@ pub enum Credit {
     Points(f64),
 }
 
-impl Finding {
+impl Judgement {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
         Self { verdict, message: message.into(), credit: None, remarks: String::new(), for_student: None }
     }
@@ -62,26 +62,26 @@ impl Finding {
 
 /// All that one run read and wrote.
 #[derive(Clone, Debug, Default)]
-pub struct Case {
+pub struct RunData {
     pub input: Blob,
     pub answer: Blob,
     pub output: Blob,
     pub stderr: Vec<u8>,
     pub transcript: Option<Transcript>,
     /// By which output and answer differ, where it makes sense to hold them side by side.
-    pub rules: Option<Rules>,
+    pub rules: Option<CompareRules>,
 }
 
 /// A judged run, whole.
 #[derive(Clone, Debug)]
-pub struct Judged {
-    pub case: Case,
-    pub finding: Finding,
-    pub measured: Measured,
+pub struct JudgedRun {
+    pub case: RunData,
+    pub judgement: Judgement,
+    pub measured: Measurements,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Measured {
+pub struct Measurements {
     pub cpu: Duration,
     pub wall: Duration,
     pub memory: u64,
@@ -89,7 +89,7 @@ pub struct Measured {
     pub close: bool,
 }
 
-impl Measured {
+impl Measurements {
     /// The greatest of each figure.
     pub fn peak(all: impl IntoIterator<Item = Self>) -> Option<Self> {
         all.into_iter().reduce(|a, b| Self {
@@ -108,7 +108,7 @@ pub struct TestResult {
     pub visible: bool,
     pub verdict: Verdict,
     pub message: String,
-    pub measured: Option<Measured>,
+    pub measured: Option<Measurements>,
     pub evidence: Option<Box<Evidence>>,
     #[serde(default)]
     pub credit: Option<Credit>,

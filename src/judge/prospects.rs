@@ -97,9 +97,9 @@ mod tests {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, format!("tests = [{{ names = ['*'], points = 7 }}]\n{}", groups.concat())).unwrap();
             let tests = (0..TESTS).map(|name| Test::new(name.to_string(), "".into(), None)).collect();
-            let site = spec::Site { spec: Some(file.path()), tests: Some(tests), is_confined: false };
+            let location = spec::SpecLocation { spec: Some(file.path()), tests: Some(tests), is_confined: false };
             // Some make a group a part of two.
-            let Ok(problem) = spec::load(".".as_ref(), site, &[]) else { return Ok(()) };
+            let Ok(problem) = spec::load(".".as_ref(), location, &[]) else { return Ok(()) };
             let mut prospects = Prospects::new(&problem);
             let whole = fails.map(|fails| if fails { Verdict::Wa } else { Verdict::Ac });
             let skipping = std::array::from_fn(|test| {

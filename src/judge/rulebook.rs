@@ -1,10 +1,10 @@
 //! A problem's way of judging, built and ready.
 
-use super::{Case, Evidence, Judged, Preview, TestResult};
+use super::{Evidence, JudgedRun, Preview, RunData, TestResult};
 
-use crate::diagnostic::{Context, Result};
-use crate::problem::{Named, Problem};
-use crate::program::{Program, Workshop};
+use crate::diagnostic::{IoResultExt, Result};
+use crate::problem::{Problem, ProgramRef};
+use crate::program::{Program, Toolchains};
 
 use crate::verdict::Verdict;
 
@@ -15,9 +15,9 @@ pub struct Rulebook<'a> {
 }
 
 impl<'a> Rulebook<'a> {
-    pub fn of(problem: &'a Problem, workshop: &Workshop) -> Result<Self> {
+    pub fn of(problem: &'a Problem, toolchains: &Toolchains) -> Result<Self> {
         let build =
-            |program: &Option<Named>, role| program.as_ref().map(|it| workshop.build_tool(it, role)).transpose();
+            |program: &Option<ProgramRef>, role| program.as_ref().map(|it| toolchains.build_tool(it, role)).transpose();
         Ok(Self {
             problem,
             checker: build(&problem.check.program, "checker")?,
@@ -26,19 +26,19 @@ impl<'a> Rulebook<'a> {
     }
 
     /// With enough of its input to copy.
-    pub fn in_full(&self, name: &str, judged: &Judged) -> Result<TestResult> {
-        let Judged { case, finding, measured } = judged;
+    pub fn in_full(&self, name: &str, judged: &JudgedRun) -> Result<TestResult> {
+        let JudgedRun { case, judgement, measured } = judged;
         let input = Some(Preview::in_full(&case.input).failed_to("show the input")?);
-        let evidence = Some(Box::new(Evidence { input, ..self.evidence(case, finding.verdict)? }));
+        let evidence = Some(Box::new(Evidence { input, ..self.evidence(case, judgement.verdict)? }));
         Ok(TestResult {
             measured: Some(*measured),
             evidence,
-            ..TestResult::not_run(name, finding.verdict, finding.message.clone())
+            ..TestResult::not_run(name, judgement.verdict, judgement.message.clone())
         })
     }
 
     /// For a case that has been examined.
-    pub fn evidence(&self, case: &Case, verdict: Verdict) -> Result<Evidence> {
+    pub fn evidence(&self, case: &RunData, verdict: Verdict) -> Result<Evidence> {
         let rules = case.rules.filter(|_| matches!(verdict, Verdict::Wa | Verdict::Pe));
         Evidence::gather(case, rules, self.checker.is_some()).failed_to("show the difference")
     }

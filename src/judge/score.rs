@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Credit, TestResult};
-use crate::problem::{Group, Passing, Policy, Problem, Scoring};
+use crate::problem::{Group, GroupPolicy, Passing, Problem, Scoring};
 use crate::text::quote;
 use crate::units::{maybe_infinite, rounded, trimmed};
 use crate::verdict::Verdict;
@@ -63,10 +63,15 @@ impl Score {
             let only_samples = problem.tests.iter().all(|test| test.is_sample());
             let tests: Vec<usize> =
                 (0..results.len()).filter(|&test| only_samples || !problem.tests[test].is_sample()).collect();
-            let own = || tests.iter().map(|&test| problem.tests[test].setup.points);
+            let own = || tests.iter().map(|&test| problem.tests[test].options.points);
             let points =
                 (tests.is_empty() || own().any(|it| it.is_none())).then(|| own().flatten().sum::<f64>().max(100.0));
-            [Group { tests, points, policy: Policy { scoring: Scoring::Sum, ..Policy::default() }, ..Group::default() }]
+            [Group {
+                tests,
+                points,
+                policy: GroupPolicy { scoring: Scoring::Sum, ..GroupPolicy::default() },
+                ..Group::default()
+            }]
         });
         let groups = implied.as_ref().map_or(&problem.groups[..], |implied| implied);
         let mut tally = Tally { problem, groups, language, results, known: vec![None; groups.len()], fault: None };
@@ -103,7 +108,7 @@ fn combined(scoring: Scoring, values: impl ExactSizeIterator<Item = f64>) -> f64
     }
 }
 
-fn verdict_of(policy: Policy, members: &[Standing]) -> Verdict {
+fn verdict_of(policy: GroupPolicy, members: &[Standing]) -> Verdict {
     let verdicts = || members.iter().map(|member| member.verdict);
     let has = |wanted| verdicts().any(|verdict| verdict == wanted);
     let failure = match policy.takes_worst {
@@ -124,7 +129,7 @@ impl Tally<'_> {
         }
         let group = &self.groups[index];
         let (policy, mut members) = (group.policy, Vec::from_iter(group.parts.iter().map(|&part| self.group(part))));
-        let own = || group.tests.iter().map(|&test| self.problem.tests[test].setup.points);
+        let own = || group.tests.iter().map(|&test| self.problem.tests[test].options.points);
         let mut share = group.points.unwrap_or(0.0);
         if policy.scoring == Scoring::Sum && share.is_finite() {
             let taken: f64 = own().flatten().chain(members.iter().map(|part| part.max)).sum();
@@ -159,7 +164,7 @@ impl Tally<'_> {
     /// `share` is what a test without points of its own is worth.
     fn test(&mut self, group: &Group, index: usize, share: f64) -> Standing {
         let (test, scoring) = (&self.problem.tests[index], group.policy.scoring);
-        let max = test.setup.points.unwrap_or(share);
+        let max = test.options.points.unwrap_or(share);
         let verdict = self.results[index].map_or(Verdict::Skip, |result| self.within(group, result));
         let credit = self.results[index].and_then(|result| result.credit).filter(|_| verdict == Verdict::Ac);
         let points = match credit {
@@ -204,7 +209,7 @@ mod tests {
         let path = dir.path().join("problem.toml");
         std::fs::write(&path, spec).unwrap();
         let tests = (0..outcomes.split(' ').count()).map(|name| Test::new(name.to_string(), "".into(), None)).collect();
-        let site = spec::Site { spec: Some(&path), tests: Some(tests), is_confined: false };
+        let location = spec::SpecLocation { spec: Some(&path), tests: Some(tests), is_confined: false };
         let result = |outcome: &str| {
             let verdicts = [("W", Verdict::Wa), ("T", Verdict::Tle), ("R", Verdict::Re)];
             let verdict = verdicts.into_iter().find(|it| it.0 == outcome).map_or(Verdict::Ac, |it| it.1);
@@ -215,7 +220,7 @@ mod tests {
             }
         };
         let results: Vec<TestResult> = outcomes.split(' ').map(result).collect();
-        Score::of(&spec::load(dir.path(), site, &[]).unwrap(), "", &Vec::from_iter(results.iter().map(Some)))
+        Score::of(&spec::load(dir.path(), location, &[]).unwrap(), "", &Vec::from_iter(results.iter().map(Some)))
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! Holds an input against a problem's description and its validator programs.
 
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Status;
 use crate::problem::{Problem, Protocol, Test};
-use crate::program::{Feed, Instance, Program, Workshop};
+use crate::program::{Program, RunInput, SandboxedProgram, Toolchains};
 use crate::text::{clip, last_line, quote, visible};
 
 /// A problem's validator programs, built.
@@ -14,15 +14,15 @@ pub struct Validators<'a> {
 }
 
 impl<'a> Validators<'a> {
-    pub fn build(problem: &'a Problem, workshop: &Workshop) -> Result<Self> {
-        let programs = problem.validators.iter().map(|(program, _)| workshop.build_tool(program, "validator"));
+    pub fn build(problem: &'a Problem, toolchains: &Toolchains) -> Result<Self> {
+        let programs = problem.validators.iter().map(|(program, _)| toolchains.build_tool(program, "validator"));
         Ok(Self { problem, programs: programs.collect::<Result<_>>()? })
     }
 
-    pub fn start(&'a self, workshop: &'a Workshop) -> Validator<'a> {
+    pub fn start(&'a self, toolchains: &'a Toolchains) -> Validator<'a> {
         Validator {
             problem: self.problem,
-            instances: self.programs.iter().map(|program| Instance::new(program, workshop)).collect(),
+            instances: self.programs.iter().map(|program| SandboxedProgram::new(program, toolchains)).collect(),
         }
     }
 }
@@ -30,7 +30,7 @@ impl<'a> Validators<'a> {
 /// One job's use of the [`Validators`].
 pub struct Validator<'a> {
     problem: &'a Problem,
-    instances: Vec<Instance<'a>>,
+    instances: Vec<SandboxedProgram<'a>>,
 }
 
 impl Validator<'_> {
@@ -55,8 +55,10 @@ impl Validator<'_> {
             (self.problem.limits.of_tools(), test.map(Test::read_files).transpose()?.unwrap_or_default());
         let files: Vec<_> = files.iter().map(|(name, contents)| (name.as_str(), contents)).collect();
         for (instance, (named, protocol)) in self.instances.iter_mut().zip(&self.problem.validators) {
-            let args = test.and_then(|test| test.setup.validator_args.get(&named.name)).map_or(&[][..], Vec::as_slice);
-            let run = instance.run(Feed { args, files: &files, stdin: Some(input), ..Feed::default() }, &limits)?;
+            let args =
+                test.and_then(|test| test.options.validator_args.get(&named.name)).map_or(&[][..], Vec::as_slice);
+            let run =
+                instance.run(RunInput { args, files: &files, stdin: Some(input), ..RunInput::default() }, &limits)?;
             let ending = format!("the validator {}", run.usage.describe_end(&limits));
             if run.usage.stop.is_some() {
                 return Err(Error::judge(ending));

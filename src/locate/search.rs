@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Error, Result};
-use crate::import::{self, Format, name_of};
+use crate::import::{self, PackageFormat, name_of};
 use crate::problem::{SPEC_FILE, bundled, child, has_extension, has_inputs, has_inputs_below, test_files};
 use crate::text::natural_order;
 
@@ -31,7 +31,7 @@ pub fn expand(named: &Path) -> Vec<PathBuf> {
 
 /// Of any format. Two that clash count as well, so that the error about them is shown.
 pub fn has_spec(dir: &Path) -> bool {
-    !matches!(child(dir, SPEC_FILE), Ok(None)) || !matches!(Format::of(dir), Ok(None))
+    !matches!(child(dir, SPEC_FILE), Ok(None)) || !matches!(PackageFormat::of(dir), Ok(None))
 }
 
 pub fn folder_of(path: &Path) -> &Path {

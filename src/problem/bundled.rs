@@ -5,7 +5,7 @@ use std::path::Path;
 use include_dir::{Dir, DirEntry, include_dir};
 
 use crate::diagnostic::{Error, Result};
-use crate::store::{Cache, Entry};
+use crate::store::{Cache, CacheEntry};
 use crate::text::{did_you_mean, natural_order, quote};
 
 static PROBLEMS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/problems");
@@ -47,7 +47,7 @@ pub fn embedded_files(folder: &'static Dir<'_>) -> Vec<(&'static Path, &'static 
 }
 
 /// An entry that holds the problem as the folder `id`.
-pub fn unpack(id: &str, cache: &Cache) -> Result<Entry> {
+pub fn unpack(id: &str, cache: &Cache) -> Result<CacheEntry> {
     let files = bundled_files(id)?.into_iter().map(|(path, contents)| (Path::new(id).join(path), contents.into()));
     cache.hold(&Vec::from_iter(files))
 }

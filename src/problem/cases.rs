@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::Setup;
+use super::TestOptions;
 use super::names::SPEC_FILE;
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::text::{Ending, into_clean, natural_order};
 use crate::units::{MIB, Size};
 
@@ -25,7 +25,7 @@ pub struct Test {
     pub answer: Option<PathBuf>,
     /// To a student: a sample, or in a visible group.
     pub visible: bool,
-    pub setup: Arc<Setup>,
+    pub options: Arc<TestOptions>,
 }
 
 fn is_sample(name: &str) -> bool {
@@ -45,7 +45,7 @@ pub fn test_order(left: &str, right: &str) -> Ordering {
 
 impl Test {
     pub fn new(name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
-        Self { visible: is_sample(&name), name, input, answer, setup: Arc::default() }
+        Self { visible: is_sample(&name), name, input, answer, options: Arc::default() }
     }
 
     pub fn is_sample(&self) -> bool {
@@ -64,7 +64,7 @@ impl Test {
 
     /// The contents of its `.files` folder, by relative path.
     pub fn read_files(&self) -> Result<Vec<(String, Blob)>> {
-        let Some(folder) = &self.setup.files else { return Ok(Vec::new()) };
+        let Some(folder) = &self.options.files else { return Ok(Vec::new()) };
         let mut files = Vec::new();
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
             let entry = entry.cannot("read", folder)?;
@@ -95,7 +95,7 @@ pub fn discover(folder: &Path) -> Result<Vec<Test>> {
     let (mut tests, mut answers) = (Vec::new(), HashMap::<String, Vec<PathBuf>>::new());
     let too_many =
         || Error::input(format!("{} holds more than {MAX_TESTS} tests, which is the limit", folder.display()));
-    let (plain, mut with_files) = (Arc::<Setup>::default(), HashSet::new());
+    let (plain, mut with_files) = (Arc::<TestOptions>::default(), HashSet::new());
     let is_wanted = |entry: &DirEntry| {
         let holds_files = has_extension(entry.path(), "files") && entry.path().with_extension("in").exists();
         with_files.extend(holds_files.then(|| entry.path().with_extension("in")));
@@ -129,7 +129,7 @@ pub fn discover(folder: &Path) -> Result<Vec<Test>> {
                 name,
                 input: entry.into_path(),
                 answer: None,
-                setup: plain.clone(),
+                options: plain.clone(),
             });
         } else {
             answers.entry(name.to_lowercase()).or_default().push(entry.into_path());
@@ -144,7 +144,7 @@ pub fn discover(folder: &Path) -> Result<Vec<Test>> {
     }
     pair_answers(&mut tests, answers)?;
     for test in tests.iter_mut().filter(|test| with_files.contains(&test.input)) {
-        Arc::make_mut(&mut test.setup).files = Some(test.input.with_extension("files"));
+        Arc::make_mut(&mut test.options).files = Some(test.input.with_extension("files"));
     }
     Ok(tests)
 }

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Named;
+use super::ProgramRef;
 use super::spec::{Reader, Words};
-use crate::compare::{Mode, Rules};
+use crate::compare::{CompareRules, Mode};
 use crate::diagnostic::Result;
 use crate::text::Ending;
 use crate::text::Spanned;
@@ -13,11 +13,11 @@ use crate::text::Spanned;
 const MOST_PASSES: u32 = 100;
 
 #[derive(Default)]
-pub struct Check {
+pub struct CheckConfig {
     /// With a checker, these only find what to show.
-    pub rules: Rules,
-    pub program: Option<Named>,
-    pub interactor: Option<Named>,
+    pub rules: CompareRules,
+    pub program: Option<ProgramRef>,
+    pub interactor: Option<ProgramRef>,
     pub protocol: Protocol,
     /// After the protocol's own arguments.
     pub args: Vec<String>,
@@ -68,8 +68,8 @@ pub struct CheckSpec {
     score: Option<Spanned<ScoreUnit>>,
 }
 
-impl Check {
-    pub fn programs(&self) -> impl Iterator<Item = &Named> {
+impl CheckConfig {
+    pub fn programs(&self) -> impl Iterator<Item = &ProgramRef> {
         self.interactor.iter().chain(&self.program)
     }
 
@@ -90,23 +90,23 @@ impl Check {
 }
 
 impl Reader<'_> {
-    pub fn check(&self, spec: &CheckSpec) -> Result<Check> {
+    pub fn check(&self, spec: &CheckSpec) -> Result<CheckConfig> {
         let protocol = spec.protocol.as_ref().map(|it| *it.get_ref()).unwrap_or_default();
         self.refuse_conflicts(spec, protocol)?;
         let mode = spec.mode.as_ref().map_or(ModeSpec::Lines, |mode| *mode.get_ref());
         let tolerance = spec.tolerance.as_ref().map(|it| *it.get_ref());
         let rules = match (mode, &spec.args) {
-            _ if spec.program.is_some() || spec.interactor.is_some() => Rules::TOKENS,
+            _ if spec.program.is_some() || spec.interactor.is_some() => CompareRules::TOKENS,
             (ModeSpec::Kattis, Some(args)) => self.kattis_rules(args)?,
-            (ModeSpec::Kattis, None) => Rules::kattis(&[]).unwrap_or_default(),
+            (ModeSpec::Kattis, None) => CompareRules::kattis(&[]).unwrap_or_default(),
             (_, Some(args)) => {
                 return Err(self.file.error(args.span(), "`args` need a `program`, or the mode `kattis`"));
             }
-            (ModeSpec::Lines, None) => Rules { tolerance, ..Rules::default() },
-            (ModeSpec::Tokens, None) => Rules { tolerance, ..Rules::TOKENS },
-            (ModeSpec::Exact, None) => Rules { mode: Mode::Exact, ..Rules::default() },
+            (ModeSpec::Lines, None) => CompareRules { tolerance, ..CompareRules::default() },
+            (ModeSpec::Tokens, None) => CompareRules { tolerance, ..CompareRules::TOKENS },
+            (ModeSpec::Exact, None) => CompareRules { mode: Mode::Exact, ..CompareRules::default() },
         };
-        Ok(Check {
+        Ok(CheckConfig {
             rules,
             program: spec.program.as_ref().map(|program| self.named(program)),
             interactor: spec.interactor.as_ref().map(|program| self.named(program)),
@@ -117,8 +117,8 @@ impl Reader<'_> {
         })
     }
 
-    pub fn kattis_rules(&self, args: &Words) -> Result<Rules> {
-        Rules::kattis(&self.words(args)?).map_err(|why| self.file.error(args.span(), why))
+    pub fn kattis_rules(&self, args: &Words) -> Result<CompareRules> {
+        CompareRules::kattis(&self.words(args)?).map_err(|why| self.file.error(args.span(), why))
     }
 
     fn refuse_conflicts(&self, spec: &CheckSpec, protocol: Protocol) -> Result<()> {

@@ -41,7 +41,7 @@ pub enum Passing {
 
 /// How a group's verdict and score come from its members'.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Policy {
+pub struct GroupPolicy {
     pub scoring: Scoring,
     pub passing: Passing,
     /// Members after the first that fails do not count.
@@ -61,7 +61,7 @@ pub struct Group {
     pub parent: Option<usize>,
     /// Without them, it is worth what its members are.
     pub points: Option<f64>,
-    pub policy: Policy,
+    pub policy: GroupPolicy,
     /// Indexes of every group that must pass first, directly or not.
     pub needs: Vec<usize>,
     pub visible: bool,
@@ -135,7 +135,7 @@ impl Reader<'_> {
                 parts: spec.parts.iter().map(index_of).collect::<Result<_>>()?,
                 parent: None,
                 points,
-                policy: Policy {
+                policy: GroupPolicy {
                     scoring: spec.scoring,
                     passing: spec.passing,
                     stops: spec.stop_at_failure,

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::spec::Reader;
-use super::{Check, Named};
+use super::{CheckConfig, ProgramRef};
 use crate::diagnostic::Result;
 use crate::text::Spanned;
 use crate::text::{did_you_mean, quote};
@@ -15,7 +15,7 @@ const ANY_LANGUAGE: &str = "default";
 
 /// Names in the working folder, each instead of a standard stream.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Files {
+pub struct IoFiles {
     pub input: Option<String>,
     pub output: Option<String>,
 }
@@ -24,7 +24,7 @@ pub struct Files {
 #[derive(Default)]
 pub struct Grader {
     /// By language.
-    pub folders: BTreeMap<String, Named>,
+    pub folders: BTreeMap<String, ProgramRef>,
     /// What a solution's main file is renamed to, without its extension.
     pub solution: Option<String>,
     /// A solution that is a whole program gets the headers only.
@@ -47,17 +47,17 @@ pub struct GraderSpec {
 }
 
 impl Grader {
-    pub fn folder(&self, language: &str) -> Option<&Named> {
+    pub fn folder(&self, language: &str) -> Option<&ProgramRef> {
         self.folders.get(language).or(self.folders.get(ANY_LANGUAGE))
     }
 }
 
 impl Reader<'_> {
-    pub fn files(&self, spec: &FilesSpec, check: &Check) -> Result<Files> {
+    pub fn files(&self, spec: &FilesSpec, check: &CheckConfig) -> Result<IoFiles> {
         if let Some(name) = spec.input.iter().chain(&spec.output).find(|_| check.interactor.is_some()) {
             return Err(self.file.error(name.span(), "an interactive solution talks through stdin and stdout"));
         }
-        Ok(Files { input: self.file_name(&spec.input)?, output: self.file_name(&spec.output)? })
+        Ok(IoFiles { input: self.file_name(&spec.input)?, output: self.file_name(&spec.output)? })
     }
 
     pub fn grader(&self, spec: &GraderSpec) -> Result<Grader> {

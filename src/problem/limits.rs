@@ -14,7 +14,7 @@ use crate::text::{did_you_mean, quote};
 use crate::units::{GIB, MIB, Size, Time};
 
 /// For a problem's own checkers, interactors, validators and generators.
-pub const TOOL_LIMITS: exec::Limits = exec::Limits {
+pub const TOOL_LIMITS: exec::RunLimits = exec::RunLimits {
     cpu: Duration::from_secs(10),
     wall: Duration::from_secs(15),
     memory: 2 * GIB,
@@ -40,9 +40,9 @@ impl Limits {
         }
     }
 
-    pub fn strict(self) -> exec::Limits {
+    pub fn strict(self) -> exec::RunLimits {
         let Self { time, memory, output } = self;
-        exec::Limits {
+        exec::RunLimits {
             cpu: time,
             wall: 2 * time + Duration::from_secs(1),
             memory,
@@ -55,7 +55,7 @@ impl Limits {
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table of limits")]
-pub struct Overrides {
+pub struct LimitOverrides {
     pub time: Option<Time>,
     pub memory: Option<Size>,
     pub output: Option<Size>,
@@ -70,12 +70,12 @@ pub struct LimitsSpec {
     output: Option<Size>,
     source: Option<Size>,
     compile: Option<Time>,
-    tools: Option<Overrides>,
+    tools: Option<LimitOverrides>,
     #[schemars(flatten)]
-    languages: BTreeMap<String, Overrides>,
+    languages: BTreeMap<String, LimitOverrides>,
 }
 
-impl Overrides {
+impl LimitOverrides {
     fn over(self, weaker: Limits) -> Limits {
         Limits {
             time: self.time.map_or(weaker.time, |time| time.0),
@@ -87,12 +87,12 @@ impl Overrides {
 
 #[derive(Clone, Debug, Default)]
 pub struct LimitTable {
-    pub flags: Overrides,
-    pub languages: BTreeMap<String, Overrides>,
-    pub all: Overrides,
+    pub flags: LimitOverrides,
+    pub languages: BTreeMap<String, LimitOverrides>,
+    pub all: LimitOverrides,
     /// Widens what neither a flag nor a row for the language says.
     pub allowance: super::Allowance,
-    pub tools: Overrides,
+    pub tools: LimitOverrides,
     /// Of all of a solution's files together.
     pub source: Option<Size>,
     pub compile: Option<Time>,
@@ -109,7 +109,7 @@ impl LimitTable {
             (group.unwrap_or(self), Limits { time: Duration::from_secs(2), memory: 256 * MIB, output: 64 * MIB });
         let layer = |weaker: Limits, table: &Self| {
             let widened = self.allowance.widen(table.all.over(weaker), language);
-            let stated = Overrides {
+            let stated = LimitOverrides {
                 time: table.all.time.map(|_| Time(widened.time)),
                 memory: table.all.memory.map(|_| Size(widened.memory)),
                 ..table.all
@@ -119,9 +119,9 @@ impl LimitTable {
         self.flags.over([self, group].into_iter().fold(self.allowance.widen(usual, language), layer))
     }
 
-    pub fn of_tools(&self) -> exec::Limits {
+    pub fn of_tools(&self) -> exec::RunLimits {
         let cpu = self.tools.time.map_or(TOOL_LIMITS.cpu, |time| time.0);
-        exec::Limits {
+        exec::RunLimits {
             cpu,
             wall: cpu + cpu / 2,
             memory: self.tools.memory.map_or(TOOL_LIMITS.memory, |size| size.0),

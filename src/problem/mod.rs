@@ -8,8 +8,8 @@ mod groups;
 mod interface;
 mod limits;
 mod names;
+mod options;
 mod recipes;
-mod setup;
 mod solutions;
 pub mod spec;
 mod submission;
@@ -22,19 +22,19 @@ pub use cases::{
     MAX_TEST_SIZE, MAX_TESTS, Test, has_extension, has_inputs, has_inputs_below, is_test_file, is_test_name,
     test_files, test_order,
 };
-pub use check::{Check, Protocol, ScoreUnit};
-pub use groups::{Group, Passing, Policy, Scoring};
-pub use interface::{Files, Grader};
-pub use limits::{LimitTable, Limits, Overrides, TOOL_LIMITS};
+pub use check::{CheckConfig, Protocol, ScoreUnit};
+pub use groups::{Group, GroupPolicy, Passing, Scoring};
+pub use interface::{Grader, IoFiles};
+pub use limits::{LimitOverrides, LimitTable, Limits, TOOL_LIMITS};
 pub use names::{Patterns, SPEC_FILE, child};
-pub use recipes::{Maker, Recipe};
-pub use setup::Setup;
+pub use options::TestOptions;
+pub use recipes::{Recipe, RecipeKind};
 pub use solutions::{Rule, Solution};
-pub use submission::Submission;
+pub use submission::SubmissionRules;
 
 use crate::diagnostic::{Error, Result};
 use crate::input::Description;
-use crate::store::Entry;
+use crate::store::CacheEntry;
 
 #[derive(Default)]
 pub struct Problem {
@@ -44,22 +44,22 @@ pub struct Problem {
     pub source: Option<String>,
     pub dir: PathBuf,
     pub tests_dir: PathBuf,
-    pub origin: Origin,
+    pub origin: ProblemOrigin,
     /// Keeps its files in the cache.
-    pub held: Vec<Entry>,
+    pub held: Vec<CacheEntry>,
     pub limits: LimitTable,
-    pub check: Check,
-    pub files: Files,
+    pub check: CheckConfig,
+    pub files: IoFiles,
     pub grader: Grader,
-    pub reference: Option<Named>,
-    pub validators: Vec<(Named, Protocol)>,
+    pub reference: Option<ProgramRef>,
+    pub validators: Vec<(ProgramRef, Protocol)>,
     pub input: Option<Description>,
     pub solutions: Vec<Solution>,
     pub recipes: Vec<Recipe>,
     pub groups: Vec<Group>,
-    pub submission: Submission,
+    pub submission: SubmissionRules,
     pub tests: Vec<Test>,
-    pub settings: Vec<setup::Setting>,
+    pub settings: Vec<options::Setting>,
     /// For whoever uses it, such as how its time limit came about.
     pub warnings: Vec<String>,
     /// What `verify` cannot try.
@@ -67,7 +67,7 @@ pub struct Problem {
 }
 
 #[derive(Default, PartialEq, Eq)]
-pub enum Origin {
+pub enum ProblemOrigin {
     #[default]
     Folder,
     Bundled,
@@ -78,7 +78,7 @@ pub enum Origin {
 /// A program that the spec names. That it is missing matters only to a command that needs it,
 /// since a problem is often handed out without its solutions.
 #[derive(Clone)]
-pub struct Named {
+pub struct ProgramRef {
     pub name: String,
     pub path: Result<PathBuf>,
     /// Instead of going by its name.
@@ -87,7 +87,7 @@ pub struct Named {
     pub within: Option<PathBuf>,
 }
 
-impl Named {
+impl ProgramRef {
     pub fn at(path: &std::path::Path) -> Self {
         Self { name: path.to_string_lossy().into_owned(), path: Ok(path.to_owned()), language: None, within: None }
     }
@@ -146,7 +146,7 @@ impl Problem {
 
     /// Whether a solution just turns stdin into stdout.
     pub fn is_a_filter(&self) -> bool {
-        self.check.is_one_way() && self.files == Files::default()
+        self.check.is_one_way() && self.files == IoFiles::default()
     }
 
     /// Every folder that holds files of its own.
@@ -155,7 +155,7 @@ impl Problem {
     }
 
     pub fn package(&self) -> Option<&PathBuf> {
-        if let Origin::Package(path) = &self.origin { Some(path) } else { None }
+        if let ProblemOrigin::Package(path) = &self.origin { Some(path) } else { None }
     }
 
     /// The real paths that are the problem's and not a student's, whose files are in `folder`.
@@ -168,7 +168,7 @@ impl Problem {
         paths.filter_map(|path| path.canonicalize().ok()).filter(|path| !folder.starts_with(path)).collect()
     }
 
-    pub fn require_reference(&self) -> Result<&Named> {
+    pub fn require_reference(&self) -> Result<&ProgramRef> {
         self.reference.as_ref().ok_or_else(|| {
             Error::input(format!("{} has no reference solution", self.id))
                 .help(format!("name one in {SPEC_FILE}, as `reference = \"solutions/reference.py\"`"))
@@ -177,11 +177,13 @@ impl Problem {
 
     pub fn require_writable(&self) -> Result<()> {
         match &self.origin {
-            Origin::Bundled => Err(Error::input(format!("{} is bundled with pansa, and read-only", self.id))
+            ProblemOrigin::Bundled => Err(Error::input(format!("{} is bundled with pansa, and read-only", self.id))
                 .help(format!("copy it out with `pansa new DIR --from {}`", self.id))),
-            Origin::Package(path) => Err(Error::input(format!("{} is a package, and read-only", path.display()))
-                .help("make a problem of your own from it with `pansa import PACKAGE DIR`")),
-            Origin::Folder => Ok(()),
+            ProblemOrigin::Package(path) => {
+                Err(Error::input(format!("{} is a package, and read-only", path.display()))
+                    .help("make a problem of your own from it with `pansa import PACKAGE DIR`"))
+            }
+            ProblemOrigin::Folder => Ok(()),
         }
     }
 

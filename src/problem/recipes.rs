@@ -5,26 +5,26 @@ use std::collections::{BTreeMap, HashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Named;
+use super::ProgramRef;
 use super::cases::{MAX_TESTS, is_test_name};
 use super::spec::{Reader, Word};
 use crate::diagnostic::Result;
-use crate::input::{Description, Narrowing, Plan, Scale, Shape};
+use crate::input::{Description, InputPlan, Narrowing, Scale, Shape};
 use crate::text::Spanned;
 use crate::text::quote;
 
 /// How to generate one test's input.
 pub struct Recipe {
     pub test: String,
-    pub maker: Maker,
+    pub kind: RecipeKind,
 }
 
-pub enum Maker {
+pub enum RecipeKind {
     /// With its arguments, and the file that it writes instead of printing.
-    Program(Named, Vec<String>, Option<String>),
+    Program(ProgramRef, Vec<String>, Option<String>),
     Described {
         seed: u64,
-        plan: Plan,
+        plan: InputPlan,
         ranges: std::sync::Arc<[Narrowing]>,
     },
 }
@@ -49,8 +49,8 @@ pub struct GenerateSpec {
 }
 
 impl Recipe {
-    pub fn program(&self) -> Option<&Named> {
-        if let Maker::Program(program, ..) = &self.maker { Some(program) } else { None }
+    pub fn program(&self) -> Option<&ProgramRef> {
+        if let RecipeKind::Program(program, ..) = &self.kind { Some(program) } else { None }
     }
 }
 
@@ -74,18 +74,20 @@ impl Reader<'_> {
                 let fill =
                     |word: &String| word.replace("{seed}", &seed.to_string()).replace("{index}", &index.to_string());
                 let plan = match (spec.size, spec.shape) {
-                    (None, None) => Plan::nth(index - 1),
+                    (None, None) => InputPlan::nth(index - 1),
                     (size, shape) => {
-                        Plan { scale: size.unwrap_or(Scale::Largest), shape: shape.unwrap_or(Shape::Random) }
+                        InputPlan { scale: size.unwrap_or(Scale::Largest), shape: shape.unwrap_or(Shape::Random) }
                     }
                 };
-                let maker = match &program {
-                    Some(program) => {
-                        Maker::Program(program.clone(), words.iter().map(fill).collect(), self.file_name(&spec.writes)?)
-                    }
-                    None => Maker::Described { seed: seed.into(), plan, ranges: ranges.clone() },
+                let kind = match &program {
+                    Some(program) => RecipeKind::Program(
+                        program.clone(),
+                        words.iter().map(fill).collect(),
+                        self.file_name(&spec.writes)?,
+                    ),
+                    None => RecipeKind::Described { seed: seed.into(), plan, ranges: ranges.clone() },
                 };
-                recipes.push(Recipe { test, maker });
+                recipes.push(Recipe { test, kind });
             }
         }
         Ok(recipes)

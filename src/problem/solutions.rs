@@ -6,7 +6,7 @@ use toml::de::{DeString, DeTable, DeValue};
 
 use super::names::Patterns;
 use super::spec::{Globs, Reader};
-use super::{Group, Named};
+use super::{Group, ProgramRef};
 use crate::diagnostic::Result;
 use crate::text::Spanned;
 use crate::text::{did_you_mean, quote};
@@ -14,7 +14,7 @@ use crate::verdict::Verdict;
 
 #[derive(Clone)]
 pub struct Solution {
-    pub program: Named,
+    pub program: ProgramRef,
     /// All must hold.
     pub rules: Vec<Rule>,
 }
@@ -75,7 +75,7 @@ impl<T> Several<T> {
 }
 
 impl Solution {
-    pub fn accepted(program: Named) -> Self {
+    pub fn accepted(program: ProgramRef) -> Self {
         Self { program, rules: vec![Rule { verdict: vec![Verdict::Ac], ..Rule::default() }] }
     }
 

@@ -12,11 +12,11 @@ use super::check::CheckSpec;
 use super::groups::GroupSpec;
 use super::interface::{FilesSpec, GraderSpec};
 use super::names::{self, Patterns, SPEC_FILE};
+use super::options::SetupSpec;
 use super::recipes::GenerateSpec;
-use super::setup::SetupSpec;
-use super::submission::{GradingSpec, Submission};
-use super::{Named, Problem, Protocol, Test, cases};
-use crate::diagnostic::{Context, Place, Result};
+use super::submission::{GradingSpec, SubmissionRules};
+use super::{Problem, ProgramRef, Protocol, Test, cases};
+use crate::diagnostic::{IoResultExt, Place, Result};
 use crate::input::{Description, Script};
 use crate::text::Spanned;
 use crate::text::{TomlFile, nearest, quote};
@@ -75,7 +75,7 @@ struct ValidatorSpec {
 
 /// Where a problem is read from.
 #[derive(Default)]
-pub struct Site<'a> {
+pub struct SpecLocation<'a> {
     pub spec: Option<&'a Path>,
     /// Instead of those in its folder.
     pub tests: Option<Vec<Test>>,
@@ -84,13 +84,13 @@ pub struct Site<'a> {
 }
 
 /// `languages` are the names that `[limits]` may have rows for.
-pub fn load(dir: &Path, site: Site<'_>, languages: &[&str]) -> Result<Problem> {
+pub fn load(dir: &Path, location: SpecLocation<'_>, languages: &[&str]) -> Result<Problem> {
     let real = dir.canonicalize().cannot("read", dir)?;
-    let file = match site.spec {
+    let file = match location.spec {
         Some(path) => TomlFile::read(path)?,
         None => TomlFile { path: dir.join(SPEC_FILE), text: "".into() },
     };
-    let within = site.is_confined.then_some(real.as_path());
+    let within = location.is_confined.then_some(real.as_path());
     let mut reader = Reader { file: &file, dir, within, languages, names: BTreeSet::new() };
     let table = file.table()?;
     reader.require_known_format(&table)?;
@@ -100,13 +100,13 @@ pub fn load(dir: &Path, site: Site<'_>, languages: &[&str]) -> Result<Problem> {
         spec.input.map(|text| Description::parse(reader.script(text.get_ref().clone(), text.span()))).transpose()?;
     let recipes = reader.recipes(&spec.generate, input.as_ref())?;
     let tests_dir = match names::child(dir, "tests")?.filter(|path| path.is_dir()) {
-        Some(tests_dir) if site.spec.is_some() || !cases::has_inputs(dir) => tests_dir,
+        Some(tests_dir) if location.spec.is_some() || !cases::has_inputs(dir) => tests_dir,
         // Where online-judge-tools keeps them.
         None if !cases::has_inputs(dir) && cases::has_inputs(&dir.join("test")) => dir.join("test"),
-        None if site.spec.is_some() && !cases::has_inputs_below(dir) => dir.join("tests"),
+        None if location.spec.is_some() && !cases::has_inputs_below(dir) => dir.join("tests"),
         _ => dir.to_owned(),
     };
-    let mut tests = site.tests.map_or_else(|| cases::discover(&tests_dir), Ok)?;
+    let mut tests = location.tests.map_or_else(|| cases::discover(&tests_dir), Ok)?;
     reader.names.extend(tests.iter().map(|test| &test.name).chain(recipes.iter().map(|recipe| &recipe.test)).cloned());
     spec.order.iter().try_for_each(|order| reader.order(order, &mut tests))?;
     let groups = reader.groups(&spec.groups, &table, &tests, input.as_ref())?;
@@ -134,7 +134,7 @@ pub fn load(dir: &Path, site: Site<'_>, languages: &[&str]) -> Result<Problem> {
         validators,
         solutions: reader.solutions(&table, &groups)?,
         groups,
-        submission: Submission::resolve(&file, &spec.grading, languages)?,
+        submission: SubmissionRules::resolve(&file, &spec.grading, languages)?,
         input,
         recipes,
         tests,
@@ -164,7 +164,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn named(&self, written: &toml::Spanned<impl AsRef<str>>) -> Named {
+    pub fn named(&self, written: &toml::Spanned<impl AsRef<str>>) -> ProgramRef {
         let name = written.get_ref().as_ref();
         let path = match name.trim() {
             "" => Err("give the path of a program".to_owned()),
@@ -178,7 +178,7 @@ impl Reader<'_> {
             _ => Ok(path),
         };
         let path = path.map_err(missing).and_then(inside);
-        Named { name: name.to_owned(), path, language: None, within: self.within.map(Path::to_owned) }
+        ProgramRef { name: name.to_owned(), path, language: None, within: self.within.map(Path::to_owned) }
     }
 
     pub fn section<'t, 'i>(

@@ -10,14 +10,14 @@ use crate::diagnostic::Result;
 use crate::text::Spanned;
 use crate::text::{TomlFile, did_you_mean, quote};
 
-pub struct Submission {
+pub struct SubmissionRules {
     pub files: Vec<GlobMatcher>,
     /// Empty allows all.
     pub languages: Vec<String>,
     pub weight: f64,
 }
 
-impl Default for Submission {
+impl Default for SubmissionRules {
     fn default() -> Self {
         Self { files: Vec::new(), languages: Vec::new(), weight: 1.0 }
     }
@@ -31,7 +31,7 @@ pub struct GradingSpec {
     weight: Option<Spanned<f64>>,
 }
 
-impl Submission {
+impl SubmissionRules {
     pub fn resolve(file: &TomlFile, spec: &GradingSpec, known: &[&str]) -> Result<Self> {
         let glob = |pattern: &Spanned<String>| {
             let built = GlobBuilder::new(pattern.get_ref()).case_insensitive(true).literal_separator(true).build();

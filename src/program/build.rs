@@ -13,11 +13,11 @@ use super::language::Language;
 use super::source::Source;
 use super::template::Values;
 use super::toolchain::Invocation;
-use super::{Work, Workshop};
+use super::{Toolchains, Work};
 use crate::blob::{Blob, Spool};
-use crate::diagnostic::{Context, Error, Result};
-use crate::exec::{Limits, Policy, Sandbox, Status};
-use crate::store::{Digest, Entry, Filling};
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::exec::{RunLimits, Sandbox, SandboxPolicy, Status};
+use crate::store::{CacheEntry, Digest, EntryWriter};
 use crate::units::{GIB, MIB, Size};
 
 const COMPILE_TIME: Duration = Duration::from_secs(30);
@@ -25,7 +25,7 @@ const MAX_BUILT: u64 = 512 * MIB;
 
 pub struct Program {
     pub language: Language,
-    pub(super) files: Entry,
+    pub(super) files: CacheEntry,
     pub(super) run: Invocation,
     pub(super) values: Values,
 }
@@ -37,7 +37,7 @@ pub struct CompileError {
     pub output: String,
 }
 
-impl Workshop {
+impl Toolchains {
     /// How to compile and run `source`, and a hash of all that decides what the build makes.
     fn plan(&self, source: &Source) -> Result<(Invocation, Invocation, Digest)> {
         let language = &source.language;
@@ -81,7 +81,7 @@ impl Workshop {
             None => {
                 // Before the entry is begun, since the cache's locks do not nest.
                 let headers = self.precompiled(source, &compile, self.toolchain_key(language, &compile))?;
-                match self.cache.entry(&key, |filling| self.fill(source, compile, headers.as_ref(), filling))? {
+                match self.cache.entry(&key, |writer| self.fill(source, compile, headers.as_ref(), writer))? {
                     Ok(files) => files,
                     Err(failure) => return Ok(Err(failure)),
                 }
@@ -104,12 +104,12 @@ impl Workshop {
         &self,
         source: &Source,
         compile: Invocation,
-        headers: Option<&Entry>,
-        filling: &Filling,
+        headers: Option<&CacheEntry>,
+        writer: &EntryWriter,
     ) -> Result<Result<(), CompileError>> {
         let language = &source.language;
         if language.outputs.is_empty() {
-            source.files.iter().try_for_each(|(name, contents)| filling.put(name, contents))?;
+            source.files.iter().try_for_each(|(name, contents)| writer.put(name, contents))?;
         }
         if language.compile.is_empty() {
             return Ok(Ok(()));
@@ -118,7 +118,7 @@ impl Workshop {
             let mut quicker = compile.clone();
             quicker.words.insert(1, "-I{dir}".into());
             let built = self.in_sandbox(language, &compile, Some(&headers.path), |sandbox| {
-                self.compile(sandbox, source, quicker, filling)
+                self.compile(sandbox, source, quicker, writer)
             });
             // Whatever may be the header's doing is tried again without it.
             let is_own_fault = |failure: &CompileError| {
@@ -129,7 +129,7 @@ impl Workshop {
                 return built;
             }
         }
-        self.in_sandbox(language, &compile, None, |sandbox| self.compile(sandbox, source, compile.clone(), filling))
+        self.in_sandbox(language, &compile, None, |sandbox| self.compile(sandbox, source, compile.clone(), writer))
     }
 
     /// The file `output`, if `source` compiles.
@@ -146,7 +146,7 @@ impl Workshop {
         headers: Option<&Path>,
         work: impl FnOnce(&mut Sandbox) -> Result<T>,
     ) -> Result<T> {
-        let policy = Policy {
+        let policy = SandboxPolicy {
             max_tasks: 1024,
             for_compiler: true,
             program: headers.map(Path::to_owned),
@@ -167,7 +167,7 @@ impl Workshop {
         sandbox: &mut Sandbox,
         source: &Source,
         mut compile: Invocation,
-        filling: &Filling,
+        writer: &EntryWriter,
     ) -> Result<Result<(), CompileError>> {
         let language = &source.language;
         while let Some(failure) = compile_in(sandbox, source, &compile, self)? {
@@ -186,7 +186,7 @@ impl Workshop {
             }
             compile.words.retain(|word| !language.optional_flags.contains(word));
         }
-        keep_outputs(sandbox, language, filling)
+        keep_outputs(sandbox, language, writer)
     }
 }
 
@@ -194,16 +194,17 @@ fn compile_in(
     sandbox: &mut Sandbox,
     source: &Source,
     compile: &Invocation,
-    workshop: &Workshop,
+    toolchains: &Toolchains,
 ) -> Result<Option<CompileError>> {
     let cpu = source.language.compile_time.map_or(COMPILE_TIME, |time| time.0);
-    let limits = Limits { cpu, wall: cpu * 2, memory: 2 * GIB, stdout: 16 * MIB, stderr: Some(16 * MIB), stack: None };
+    let limits =
+        RunLimits { cpu, wall: cpu * 2, memory: 2 * GIB, stdout: 16 * MIB, stderr: Some(16 * MIB), stack: None };
     let command = compile.command(&source.language, &Values::of(source), sandbox, &limits);
     sandbox.clear().failed_to("stage the source")?;
     source.files.iter().try_for_each(|(name, contents)| sandbox.put(name, contents)).failed_to("stage the source")?;
     let run = sandbox.run(command, &limits, &Blob::default(), Spool::default()).failed_to("run the compiler")?;
 
-    workshop.spend(Work::Compiling, run.usage.wall);
+    toolchains.spend(Work::Compiling, run.usage.wall);
     let message = match (run.usage.stop, run.usage.status) {
         (None, Status::Exited(0)) => return Ok(None),
         (None, Status::Exited(_)) => "the compiler rejected it".to_owned(),
@@ -223,7 +224,7 @@ fn regular_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
     Ok(files)
 }
 
-fn keep_outputs(sandbox: &Sandbox, language: &Language, filling: &Filling) -> Result<Result<(), CompileError>> {
+fn keep_outputs(sandbox: &Sandbox, language: &Language, writer: &EntryWriter) -> Result<Result<(), CompileError>> {
     if language.outputs.is_empty() {
         return Ok(Ok(()));
     }
@@ -242,7 +243,7 @@ fn keep_outputs(sandbox: &Sandbox, language: &Language, filling: &Filling) -> Re
         return refuse(format!("the compiled program is larger than {}", Size(MAX_BUILT)));
     }
     for (name, _) in files {
-        filling.put(&name, &Blob::open(&sandbox.files().join(&name)).failed_to("read the build's outputs")?)?;
+        writer.put(&name, &Blob::open(&sandbox.files().join(&name)).failed_to("read the build's outputs")?)?;
     }
     Ok(Ok(()))
 }

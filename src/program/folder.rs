@@ -7,9 +7,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::imports;
 use super::language::{BINARY, Language, Languages};
-use super::source::{MAX_FILES, Scope, Source, read_source};
+use super::source::{AllowedFiles, MAX_FILES, Source, read_source};
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::is_test_file;
 use crate::text::read_limited;
 use crate::units::{MIB, Size};
@@ -17,7 +17,7 @@ use crate::units::{MIB, Size};
 const MAX_BYTES: u64 = 64 * MIB;
 pub const MAIN_NAMES: [&str; 3] = ["main", "__main__", "index"];
 
-pub fn load(dir: &Path, forced: Option<&Language>, languages: &Languages, scope: &Scope) -> Result<Source> {
+pub fn load(dir: &Path, forced: Option<&Language>, languages: &Languages, scope: &AllowedFiles) -> Result<Source> {
     let has_manifest = |row: &&Language| row.manifest.as_ref().is_some_and(|name| dir.join(name).is_file());
     let fits = |row: &&Language| forced.is_none_or(|forced| forced.limits_key() == row.limits_key());
     let project = languages.rows.iter().filter(has_manifest).find(fits);
@@ -44,7 +44,7 @@ pub fn load(dir: &Path, forced: Option<&Language>, languages: &Languages, scope:
 }
 
 /// Every file of a folder that is no program by itself.
-pub fn read(dir: &Path, language: &Language, scope: &Scope) -> Result<BTreeMap<PathBuf, Blob>> {
+pub fn read(dir: &Path, language: &Language, scope: &AllowedFiles) -> Result<BTreeMap<PathBuf, Blob>> {
     let contents = |path: &Path| {
         let bytes = read_limited(path, MAX_BYTES)?;
         if language.is_source_or_header(path) || bytes.starts_with(b"#!") { read_source(path) } else { Ok(bytes) }
@@ -56,7 +56,7 @@ pub fn read(dir: &Path, language: &Language, scope: &Scope) -> Result<BTreeMap<P
 }
 
 /// A problem's own tool may be a folder with a `build` or a `run` script.
-pub fn scripted(dir: &Path, languages: &Languages, scope: &Scope) -> Result<Option<Source>> {
+pub fn scripted(dir: &Path, languages: &Languages, scope: &AllowedFiles) -> Result<Option<Source>> {
     if !["build", "run"].iter().any(|script| dir.join(script).is_file()) {
         return Ok(None);
     }
@@ -79,7 +79,7 @@ fn is_vendored(path: &Path, dir: &Path) -> bool {
     path.ancestors().skip(1).take_while(|above| *above != dir).any(|above| above.join(".cargo-checksum.json").exists())
 }
 
-fn list(dir: &Path, is_project: bool, scope: &Scope) -> Result<Vec<PathBuf>> {
+fn list(dir: &Path, is_project: bool, scope: &AllowedFiles) -> Result<Vec<PathBuf>> {
     let wanted = |entry: &DirEntry| {
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
         let is_hidden = name.starts_with('.') && !(is_project && name == ".cargo");

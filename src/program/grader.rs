@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use super::folder::{self, MAIN_NAMES};
-use super::source::{Scope, Source};
-use super::{Workshop, imports};
+use super::source::{AllowedFiles, Source};
+use super::{Toolchains, imports};
 use crate::diagnostic::Result;
-use crate::problem::{Grader, Named, Problem};
+use crate::problem::{Grader, Problem, ProgramRef};
 use crate::units::Size;
 
-impl Workshop {
+impl Toolchains {
     /// One of the problem's own solutions, or an oracle.
-    pub fn solution_of(&self, program: &Named, problem: &Problem) -> Result<Source> {
-        let scope = Scope { within: program.within.clone(), forbidden: Vec::new() };
+    pub fn solution_of(&self, program: &ProgramRef, problem: &Problem) -> Result<Source> {
+        let scope = AllowedFiles { within: program.within.clone(), forbidden: Vec::new() };
         Source::load(&program.path.clone()?, program.language.as_deref(), &self.languages, &scope)?.fitted_to(problem)
     }
 }
@@ -31,8 +31,8 @@ impl Source {
     }
 
     /// The supplied files land beside the main one, and replace any of the same name.
-    fn with_grader(mut self, supplied: &Named, grader: &Grader) -> Result<Self> {
-        let scope = Scope { within: supplied.within.clone(), forbidden: Vec::new() };
+    fn with_grader(mut self, supplied: &ProgramRef, grader: &Grader) -> Result<Self> {
+        let scope = AllowedFiles { within: supplied.within.clone(), forbidden: Vec::new() };
         let theirs = folder::read(&supplied.path.clone()?, &self.language, &scope)?;
         let has_entry = |source: &Self, file: &PathBuf| {
             source.language.entry.as_ref().is_some_and(|entry| entry.is_in(source.text(file).as_bytes()))

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::language::Language;
-use super::source::{MAX_FILES, Scope, read_source};
+use super::source::{AllowedFiles, MAX_FILES, read_source};
 use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
 
@@ -15,7 +15,7 @@ pub struct Closure {
 }
 
 /// `main` and all that it uses, by absolute path. A false match costs only a needless copy.
-pub fn closure(main: &Path, contents: Vec<u8>, language: &Language, scope: &Scope) -> Result<Closure> {
+pub fn closure(main: &Path, contents: Vec<u8>, language: &Language, scope: &AllowedFiles) -> Result<Closure> {
     let (mut units, mut included) = (vec![main.to_owned()], BTreeSet::new());
     let (mut files, mut left) = (BTreeMap::from([(main.to_owned(), contents)]), vec![main.to_owned()]);
     while let Some(file) = left.pop() {
@@ -67,7 +67,7 @@ pub fn included(files: &BTreeMap<PathBuf, Blob>, language: &Language) -> BTreeSe
 }
 
 /// Only source code, even behind a link: `#include "../tests/1.ans"` finds nothing.
-fn is_usable(path: &Path, language: &Language, scope: &Scope) -> bool {
+fn is_usable(path: &Path, language: &Language, scope: &AllowedFiles) -> bool {
     language.is_source_or_header(path)
         && path.is_file()
         && path.canonicalize().is_ok_and(|real| language.is_source_or_header(&real) && scope.allows(&real))

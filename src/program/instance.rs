@@ -5,10 +5,10 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::{Program, Work, Workshop};
+use super::{Program, Toolchains, Work};
 use crate::blob::{Blob, Spool};
-use crate::diagnostic::{Context, Result};
-use crate::exec::{self, Command, Dialogue, Limits, Party, Policy, Run, Sandbox, Speaker, Usage};
+use crate::diagnostic::{IoResultExt, Result};
+use crate::exec::{self, Command, Dialogue, Party, RunLimits, RunOutput, Sandbox, SandboxPolicy, Speaker, Usage};
 use crate::units::MIB;
 
 const WORK_BYTES: u64 = 256 * MIB;
@@ -17,7 +17,7 @@ const SPARE_BYTES: u64 = 64 * MIB;
 
 /// What one run is given.
 #[derive(Clone, Copy, Default)]
-pub struct Feed<'a> {
+pub struct RunInput<'a> {
     pub args: &'a [String],
     /// All that its working folder holds.
     pub files: &'a [(&'a str, &'a Blob)],
@@ -28,21 +28,21 @@ pub struct Feed<'a> {
     pub likely_output: Option<&'a Blob>,
 }
 
-pub struct Instance<'a> {
+pub struct SandboxedProgram<'a> {
     pub program: &'a Program,
-    workshop: &'a Workshop,
+    toolchains: &'a Toolchains,
     work_bytes: u64,
     /// Started when first needed, and again after a failure.
     sandbox: Option<Sandbox>,
 }
 
-impl<'a> Instance<'a> {
-    pub fn new(program: &'a Program, workshop: &'a Workshop) -> Self {
-        Self { program, workshop, work_bytes: WORK_BYTES, sandbox: None }
+impl<'a> SandboxedProgram<'a> {
+    pub fn new(program: &'a Program, toolchains: &'a Toolchains) -> Self {
+        Self { program, toolchains, work_bytes: WORK_BYTES, sandbox: None }
     }
 
     /// Its sandbox, which is to be given back only if all goes well, and what to run there.
-    fn prepare(&mut self, feed: Feed<'_>, limits: &Limits) -> Result<(Sandbox, Command)> {
+    fn prepare(&mut self, feed: RunInput<'_>, limits: &RunLimits) -> Result<(Sandbox, Command)> {
         let Program { language, run, values, .. } = self.program;
         let needed = feed.files.iter().map(|(_, contents)| contents.len()).sum::<u64>() + feed.room;
         if needed > self.work_bytes - WORK_BYTES + SPARE_BYTES {
@@ -51,8 +51,10 @@ impl<'a> Instance<'a> {
         let mut sandbox = match self.sandbox.take() {
             Some(sandbox) => sandbox,
             None => {
-                let policy = run.policy(language, self.workshop, self.work_bytes);
-                self.workshop.host.start(&Policy { program: Some(self.program.files.path.clone()), ..policy })?
+                let policy = run.policy(language, self.toolchains, self.work_bytes);
+                self.toolchains
+                    .host
+                    .start(&SandboxPolicy { program: Some(self.program.files.path.clone()), ..policy })?
             }
         };
         sandbox.clear().failed_to("prepare the sandbox")?;
@@ -65,20 +67,20 @@ impl<'a> Instance<'a> {
         Ok((sandbox, command))
     }
 
-    fn finish(&mut self, sandbox: Sandbox, run: &mut Run) {
+    fn finish(&mut self, sandbox: Sandbox, run: &mut RunOutput) {
         if !run.stderr.is_empty() {
             run.stderr = without(&run.stderr, format!("{}/", sandbox.program_dir().display()).as_bytes());
         }
         self.sandbox = Some(sandbox);
     }
 
-    pub fn run(&mut self, feed: Feed<'_>, limits: &Limits) -> Result<Run> {
+    pub fn run(&mut self, feed: RunInput<'_>, limits: &RunLimits) -> Result<RunOutput> {
         let (mut sandbox, command) = self.prepare(feed, limits)?;
         let stdout = feed.likely_output.map(Spool::expecting).unwrap_or_default();
         let mut run = sandbox
             .run(command, limits, feed.stdin.unwrap_or(&Blob::default()), stdout)
             .failed_to("run the program")?;
-        self.workshop.spend(Work::Running, run.usage.wall);
+        self.toolchains.spend(Work::Running, run.usage.wall);
         self.finish(sandbox, &mut run);
         Ok(run)
     }
@@ -86,8 +88,8 @@ impl<'a> Instance<'a> {
     /// Runs as the solution of an [`exec::converse`].
     pub fn converse(
         &mut self,
-        (feed, limits): (Feed<'_>, Limits),
-        (interactor, their_feed, their_limits): (&mut Instance<'_>, Feed<'_>, Limits),
+        (feed, limits): (RunInput<'_>, RunLimits),
+        (interactor, their_feed, their_limits): (&mut SandboxedProgram<'_>, RunInput<'_>, RunLimits),
         settles: impl Fn(&Usage) -> bool,
         hear: &mut dyn FnMut(Speaker, &[u8]),
     ) -> Result<Dialogue> {
@@ -98,7 +100,7 @@ impl<'a> Instance<'a> {
             Party { sandbox: &theirs, command: their_command, limits: their_limits },
         );
         let mut dialogue = exec::converse(parties.0, parties.1, settles, hear).failed_to("run the dialogue")?;
-        self.workshop.spend(Work::Running, dialogue.solution.usage.wall);
+        self.toolchains.spend(Work::Running, dialogue.solution.usage.wall);
         self.finish(ours, &mut dialogue.solution);
         interactor.finish(theirs, &mut dialogue.interactor);
         Ok(dialogue)

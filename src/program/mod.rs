@@ -19,23 +19,23 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 pub use build::{CompileError, Program};
-pub use instance::{Feed, Instance};
+pub use instance::{RunInput, SandboxedProgram};
 pub use language::{Language, Languages};
-pub use source::{Scope, Source};
+pub use source::{AllowedFiles, Source};
 use tool::Tool;
 
 use crate::diagnostic::{Error, Result};
-use crate::exec::{Host, Policy, Sandbox};
-use crate::problem::{Named, Problem};
+use crate::exec::{Host, Sandbox, SandboxPolicy};
+use crate::problem::{Problem, ProgramRef};
 use crate::store::Cache;
 use crate::units::Time;
 
 const TOOL_COMPILE_TIME: Time = Time(Duration::from_secs(60));
 
 /// All that building and running need from this machine.
-pub struct Workshop {
+pub struct Toolchains {
     /// Compilers' sandboxes between builds. First, so that they end before their host.
-    idle: Mutex<Vec<(Policy, Sandbox)>>,
+    idle: Mutex<Vec<(SandboxPolicy, Sandbox)>>,
     pub host: Host,
     pub cache: Cache,
     pub languages: Languages,
@@ -53,7 +53,7 @@ enum Work {
     Running,
 }
 
-impl Workshop {
+impl Toolchains {
     pub fn new(host: Host, cache: Cache, languages: Languages, granted: Vec<PathBuf>) -> Self {
         let hidden = Mutex::new(vec![cache.path().to_owned()]);
         Self {
@@ -105,7 +105,7 @@ impl Workshop {
 
     /// Fails now, rather than for every student, if the isolation that is required is not there.
     pub fn prove_isolation(&self) -> Result<()> {
-        let policy = Policy {
+        let policy = SandboxPolicy {
             program: None,
             readable: Vec::new(),
             hidden: self.hidden(),
@@ -126,24 +126,24 @@ impl Workshop {
     }
 
     /// Of a checker, interactor, validator or generator.
-    pub fn source_of(&self, tool: &Named) -> Result<Source> {
-        let (path, scope) = (tool.path.clone()?, Scope { within: tool.within.clone(), forbidden: Vec::new() });
+    pub fn source_of(&self, tool: &ProgramRef) -> Result<Source> {
+        let (path, scope) = (tool.path.clone()?, AllowedFiles { within: tool.within.clone(), forbidden: Vec::new() });
         let source = folder::scripted(&path, &self.languages, &scope)?;
         let mut source = source.map_or_else(|| Source::load(&path, None, &self.languages, &scope), Ok)?;
         source.language.compile_time = source.language.compile_time.max(Some(TOOL_COMPILE_TIME));
         Ok(source)
     }
 
-    pub fn build_tool(&self, tool: &Named, role: &str) -> Result<Program> {
+    pub fn build_tool(&self, tool: &ProgramRef, role: &str) -> Result<Program> {
         self.build_own(&self.source_of(tool)?, tool, role)
     }
 
-    pub fn build_oracle(&self, oracle: &Named, problem: &Problem, role: &str) -> Result<Program> {
+    pub fn build_oracle(&self, oracle: &ProgramRef, problem: &Problem, role: &str) -> Result<Program> {
         self.build_own(&self.solution_of(oracle, problem)?, oracle, role)
     }
 
     /// A program of the problem's own has to compile.
-    fn build_own(&self, source: &Source, program: &Named, role: &str) -> Result<Program> {
+    fn build_own(&self, source: &Source, program: &ProgramRef, role: &str) -> Result<Program> {
         self.build(source)?.map_err(|failure| {
             Error::judge(format!("the {role} {} does not compile: {}", program.name, failure.message))
                 .output(failure.output)

@@ -4,11 +4,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Workshop;
+use super::Toolchains;
 use super::source::Source;
 use super::toolchain::Invocation;
 use crate::diagnostic::Result;
-use crate::store::{Digest, Entry};
+use crate::store::{CacheEntry, Digest};
 
 /// Whether the first thing in `text` but comments is `#include <header>`.
 fn begins_with(mut text: &str, header: &str) -> bool {
@@ -27,9 +27,14 @@ fn begins_with(mut text: &str, header: &str) -> bool {
     name.is_some_and(|name| name.trim_start_matches([' ', '\t']).starts_with(&format!("<{header}>")))
 }
 
-impl Workshop {
+impl Toolchains {
     /// A folder to search first for headers. `None` if the source or the compiler is not of that kind.
-    pub(super) fn precompiled(&self, source: &Source, compile: &Invocation, mut key: Digest) -> Result<Option<Entry>> {
+    pub(super) fn precompiled(
+        &self,
+        source: &Source,
+        compile: &Invocation,
+        mut key: Digest,
+    ) -> Result<Option<CacheEntry>> {
         let (language, is_gcc) = (
             &source.language,
             compile.words.first().is_some_and(|name| name.contains("g++") && !name.contains("clang")),
@@ -41,7 +46,7 @@ impl Workshop {
             return Ok(None);
         };
         let precompiled = format!("{header}.gch");
-        let Ok(entry) = self.cache.entry(key.add(header), |filling| {
+        let Ok(entry) = self.cache.entry(key.add(header), |writer| {
             let mut compile = compile.clone();
             let at = compile.words.iter().position(|word| word == "{sources}").unwrap_or(0);
             compile.words.splice(at..at, ["-c", "-x", "c++-header"].map(String::from));
@@ -51,9 +56,9 @@ impl Workshop {
             if let Some(built) =
                 self.compile_alone(&Source::new(language.clone(), files, main.clone(), vec![main]), &compile, output)?
             {
-                filling.put(Path::new(&precompiled), &built)?;
+                writer.put(Path::new(&precompiled), &built)?;
                 // For a second `#include`, and for whenever the compiler declines the other file.
-                filling.put(
+                writer.put(
                     Path::new(header),
                     &format!("#pragma GCC system_header\n#include_next <{header}>\n").as_bytes().into(),
                 )?;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::language::{BINARY, Language, Languages};
 use super::{folder, imports, java};
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::store::Digest;
 use crate::text::{clean_source, read_limited};
 use crate::units::{MIB, Size};
@@ -20,13 +20,13 @@ const MACH_O: &[u8] = b"\xCF\xFA\xED\xFE";
 
 /// Which files a source may bring along. All paths are real ones.
 #[derive(Clone, Debug, Default)]
-pub struct Scope {
+pub struct AllowedFiles {
     pub forbidden: Vec<PathBuf>,
     /// Set for a stranger's files, which may use nothing outside it.
     pub within: Option<PathBuf>,
 }
 
-impl Scope {
+impl AllowedFiles {
     pub fn allows(&self, real: &Path) -> bool {
         !self.forbidden.iter().any(|path| real.starts_with(path))
             && self.within.as_ref().is_none_or(|root| real.starts_with(root))
@@ -52,7 +52,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn load(path: &Path, forced: Option<&str>, languages: &Languages, scope: &Scope) -> Result<Self> {
+    pub fn load(path: &Path, forced: Option<&str>, languages: &Languages, scope: &AllowedFiles) -> Result<Self> {
         let forced = forced.map(|name| languages.named(name)).transpose()?;
         let metadata = fs::metadata(path).cannot("read", path)?;
         if metadata.is_dir() {
@@ -248,7 +248,13 @@ fn shebang(contents: &[u8]) -> Option<Vec<String>> {
     Some(words).filter(|words| !words.is_empty())
 }
 
-fn detect(path: &Path, contents: &[u8], as_script: bool, languages: &Languages, scope: &Scope) -> Result<Language> {
+fn detect(
+    path: &Path,
+    contents: &[u8],
+    as_script: bool,
+    languages: &Languages,
+    scope: &AllowedFiles,
+) -> Result<Language> {
     let command = shebang(contents);
     let interpreter = command.as_ref().and_then(|words| Some(words[0].rsplit('/').next()?.to_owned()));
     let by_interpreter =

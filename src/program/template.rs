@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::language::Language;
 use super::source::Source;
-use crate::exec::Limits;
+use crate::exec::RunLimits;
 use crate::units::{KIB, MIB};
 
 /// Each placeholder and its words. Only one that stands alone can become several.
@@ -34,7 +34,7 @@ impl Values {
     }
 
     /// Sizes a runtime so that garbage is collected before the limit, and the stack may reach it.
-    pub fn sized(self, language: &Language, limits: &Limits) -> Self {
+    pub fn sized(self, language: &Language, limits: &RunLimits) -> Self {
         let runtime = language.runtime_memory.map_or(0, |size| size.0);
         let heap = (limits.memory.saturating_sub(runtime) / MIB).max(16);
         let stack = (limits.memory + 64 * MIB).min(1024 * MIB).min(limits.stack() / 8 * 7);

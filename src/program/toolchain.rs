@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Workshop;
+use super::Toolchains;
 use super::language::Language;
 use super::template::Values;
 use super::tool::{SYSTEM_PATH, Tool};
 use crate::diagnostic::Result;
-use crate::exec::{Command, Limits, Policy, Sandbox};
+use crate::exec::{Command, RunLimits, Sandbox, SandboxPolicy};
 
 /// One command of a language: to compile, or to run.
 #[derive(Clone)]
@@ -20,11 +20,11 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn resolve(words: &[String], helpers: &[String], workshop: &Workshop) -> Result<Self> {
+    pub fn resolve(words: &[String], helpers: &[String], toolchains: &Toolchains) -> Result<Self> {
         Ok(Self {
             words: words.to_vec(),
-            first: words.first().filter(|word| !word.contains('{')).map(|name| workshop.tool(name)).transpose()?,
-            helpers: helpers.iter().map(|name| workshop.tool(name)).collect::<Result<_>>()?,
+            first: words.first().filter(|word| !word.contains('{')).map(|name| toolchains.tool(name)).transpose()?,
+            helpers: helpers.iter().map(|name| toolchains.tool(name)).collect::<Result<_>>()?,
         })
     }
 
@@ -32,19 +32,19 @@ impl Invocation {
         self.first.iter().chain(&self.helpers)
     }
 
-    pub fn policy(&self, language: &Language, workshop: &Workshop, work_bytes: u64) -> Policy {
+    pub fn policy(&self, language: &Language, toolchains: &Toolchains, work_bytes: u64) -> SandboxPolicy {
         let tools = self.tools().flat_map(|tool| &tool.reads);
-        Policy {
+        SandboxPolicy {
             program: None,
-            readable: tools.chain(&language.reads).chain(&workshop.granted).cloned().collect(),
-            hidden: workshop.hidden(),
+            readable: tools.chain(&language.reads).chain(&toolchains.granted).cloned().collect(),
+            hidden: toolchains.hidden(),
             work_bytes,
             max_tasks: 256,
             for_compiler: false,
         }
     }
 
-    pub fn command(&self, language: &Language, values: &Values, sandbox: &Sandbox, limits: &Limits) -> Command {
+    pub fn command(&self, language: &Language, values: &Values, sandbox: &Sandbox, limits: &RunLimits) -> Command {
         let values =
             values.clone().sized(language, limits).with("dir", sandbox.program_dir()).with("work", sandbox.work_dir());
         let mut argv = values.words(&self.words);

@@ -2,7 +2,7 @@
 
 use super::{Page, failure, style};
 use crate::batch::Report;
-use crate::judge::{Credit, GroupScore, Measured, TestResult};
+use crate::judge::{Credit, GroupScore, Measurements, TestResult};
 use crate::problem::Problem;
 use crate::text::{clip_start, count, pad, visible, width};
 use crate::units::{Size, Time, trimmed};
@@ -27,7 +27,7 @@ struct Run {
     verdict: Verdict,
     length: usize,
     held: Vec<TestResult>,
-    peak: Option<Measured>,
+    peak: Option<Measurements>,
 }
 
 pub fn heading(page: &mut Page, problem: &Problem, solution: &str, language: &str) {
@@ -59,7 +59,7 @@ impl TestLines {
             let run = self.run.get_or_insert(Run { verdict: test.verdict, length: 0, held: Vec::new(), peak: None });
             run.length += 1;
             if run.length > SHOWN_OF_RUN {
-                run.peak = Measured::peak(run.peak.into_iter().chain(test.measured));
+                run.peak = Measurements::peak(run.peak.into_iter().chain(test.measured));
                 run.held.extend((run.length <= LONGEST_RUN).then(|| test.clone()));
                 return;
             }

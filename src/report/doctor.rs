@@ -2,7 +2,7 @@
 
 use super::{Page, style};
 use crate::text::pad;
-use crate::workflow::doctor::{Diagnosis, Finding};
+use crate::workflow::doctor::{Diagnosis, DoctorCheck};
 
 const NAME_WIDTH: usize = 12;
 
@@ -24,7 +24,7 @@ pub fn show(page: &mut Page, found: &Diagnosis) {
     found.toolchains.iter().for_each(|finding| show_finding(page, finding));
 }
 
-fn show_finding(page: &mut Page, finding: &Finding) {
+fn show_finding(page: &mut Page, finding: &DoctorCheck) {
     let (colour, mark) = if finding.ok { (style::GOOD, '✓') } else { (style::BAD, '✗') };
     page.paragraph((colour, &format!("  {mark} {}", pad(&finding.name, NAME_WIDTH))), style::PLAIN, &finding.detail);
     if let Some(remedy) = &finding.remedy {

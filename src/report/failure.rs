@@ -1,7 +1,7 @@
 //! One failed test in full: its input, the diff, and stderr.
 
 use super::{Page, style};
-use crate::compare::{Excerpt, Row, Side};
+use crate::compare::{DiffRow, Excerpt, Side};
 use crate::hint::Hint;
 use crate::judge::{Evidence, Preview, TestResult, Transcript};
 use crate::text::{clip, clip_start, count, width, wrap};
@@ -90,7 +90,7 @@ fn show_diff(page: &mut Page, diff: &Excerpt, other_answers: bool) {
     page.line(&[(style::BOLD, "diff "), (style::GOOD, expected), (style::PLAIN, "  "), (style::BAD, "+ output")]);
     let digits = diff.rows.iter().map(|row| row.number.to_string().len()).max().unwrap_or(0).max(2);
     let first = diff.rows.iter().position(|row| row.side != Side::Both).unwrap_or(0);
-    let is_marked_output = |row: &Row| row.side == Side::Output && !row.marked.is_empty();
+    let is_marked_output = |row: &DiffRow| row.side == Side::Output && !row.marked.is_empty();
     let pointed_at = if diff.rows.get(first + 1).is_some_and(is_marked_output) && diff.rows[first].side == Side::Answer
     {
         first + 1

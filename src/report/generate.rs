@@ -2,7 +2,7 @@
 
 use super::{Page, failure, style};
 use crate::text::{clip_start, count};
-use crate::workflow::generate::{Fault, Outcome};
+use crate::workflow::generate::{Fault, GenerateOutcome};
 
 pub fn describe(fault: &Fault) -> String {
     match fault {
@@ -11,7 +11,7 @@ pub fn describe(fault: &Fault) -> String {
     }
 }
 
-pub fn show(page: &mut Page, outcome: &Outcome, only_checking: bool) {
+pub fn show(page: &mut Page, outcome: &GenerateOutcome, only_checking: bool) {
     let is_blocked = !outcome.faults.is_empty();
     for change in outcome.changes.iter().filter(|_| only_checking || !is_blocked) {
         let word = match (only_checking, change.is_new) {

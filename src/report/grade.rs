@@ -9,7 +9,7 @@ use super::{Page, secrecy, style};
 use crate::text::{count, pad, visible, width};
 use crate::units::trimmed;
 use crate::workflow::Refusal;
-use crate::workflow::grade::{Change, Effort, Gradebook, Graded, Mark, Shard};
+use crate::workflow::grade::{Gradebook, GradedStudent, GradingStats, Mark, MarkChange, Shard};
 
 /// Longer lists are in the files.
 const MOST_LINES: usize = 40;
@@ -23,7 +23,7 @@ fn label(id: &str, name: &str) -> String {
 }
 
 /// One student's findings, for `--dry-run`.
-pub struct Found {
+pub struct MatchedStudent {
     pub id: String,
     pub name: String,
     /// For each problem, its file, or else a verdict and the reason.
@@ -31,7 +31,7 @@ pub struct Found {
     pub flags: Vec<String>,
 }
 
-pub fn dry_run(page: &mut Page, students: &[Found]) {
+pub fn dry_run(page: &mut Page, students: &[MatchedStudent]) {
     for student in students {
         page.line(&[(style::BOLD, &label(&student.id, &student.name))]);
         for (problem, file) in &student.files {
@@ -49,7 +49,7 @@ pub fn dry_run(page: &mut Page, students: &[Found]) {
     page.line(&[(style::BOLD, &format!("{} found; nothing was judged or written", count(students.len(), "student")))]);
 }
 
-pub fn show(page: &mut Page, book: &Gradebook, changes: &[Change], out: &Path) {
+pub fn show(page: &mut Page, book: &Gradebook, changes: &[MarkChange], out: &Path) {
     if book.students.len() <= MOST_LINES {
         table(page, book);
     }
@@ -63,7 +63,7 @@ pub fn show(page: &mut Page, book: &Gradebook, changes: &[Change], out: &Path) {
     if notes.len() > MOST_LINES {
         page.line(&[(style::DIM, &format!("… and {} in grades.csv", count(notes.len() - MOST_LINES, "more flag")))]);
     }
-    for Change { student, problem, before, after } in changes {
+    for MarkChange { student, problem, before, after } in changes {
         let [before, after] = [before, after].map(|points| points.map_or("empty".into(), |points| trimmed(points, 2)));
         page.paragraph(
             (style::NOTE.bold(), "changed: "),
@@ -83,12 +83,12 @@ pub fn show(page: &mut Page, book: &Gradebook, changes: &[Change], out: &Path) {
 }
 
 /// `spent` is the time in compilers, and in solutions and checkers.
-pub fn effort(page: &mut Page, effort: &Effort, spent: [Duration; 2]) {
-    let share = |time: Duration| format!("{:.0}%", 100.0 * time.as_secs_f64() / effort.busy.as_secs_f64().max(1e-9));
-    let own = effort.busy.saturating_sub(spent[0] + spent[1]);
+pub fn stats(page: &mut Page, stats: &GradingStats, spent: [Duration; 2]) {
+    let share = |time: Duration| format!("{:.0}%", 100.0 * time.as_secs_f64() / stats.busy.as_secs_f64().max(1e-9));
+    let own = stats.busy.saturating_sub(spent[0] + spent[1]);
     let shares = format!(": compilers {}, solutions {}, pansa {}", share(spent[0]), share(spent[1]), share(own));
     let text =
-        format!("{} judged anew{}", count(effort.judged, "solution"), if effort.judged > 0 { &shares } else { "" });
+        format!("{} judged anew{}", count(stats.judged, "solution"), if stats.judged > 0 { &shares } else { "" });
     page.paragraph((style::PLAIN, ""), style::DIM, &text);
 }
 
@@ -111,7 +111,7 @@ fn table(page: &mut Page, book: &Gradebook) {
     }
 }
 
-pub fn feedback(book: &Gradebook, student: &Graded) -> String {
+pub fn feedback(book: &Gradebook, student: &GradedStudent) -> String {
     let mut page = Page::of_width(100);
     let score = |points: Option<f64>, max| points.map_or("not marked yet".into(), |points| fraction(points, max));
     page.line(&[(style::PLAIN, &label(&student.id, &student.name))]);
@@ -134,7 +134,7 @@ pub fn feedback(book: &Gradebook, student: &Graded) -> String {
 /// A name for each student's file that is safe, and its own even where letter case is ignored.
 pub fn feedback_names(book: &Gradebook) -> Vec<String> {
     let mut taken = HashSet::new();
-    let name = |student: &Graded| {
+    let name = |student: &GradedStudent| {
         let safe = |(at, letter): (usize, char)| {
             if letter.is_alphanumeric() || (at > 0 && "-.@~' ".contains(letter)) { letter } else { '_' }
         };

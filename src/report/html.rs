@@ -8,7 +8,7 @@ use super::{Page, check};
 use crate::text::{count, visible};
 use crate::units::trimmed;
 use crate::verdict::Verdict;
-use crate::workflow::grade::{Gradebook, Graded};
+use crate::workflow::grade::{Gradebook, GradedStudent};
 
 const BARS: usize = 10;
 const MOST_ROWS: usize = 10;
@@ -114,13 +114,13 @@ fn hardest_tests(sink: &mut dyn Write, book: &Gradebook) -> io::Result<()> {
     writeln!(sink, "</table>{}</section>", if failures.is_empty() { "<p>None.</p>" } else { "" })
 }
 
-fn link(student: &Graded, problem: usize, text: &str) -> String {
+fn link(student: &GradedStudent, problem: usize, text: &str) -> String {
     format!("<a href=\"#m{}-{problem}\">{}</a>", student.order, escape(text))
 }
 
 /// Students whose first failure is the same test with the same message.
 fn like_failures(sink: &mut dyn Write, book: &Gradebook) -> io::Result<()> {
-    let mut groups = BTreeMap::<(usize, String), Vec<&Graded>>::new();
+    let mut groups = BTreeMap::<(usize, String), Vec<&GradedStudent>>::new();
     for student in &book.students {
         for (problem, mark) in student
             .marks
@@ -203,7 +203,7 @@ fn grid(sink: &mut dyn Write, book: &Gradebook) -> io::Result<()> {
     writeln!(sink, "</tbody></table>")
 }
 
-fn details(sink: &mut dyn Write, book: &Gradebook, student: &Graded) -> io::Result<()> {
+fn details(sink: &mut dyn Write, book: &Gradebook, student: &GradedStudent) -> io::Result<()> {
     for (index, (mark, problem)) in student.marks.iter().zip(&book.problems).enumerate() {
         let mut page = Page::of_width(110);
         check::whole(&mut page, &mark.report, true);

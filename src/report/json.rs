@@ -14,14 +14,14 @@ use crate::blob::Blob;
 use crate::diagnostic::Error;
 use crate::exec::Protection;
 use crate::hint::Hint;
-use crate::judge::{Credit, GroupScore, Measured, TestResult};
+use crate::judge::{Credit, GroupScore, Measurements, TestResult};
 use crate::problem::{self, Problem};
 use crate::text::defuse_commands;
 use crate::units::KIB;
 use crate::verdict::Verdict;
-use crate::workflow::doctor::{Diagnosis, Finding};
-use crate::workflow::stress::End;
-use crate::workflow::verify::{Row, Verification};
+use crate::workflow::doctor::{Diagnosis, DoctorCheck};
+use crate::workflow::stress::StressEnd;
+use crate::workflow::verify::{SolutionResult, Verification};
 use crate::workflow::{generate, run, stress};
 
 pub const SCHEMA: u32 = 1;
@@ -85,7 +85,7 @@ struct Figures {
     close: bool,
 }
 
-fn figures(measured: Option<Measured>) -> Figures {
+fn figures(measured: Option<Measurements>) -> Figures {
     Figures {
         cpu_ms: measured.map(|it| milliseconds(it.cpu)),
         wall_ms: measured.map(|it| milliseconds(it.wall)),
@@ -178,7 +178,7 @@ pub struct Run<'a> {
     hints: &'a [Hint],
 }
 
-pub fn run(outcome: &run::Outcome) -> Run<'_> {
+pub fn run(outcome: &run::RunOutcome) -> Run<'_> {
     Run {
         schema: SCHEMA,
         verdict: outcome.failure.as_ref().map(|failure| failure.verdict),
@@ -218,7 +218,7 @@ struct Solution<'a> {
 }
 
 pub fn verify<'a>(problems: &'a [Verification]) -> Verify<'a> {
-    let solution = |row: &'a Row| Solution {
+    let solution = |row: &'a SolutionResult| Solution {
         expected: &row.expected,
         ok: row.faults.is_empty(),
         remembered: row.is_remembered,
@@ -254,7 +254,7 @@ struct Change {
     new: bool,
 }
 
-pub fn generate<'a>(problem: &'a Problem, outcome: &'a generate::Outcome, written: bool) -> Generate<'a> {
+pub fn generate<'a>(problem: &'a Problem, outcome: &'a generate::GenerateOutcome, written: bool) -> Generate<'a> {
     Generate {
         schema: SCHEMA,
         problem: &problem.id,
@@ -280,14 +280,14 @@ pub struct Stress<'a> {
     saved: Option<String>,
 }
 
-pub fn stress<'a>(outcome: &'a stress::Outcome, saved: Option<&Path>) -> Stress<'a> {
+pub fn stress<'a>(outcome: &'a stress::StressOutcome, saved: Option<&Path>) -> Stress<'a> {
     let input = match &outcome.end {
-        End::Found(failure, ..) | End::OracleFailed(failure, _) => Some(lossy(&failure.case.input)),
-        End::Survived | End::NotCompiled(_) => None,
+        StressEnd::Found(failure, ..) | StressEnd::OracleFailed(failure, _) => Some(lossy(&failure.case.input)),
+        StressEnd::Survived | StressEnd::NotCompiled(_) => None,
     };
     Stress {
         schema: SCHEMA,
-        found: matches!(outcome.end, End::Found(..)),
+        found: matches!(outcome.end, StressEnd::Found(..)),
         runs: outcome.runs,
         seed: outcome.seed,
         verdict: super::stress::verdict(outcome),
@@ -305,8 +305,8 @@ pub struct Doctor<'a> {
     schema: u32,
     isolation: &'a [Protection],
     cgroup: Option<u8>,
-    protections: &'a [Finding],
-    toolchains: &'a [Finding],
+    protections: &'a [DoctorCheck],
+    toolchains: &'a [DoctorCheck],
 }
 
 pub fn doctor(found: &Diagnosis) -> Doctor<'_> {

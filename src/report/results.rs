@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::grade::Found;
+use super::grade::MatchedStudent;
 use super::json::{self, SCHEMA};
 use crate::verdict::Verdict;
-use crate::workflow::grade::{Change, Column, Gradebook, Mark, Shard};
+use crate::workflow::grade::{Column, Gradebook, Mark, MarkChange, Shard};
 
 #[derive(Serialize, JsonSchema)]
 struct Student<'a> {
@@ -77,8 +77,9 @@ fn backed<'a>((mark, problem): (&'a Mark, &'a Column)) -> Backed<'a> {
 }
 
 /// A student at a time, since a large class's document is too large to hold.
-pub fn write<'a>(book: &'a Gradebook, changes: Option<&'a [Change]>, sink: &mut dyn Write) -> io::Result<()> {
-    let change = |it: &'a Change| Changed { id: &it.student, problem: &it.problem, before: it.before, after: it.after };
+pub fn write<'a>(book: &'a Gradebook, changes: Option<&'a [MarkChange]>, sink: &mut dyn Write) -> io::Result<()> {
+    let change =
+        |it: &'a MarkChange| Changed { id: &it.student, problem: &it.problem, before: it.before, after: it.after };
     let head = Results {
         schema: SCHEMA,
         pansa: env!("CARGO_PKG_VERSION"),
@@ -127,8 +128,8 @@ struct Match<'a> {
     message: &'a str,
 }
 
-pub fn dry_run<'a>(students: &'a [Found], warnings: &'a [String]) -> DryRun<'a> {
-    let student = |found: &'a Found| {
+pub fn dry_run<'a>(students: &'a [MatchedStudent], warnings: &'a [String]) -> DryRun<'a> {
+    let student = |found: &'a MatchedStudent| {
         let files = found.files.iter().map(|(problem, file)| match file {
             Ok(file) => Match { problem, solution: Some(file), verdict: None, message: "" },
             Err((verdict, why)) => Match { problem, solution: None, verdict: Some(*verdict), message: why },

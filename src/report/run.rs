@@ -6,7 +6,7 @@ use super::{Page, failure, style};
 use crate::blob::Blob;
 use crate::text::visible;
 use crate::units::{Size, Time};
-use crate::workflow::run::Outcome;
+use crate::workflow::run::RunOutcome;
 
 /// Byte for byte into a file or a pipe. On a terminal, nothing in it can act.
 pub fn print(output: &Blob, is_terminal: bool, sink: &mut impl Write) -> io::Result<()> {
@@ -21,7 +21,7 @@ pub fn print(output: &Blob, is_terminal: bool, sink: &mut impl Write) -> io::Res
     sink.flush()
 }
 
-pub fn ending(page: &mut Page, outcome: &Outcome) {
+pub fn ending(page: &mut Page, outcome: &RunOutcome) {
     if !outcome.case.stderr.is_empty() {
         page.line(&[(style::BOLD, "stderr")]);
         page.quote(&String::from_utf8_lossy(&outcome.case.stderr), usize::MAX);

@@ -9,17 +9,17 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Result};
+use crate::diagnostic::{IoResultExt, Result};
 
 const PREFIX: &str = ".pansa-";
 
 /// New contents, complete on disk under a hidden name; removed if never committed.
-pub struct Staged {
+pub struct StagedFile {
     temporary: TempPath,
     target: PathBuf,
 }
 
-impl Staged {
+impl StagedFile {
     pub fn new(path: &Path, contents: &Blob) -> Result<Self> {
         Self::filled(path, |file| contents.write_to(file))
     }
@@ -62,5 +62,5 @@ impl Staged {
 }
 
 pub fn write_atomically(path: &Path, contents: &Blob) -> Result<()> {
-    Staged::new(path, contents)?.commit()
+    StagedFile::new(path, contents)?.commit()
 }

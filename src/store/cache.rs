@@ -18,7 +18,7 @@ use walkdir::os::unix::MetadataExt as _;
 
 use super::Digest;
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::units::{GIB, Size};
 
 const FILES: &str = "files";
@@ -36,15 +36,15 @@ pub struct Cache {
 }
 
 /// A folder that stays as it is while this lives.
-pub struct Entry {
+pub struct CacheEntry {
     pub path: PathBuf,
     _lock: File,
 }
 
 /// An entry being made.
-pub struct Filling(PathBuf);
+pub struct EntryWriter(PathBuf);
 
-impl Filling {
+impl EntryWriter {
     fn place(&self, name: &Path) -> io::Result<PathBuf> {
         if !name.components().all(|part| matches!(part, std::path::Component::Normal(_))) {
             return Err(io::Error::other(format!("{} is not a plain relative path", name.display())));
@@ -112,20 +112,20 @@ impl Cache {
         &self.root
     }
 
-    pub fn find(&self, key: &Digest) -> Option<Entry> {
+    pub fn find(&self, key: &Digest) -> Option<CacheEntry> {
         claim(&self.root.join(&key.hex()[..32]))
     }
 
     /// The entry for `key`, with these files if there is none yet.
-    pub fn keep(&self, key: &Digest, files: &[(impl AsRef<Path>, Blob)]) -> Result<Entry> {
+    pub fn keep(&self, key: &Digest, files: &[(impl AsRef<Path>, Blob)]) -> Result<CacheEntry> {
         let put =
-            |filling: &Filling| files.iter().try_for_each(|(name, contents)| filling.put(name.as_ref(), contents));
-        let Ok(entry) = self.entry(key, |filling| put(filling).map(Ok::<(), std::convert::Infallible>))?;
+            |writer: &EntryWriter| files.iter().try_for_each(|(name, contents)| writer.put(name.as_ref(), contents));
+        let Ok(entry) = self.entry(key, |writer| put(writer).map(Ok::<(), std::convert::Infallible>))?;
         Ok(entry)
     }
 
     /// An entry that is known by nothing but its files.
-    pub fn hold(&self, files: &[(impl AsRef<Path>, Blob)]) -> Result<Entry> {
+    pub fn hold(&self, files: &[(impl AsRef<Path>, Blob)]) -> Result<CacheEntry> {
         let mut key = Digest::default();
         for (name, contents) in files {
             key.add("file")
@@ -150,8 +150,8 @@ impl Cache {
     pub fn entry<E>(
         &self,
         key: &Digest,
-        fill: impl FnOnce(&Filling) -> Result<Result<(), E>>,
-    ) -> Result<Result<Entry, E>> {
+        fill: impl FnOnce(&EntryWriter) -> Result<Result<(), E>>,
+    ) -> Result<Result<CacheEntry, E>> {
         let key = key.hex();
         let home = self.root.join(&key[..32]);
         if let Some(entry) = claim(&home) {
@@ -165,7 +165,7 @@ impl Cache {
         }
         let part = self.root.join(format!("part-{}", &key[..2]));
         let _ = fs::remove_dir_all(&part);
-        let filled = fill(&Filling(part.join(FILES)));
+        let filled = fill(&EntryWriter(part.join(FILES)));
         if !matches!(filled, Ok(Ok(()))) {
             let _ = fs::remove_dir_all(&part);
         }
@@ -223,16 +223,16 @@ fn seal_of(files: &Path) -> io::Result<String> {
     Ok(format!("{size} {}", listing.hex()))
 }
 
-fn claim(home: &Path) -> Option<Entry> {
+fn claim(home: &Path) -> Option<CacheEntry> {
     let lock = File::open(home.join(SEAL)).ok()?;
     lock.lock_shared().ok()?;
     let path = home.join(FILES);
     let whole = lock.metadata().ok()?.nlink() > 0 && io::read_to_string(&lock).ok()? == seal_of(&path).ok()?;
     let _ = lock.set_modified(SystemTime::now());
-    whole.then_some(Entry { path, _lock: lock })
+    whole.then_some(CacheEntry { path, _lock: lock })
 }
 
-fn publish(part: &Path, home: &Path) -> io::Result<Entry> {
+fn publish(part: &Path, home: &Path) -> io::Result<CacheEntry> {
     let files = part.join(FILES);
     fs::create_dir_all(&files)?;
     // Whatever the umask: runs may belong to another user, whom the cache's own mode keeps out.
@@ -244,7 +244,7 @@ fn publish(part: &Path, home: &Path) -> io::Result<Entry> {
     lock.lock_shared()?;
     let _ = fs::remove_dir_all(home);
     fs::rename(part, home)?;
-    Ok(Entry { path: home.join(FILES), _lock: lock })
+    Ok(CacheEntry { path: home.join(FILES), _lock: lock })
 }
 
 #[cfg(test)]
@@ -253,10 +253,10 @@ mod tests {
 
     use super::*;
 
-    fn get(cache: &Cache, key: &str, fills: &AtomicU32) -> Entry {
-        let fill = |filling: &Filling| {
+    fn get(cache: &Cache, key: &str, fills: &AtomicU32) -> CacheEntry {
+        let fill = |writer: &EntryWriter| {
             fills.fetch_add(1, Relaxed);
-            filling.put(Path::new("a/data"), &Blob::Memory(vec![7; 100_000])).map(Ok::<(), ()>)
+            writer.put(Path::new("a/data"), &Blob::Memory(vec![7; 100_000])).map(Ok::<(), ()>)
         };
         cache.entry(Digest::default().add(key), fill).unwrap().unwrap()
     }

@@ -5,6 +5,6 @@ mod atomic;
 mod cache;
 mod digest;
 
-pub use atomic::{Staged, write_atomically};
-pub use cache::{Cache, Entry, Filling};
+pub use atomic::{StagedFile, write_atomically};
+pub use cache::{Cache, CacheEntry, EntryWriter};
 pub use digest::Digest;

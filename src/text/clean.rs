@@ -8,7 +8,7 @@ use std::path::Path;
 use encoding_rs::{DecoderResult, EUC_KR, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::blob::{Blob, Spool};
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::units::Size;
 
 /// What to do when the last line has no newline.

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use std::time::{Duration, Instant};
 
-use super::Site;
+use super::Context;
 use super::minimise::{is_shrinkable, minimise};
-use crate::batch::{Batch, Event, Keep, Report, Shrunk, Skipping};
+use crate::batch::{Batch, Event, Keep, Report, ShrunkInput, Skipping};
 
-use crate::diagnostic::{Blame, Context, Error, Result};
-use crate::explain::{self, Suspect};
-use crate::judge::{Gate, Judged, Pairing, Rulebook, Validators};
-use crate::problem::{Patterns, Problem, Setup};
+use crate::diagnostic::{Blame, Error, IoResultExt, Result};
+use crate::explain::{self, FailedProgram};
+use crate::judge::{JudgedRun, MachineLock, Pairing, Rulebook, Validators};
+use crate::problem::{Patterns, Problem, TestOptions};
 use crate::program::{Program, Source};
 use crate::text::{nearest, quote};
 use crate::units::MIB;
@@ -29,7 +29,7 @@ pub struct Request<'a> {
     pub selected: &'a [usize],
     pub skipping: Skipping,
     /// Shared with whatever else runs meanwhile.
-    pub gate: &'a Gate,
+    pub machine: &'a MachineLock,
     pub keep: Option<Keep<'a>>,
     pub shrinks: bool,
     pub explains: bool,
@@ -54,57 +54,59 @@ pub fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
 }
 
 /// A failure of the judge comes back as a report with JE; `Err` is bad input.
-pub fn check(site: Site<'_>, request: &Request<'_>) -> Result<Report> {
+pub fn check(context: Context<'_>, request: &Request<'_>) -> Result<Report> {
     let blank = Report::new(request.problem, request.label, &request.source.language);
-    let mut report = match judge(site, request, blank.clone()) {
+    let mut report = match judge(context, request, blank.clone()) {
         Err(error) if error.blame == Blame::Judge => blank.broken(&error),
         other => other?,
     };
-    report.isolation = site.workshop.host.in_force();
+    report.isolation = context.toolchains.host.in_force();
     Ok(report)
 }
 
-fn judge(site: Site<'_>, request: &Request<'_>, blank: Report) -> Result<Report> {
-    let Site { workshop, jobs, listener } = site;
-    let &Request { problem, label, source, selected, skipping, gate, keep, shrinks, explains } = request;
+fn judge(context: Context<'_>, request: &Request<'_>, blank: Report) -> Result<Report> {
+    let Context { toolchains, jobs, listener } = context;
+    let &Request { problem, label, source, selected, skipping, machine, keep, shrinks, explains } = request;
     listener(Event::Working(&format!("building {label}")));
-    let busy = gate.share();
+    let busy = machine.share();
     if problem.check.programs().next().is_some() {
-        site.build_ahead(problem.check.programs().map(|tool| workshop.source_of(tool)).chain([Ok(source.clone())]));
+        context
+            .build_ahead(problem.check.programs().map(|tool| toolchains.source_of(tool)).chain([Ok(source.clone())]));
     }
-    let (program, rulebook) = (workshop.build(source)?, Rulebook::of(problem, workshop)?);
+    let (program, rulebook) = (toolchains.build(source)?, Rulebook::of(problem, toolchains)?);
     drop(busy);
     let program = match program {
         Ok(program) => program,
         Err(failure) => {
-            let hint = explains.then(|| explain::pasted_characters(workshop, source, &failure)).flatten();
+            let hint = explains.then(|| explain::pasted_characters(toolchains, source, &failure)).flatten();
             return Ok(Report { hints: hint.into_iter().collect(), ..blank.not_compiled(failure) });
         }
     };
     listener(Event::Started(label, selected.len()));
     let results =
-        Batch { workshop, rulebook: &rulebook, selected, jobs, gate, skipping, keep }.run(&program, listener)?;
+        Batch { toolchains, rulebook: &rulebook, selected, jobs, machine, skipping, keep }.run(&program, listener)?;
     let mut report = blank.with_tests(problem, &source.language, selected, results.tests);
 
     let Some(mut failure) = results.first_failure.filter(|_| report.verdict != Verdict::Je) else { return Ok(report) };
     let failed = problem.tests.iter().find(|test| report.deciding_test().is_some_and(|it| it.name == test.name));
-    let setup = failed.map(|test| Setup { points: None, validator_args: Default::default(), ..(*test.setup).clone() });
-    let is_usual = setup.is_some_and(|setup| setup == Setup::default());
+    let options =
+        failed.map(|test| TestOptions { points: None, validator_args: Default::default(), ..(*test.options).clone() });
+    let is_usual = options.is_some_and(|options| options == TestOptions::default());
     if shrinks
         && is_usual
         && problem.check.further_passes == 0
-        && let Some(smaller) = shrink(site, problem, &rulebook, &program, &failure)
+        && let Some(smaller) = shrink(context, problem, &rulebook, &program, &failure)
     {
         let input =
             String::from_utf8_lossy(&smaller.case.input.slice(0, usize::MAX).failed_to("show the input")?).into_owned();
-        report.shrunk = Some(Shrunk { input, result: rulebook.in_full("a shrunk input", &smaller)? });
+        report.shrunk = Some(ShrunkInput { input, result: rulebook.in_full("a shrunk input", &smaller)? });
         failure = smaller;
     }
     if explains {
         listener(Event::Working("looking for the cause"));
         let can_rerun = is_usual && problem.is_a_filter();
         report.hints = explain::explain(
-            Suspect { workshop, source, program: &program, limits: report.limits, can_rerun },
+            FailedProgram { toolchains, source, program: &program, limits: report.limits, can_rerun },
             &failure,
         );
     }
@@ -113,21 +115,21 @@ fn judge(site: Site<'_>, request: &Request<'_>, blank: Report) -> Result<Report>
 
 /// Only ever an extra: if the reference is missing or broken, the verdict stands as it is.
 fn shrink(
-    site: Site<'_>,
+    context: Context<'_>,
     problem: &Problem,
     rulebook: &Rulebook<'_>,
     solution: &Program,
-    failure: &Judged,
-) -> Option<Judged> {
-    let is_worth_it = is_shrinkable(failure.finding.verdict) && SHRINKABLE_BYTES.contains(&failure.case.input.len());
-    let (description, workshop) = (problem.input.as_ref().filter(|_| is_worth_it)?, site.workshop);
-    (site.listener)(Event::Working("shrinking the failing input"));
+    failure: &JudgedRun,
+) -> Option<JudgedRun> {
+    let is_worth_it = is_shrinkable(failure.judgement.verdict) && SHRINKABLE_BYTES.contains(&failure.case.input.len());
+    let (description, toolchains) = (problem.input.as_ref().filter(|_| is_worth_it)?, context.toolchains);
+    (context.listener)(Event::Working("shrinking the failing input"));
     let (oracle, validators) = (
-        workshop.build_oracle(problem.reference.as_ref()?, problem, "reference").ok()?,
-        Validators::build(problem, workshop).ok()?,
+        toolchains.build_oracle(problem.reference.as_ref()?, problem, "reference").ok()?,
+        Validators::build(problem, toolchains).ok()?,
     );
     let pairing = Pairing {
-        workshop,
+        toolchains,
         problem,
         rulebook,
         validators: &validators,
@@ -135,8 +137,8 @@ fn shrink(
         oracle: &oracle,
         oracle_time: Duration::MAX,
     };
-    let (gate, deadline) = (Gate::new(1), Instant::now() + SHRINK_TIME);
-    let mut duel = pairing.duel(&gate);
+    let (machine, deadline) = (MachineLock::new(1), Instant::now() + SHRINK_TIME);
+    let mut duel = pairing.duel(&machine);
     minimise(&mut duel, description, failure, 0, deadline)
         .filter(|smaller| smaller.case.input.len() < failure.case.input.len())
 }

@@ -5,17 +5,17 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::net::UnixListener;
 use std::time::Duration;
 
-use super::{Site, probe};
+use super::{Context, probe};
 use crate::batch::{Event, try_in_order};
-use crate::diagnostic::{Context, Error, Result};
-use crate::exec::{Host, Limits, Protection, Status, Stop};
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::exec::{Host, Protection, RunLimits, Status, Stop};
 use crate::problem::TOOL_LIMITS;
-use crate::program::{Feed, Instance, Language, Scope, Source, Workshop};
+use crate::program::{AllowedFiles, Language, RunInput, SandboxedProgram, Source, Toolchains};
 use crate::text::last_line;
 use crate::units::MIB;
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
-pub struct Finding {
+pub struct DoctorCheck {
     pub name: String,
     pub ok: bool,
     pub detail: String,
@@ -27,8 +27,8 @@ pub struct Diagnosis {
     pub cgroup: Option<u8>,
     /// Why namespaces are not used.
     pub refusal: Option<String>,
-    pub protections: Vec<Finding>,
-    pub toolchains: Vec<Finding>,
+    pub protections: Vec<DoctorCheck>,
+    pub toolchains: Vec<DoctorCheck>,
     /// A protection that was claimed did not hold.
     pub is_contradicted: bool,
 }
@@ -45,23 +45,23 @@ fn remedy(protection: Protection) -> String {
     }
 }
 
-pub fn diagnose(site: Site<'_>) -> Result<Diagnosis> {
-    (site.listener)(Event::Working("probing the sandbox"));
-    let mut found = try_protections(site.workshop)?;
-    let languages = &site.workshop.languages;
+pub fn diagnose(context: Context<'_>) -> Result<Diagnosis> {
+    (context.listener)(Event::Working("probing the sandbox"));
+    let mut found = try_protections(context.toolchains)?;
+    let languages = &context.toolchains.languages;
     let rows: Vec<&Language> = languages
         .ids()
         .into_iter()
         .flat_map(|id| languages.get(id))
         .filter(|row| !row.run[0].contains('{') || !row.compile.is_empty())
         .collect();
-    (site.listener)(Event::Started("trying the toolchains", rows.len()));
+    (context.listener)(Event::Started("trying the toolchains", rows.len()));
     try_in_order(
         rows.len(),
-        site.jobs,
-        || |index: usize| Ok::<_, Error>(try_toolchain(site.workshop, rows[index])),
+        context.jobs,
+        || |index: usize| Ok::<_, Error>(try_toolchain(context.toolchains, rows[index])),
         |_, finding| {
-            (site.listener)(Event::Advanced);
+            (context.listener)(Event::Advanced);
             found.toolchains.push(finding);
             Ok(())
         },
@@ -69,12 +69,12 @@ pub fn diagnose(site: Site<'_>) -> Result<Diagnosis> {
     Ok(found)
 }
 
-fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
+fn try_protections(toolchains: &Toolchains) -> Result<Diagnosis> {
     let folder = tempfile::tempdir().failed_to("make a temporary folder")?;
     fs::write(folder.path().join(probe::SECRET), "").failed_to("make a temporary file")?;
     fs::set_permissions(folder.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))
         .failed_to("close a temporary folder")?;
-    workshop.hide(folder.path());
+    toolchains.hide(folder.path());
     // Where the doctor itself cannot listen, there is nothing of that kind to reach.
     let _socket = UnixListener::bind(folder.path().join(probe::SOCKET));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).ok();
@@ -87,14 +87,14 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
     let own = Source::load(
         &crate::exec::own_binary().failed_to("find pansa's own binary")?,
         None,
-        &workshop.languages,
-        &Scope::default(),
+        &toolchains.languages,
+        &AllowedFiles::default(),
     )?;
-    let program = workshop.build(&own)?.map_err(|failure| Error::judge(failure.message))?;
-    let mut instance = Instance::new(&program, workshop);
-    let mut run = |name: &str, target: &str, limits: &Limits| {
+    let program = toolchains.build(&own)?.map_err(|failure| Error::judge(failure.message))?;
+    let mut instance = SandboxedProgram::new(&program, toolchains);
+    let mut run = |name: &str, target: &str, limits: &RunLimits| {
         let args = ["doctor", "--probe", name, target].map(str::to_owned);
-        instance.run(Feed { args: &args, ..Feed::default() }, limits).map(|run| run.usage)
+        instance.run(RunInput { args: &args, ..RunInput::default() }, limits).map(|run| run.usage)
     };
 
     let attempts: [(Protection, &str, &str, &str); 6] = [
@@ -113,19 +113,19 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
             usage => return Err(Error::judge(format!("the probe `{name}` {}", usage.describe_end(&TOOL_LIMITS)))),
         }
     }
-    let record = workshop.host.record();
+    let record = toolchains.host.record();
     let mut protections = Vec::from(Protection::ALL.map(|protection| {
         let deeds: Vec<&str> = breaches.iter().filter(|breach| breach.0 == protection).map(|breach| breach.1).collect();
         let means =
             record.in_force.iter().find(|held| held.0 == protection).map(|held| held.1).filter(|_| deeds.is_empty());
         let lack =
             if deeds.is_empty() { "not isolated".to_owned() } else { format!("a program could {}", deeds.join(", ")) };
-        let remedy = match workshop.host.is_isolating() {
+        let remedy = match toolchains.host.is_isolating() {
             _ if Host::is_portable() => "pansa isolates on Linux only; judge strangers' code there".into(),
             true => remedy(protection),
             false => "leave out `--isolation none`".into(),
         };
-        Finding {
+        DoctorCheck {
             name: protection.name().into(),
             ok: means.is_some(),
             detail: means.map_or(lack, |means| format!("isolated by {means}")),
@@ -133,10 +133,10 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
         }
     }));
     let tight = [
-        ("time", Stop::Cpu, Limits { cpu: Duration::from_millis(100), ..TOOL_LIMITS }),
-        ("memory", Stop::Memory, Limits { memory: 64 * MIB, ..TOOL_LIMITS }),
+        ("time", Stop::Cpu, RunLimits { cpu: Duration::from_millis(100), ..TOOL_LIMITS }),
+        ("memory", Stop::Memory, RunLimits { memory: 64 * MIB, ..TOOL_LIMITS }),
     ];
-    let mut is_contradicted = breaches.iter().any(|breach| workshop.host.in_force().contains(&breach.0));
+    let mut is_contradicted = breaches.iter().any(|breach| toolchains.host.in_force().contains(&breach.0));
     for (name, stop, limits) in tight {
         let usage = run(name, "", &limits)?;
         let ok = usage.stop == Some(stop);
@@ -146,7 +146,7 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
         } else {
             "did not stop a program".into()
         };
-        protections.push(Finding {
+        protections.push(DoctorCheck {
             name: name.into(),
             ok,
             detail,
@@ -154,7 +154,7 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
         });
     }
     Ok(Diagnosis {
-        isolation: workshop.host.in_force(),
+        isolation: toolchains.host.in_force(),
         cgroup: record.cgroup_version,
         refusal: record.refusal,
         protections,
@@ -163,16 +163,16 @@ fn try_protections(workshop: &Workshop) -> Result<Diagnosis> {
     })
 }
 
-fn try_toolchain(workshop: &Workshop, language: &Language) -> Finding {
+fn try_toolchain(toolchains: &Toolchains, language: &Language) -> DoctorCheck {
     let attempt = || {
-        let version = workshop.version_of(&language.id)?.unwrap_or_default();
+        let version = toolchains.version_of(&language.id)?.unwrap_or_default();
         let Some(source) = Source::probe(language) else {
             return Ok(format!("{version} (not tried: its row has no `probe`)"));
         };
         let program =
-            workshop.build(&source)?.map_err(|failure| Error::input(failure.message).output(failure.output))?;
-        let limits = Limits { memory: 256 * MIB, ..TOOL_LIMITS };
-        let run = Instance::new(&program, workshop).run(Feed::default(), &limits)?;
+            toolchains.build(&source)?.map_err(|failure| Error::input(failure.message).output(failure.output))?;
+        let limits = RunLimits { memory: 256 * MIB, ..TOOL_LIMITS };
+        let run = SandboxedProgram::new(&program, toolchains).run(RunInput::default(), &limits)?;
         match run.stdout.slice(0, 100).unwrap_or_default().trim_ascii() {
             b"ok" => Ok(version),
             _ => Err(Error::input(format!("the simplest program {}", run.usage.describe_end(&limits)))
@@ -181,10 +181,10 @@ fn try_toolchain(workshop: &Workshop, language: &Language) -> Finding {
     };
     let name = language.id.clone();
     match attempt() {
-        Ok(detail) => Finding { name, ok: true, detail, remedy: None },
+        Ok(detail) => DoctorCheck { name, ok: true, detail, remedy: None },
         Err(error) => {
             let detail = [&error.message, last_line(&error.output)].join(": ").trim_end_matches(": ").to_owned();
-            Finding { name, ok: false, detail, remedy: error.help.clone() }
+            DoctorCheck { name, ok: false, detail, remedy: error.help.clone() }
         }
     }
 }

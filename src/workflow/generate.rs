@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Site;
+use super::Context;
 use crate::batch::{Event, try_in_order};
-use crate::blob::{Blob, Shelf};
-use crate::diagnostic::{Context, Error, Result};
+use crate::blob::{Blob, BlobFile};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Status;
 use crate::input::{self, Narrowing, Scale, Shape};
-use crate::judge::{Case, Examiner, Gate, Judged, Rulebook, Task, TestResult, Trial, Validator, Validators};
-use crate::problem::{Limits, MAX_TEST_SIZE, Maker, Problem, Recipe, Test, test_order};
-use crate::program::{Feed, Instance, Program, Workshop};
-use crate::store::Staged;
+use crate::judge::{
+    Examiner, JudgedRun, MachineLock, Rulebook, RunData, TestData, TestResult, Trial, Validator, Validators,
+};
+use crate::problem::{Limits, MAX_TEST_SIZE, Problem, Recipe, RecipeKind, Test, test_order};
+use crate::program::{Program, RunInput, SandboxedProgram, Toolchains};
+use crate::store::StagedFile;
 use crate::text::{self, Ending};
 use crate::verdict::Verdict;
 
@@ -21,16 +23,16 @@ use crate::verdict::Verdict;
 const DRAWS: u64 = 200;
 
 /// A file that is, or would be, written.
-pub struct Change {
+pub struct FileChange {
     pub path: PathBuf,
     pub is_new: bool,
     pub contents: Blob,
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct GenerateOutcome {
     pub tests: usize,
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
     /// With any of these, nothing is written.
     pub faults: Vec<Fault>,
     /// Tests with a generated name that no entry makes any more.
@@ -51,10 +53,10 @@ struct Plan<'a> {
 
 struct Worker<'a> {
     problem: &'a Problem,
-    workshop: &'a Workshop,
+    toolchains: &'a Toolchains,
     generators: &'a BTreeMap<&'a str, Program>,
     /// The generator that was used last, whose sandbox is kept.
-    generator: Option<(&'a str, Instance<'a>)>,
+    generator: Option<(&'a str, SandboxedProgram<'a>)>,
     validator: Validator<'a>,
     reference: Trial<'a>,
     examiner: Examiner<'a>,
@@ -68,8 +70,8 @@ pub enum Scope {
     Missing,
 }
 
-pub fn prepare(site: Site<'_>, problem: &Problem, scope: Scope) -> Result<Outcome> {
-    let Site { workshop, jobs, listener } = site;
+pub fn prepare(context: Context<'_>, problem: &Problem, scope: Scope) -> Result<GenerateOutcome> {
+    let Context { toolchains, jobs, listener } = context;
     let mut plans = plan(problem);
     if plans.is_empty() {
         return Err(Error::input(format!("there are no inputs in {}", problem.tests_dir.display()))
@@ -86,34 +88,36 @@ pub fn prepare(site: Site<'_>, problem: &Problem, scope: Scope) -> Result<Outcom
     let tools =
         problem.check.programs().chain(problem.validators.iter().map(|it| &it.0)).chain(named.values().copied());
     let reference = problem.require_reference()?;
-    site.build_ahead(tools.map(|tool| workshop.source_of(tool)).chain([workshop.solution_of(reference, problem)]));
-    let reference = workshop.build_oracle(reference, problem, "reference")?;
-    let (rulebook, validators) = (Rulebook::of(problem, workshop)?, Validators::build(problem, workshop)?);
+    context
+        .build_ahead(tools.map(|tool| toolchains.source_of(tool)).chain([toolchains.solution_of(reference, problem)]));
+    let reference = toolchains.build_oracle(reference, problem, "reference")?;
+    let (rulebook, validators) = (Rulebook::of(problem, toolchains)?, Validators::build(problem, toolchains)?);
     let generators = named
         .into_iter()
-        .map(|(name, program)| Ok((name, workshop.build_tool(program, "generator")?)))
+        .map(|(name, program)| Ok((name, toolchains.build_tool(program, "generator")?)))
         .collect::<Result<_>>()?;
-    let gate = Gate::new(jobs);
+    let machine = MachineLock::new(jobs);
     let worker = || {
         let mut worker = Worker {
             problem,
-            workshop,
+            toolchains,
             generators: &generators,
             generator: None,
-            validator: validators.start(workshop),
+            validator: validators.start(toolchains),
             reference: Trial {
-                instance: Instance::new(&reference, workshop),
+                instance: SandboxedProgram::new(&reference, toolchains),
                 limits: problem.limits.of(""),
-                gate: &gate,
+                machine: &machine,
             },
-            examiner: Examiner::new(&rulebook, workshop),
+            examiner: Examiner::new(&rulebook, toolchains),
             scope,
         };
         let plans = &plans;
         move |index: usize| worker.make(&plans[index])
     };
-    let mut shelf = Shelf::new().failed_to("make a temporary file")?;
-    let mut outcome = Outcome { tests: plans.len(), orphans: orphans(problem, &plans), ..Outcome::default() };
+    let mut shelf = BlobFile::new().failed_to("make a temporary file")?;
+    let mut outcome =
+        GenerateOutcome { tests: plans.len(), orphans: orphans(problem, &plans), ..GenerateOutcome::default() };
     listener(Event::Started("generating", plans.len()));
     try_in_order(plans.len(), jobs, worker, |_, made| {
         listener(Event::Advanced);
@@ -121,21 +125,22 @@ pub fn prepare(site: Site<'_>, problem: &Problem, scope: Scope) -> Result<Outcom
             outcome.faults.push(fault);
             Vec::new()
         }) {
-            outcome
-                .changes
-                .push(Change { contents: shelf.put(&change.contents).failed_to("keep a generated file")?, ..change });
+            outcome.changes.push(FileChange {
+                contents: shelf.put(&change.contents).failed_to("keep a generated file")?,
+                ..change
+            });
         }
         Ok(())
     })?;
     Ok(outcome)
 }
 
-impl Outcome {
+impl GenerateOutcome {
     pub fn write(&self, problem: &Problem) -> Result<()> {
         let staged = self
             .changes
             .iter()
-            .map(|change| Staged::new(&change.path, &change.contents))
+            .map(|change| StagedFile::new(&change.path, &change.contents))
             .collect::<Result<Vec<_>>>()?;
         // Should this be cut short, a new input lacks an answer rather than having its old one.
         let answers: HashMap<&Path, &Path> =
@@ -180,7 +185,7 @@ fn orphans(problem: &Problem, plans: &[Plan<'_>]) -> Vec<String> {
 }
 
 impl<'a> Worker<'a> {
-    fn make(&mut self, plan: &Plan<'a>) -> Result<Result<Vec<Change>, Fault>> {
+    fn make(&mut self, plan: &Plan<'a>) -> Result<Result<Vec<FileChange>, Fault>> {
         let (test, rulebook) = (&plan.test, self.examiner.rulebook);
         let ending = rulebook.problem.check.ending();
         let input = plan.recipe.map_or_else(|| test.read_input(ending), |recipe| self.generate(test, recipe))?;
@@ -192,10 +197,10 @@ impl<'a> Worker<'a> {
         }
         let keeps_answer =
             test.answer.is_some() && (test.is_sample() && plan.recipe.is_none() || !self.problem.check.has_answers());
-        let Judged { case, finding, .. } = self.run_reference(test, input.clone(), keeps_answer)?;
+        let JudgedRun { case, judgement, .. } = self.run_reference(test, input.clone(), keeps_answer)?;
         let mut changes =
             Vec::from_iter(plan.recipe.map(|_| change(&test.input, &input, ending)).transpose()?.flatten());
-        match (finding.verdict, keeps_answer) {
+        match (judgement.verdict, keeps_answer) {
             (Verdict::Ac, false) if self.problem.check.has_answers() => {
                 let beside = || test.input.with_extension("ans");
                 let path = if self.scope == Scope::Missing {
@@ -210,13 +215,13 @@ impl<'a> Worker<'a> {
                 let evidence = Some(Box::new(rulebook.evidence(&case, verdict)?));
                 return Ok(Err(Fault::Sample(TestResult {
                     evidence,
-                    ..TestResult::not_run(&test.name, verdict, finding.message)
+                    ..TestResult::not_run(&test.name, verdict, judgement.message)
                 })));
             }
             (_, false) => {
                 return Err(Error::judge(format!(
                     "the checker rejects the reference's output on {}: {}",
-                    test.name, finding.message
+                    test.name, judgement.message
                 )));
             }
         }
@@ -224,34 +229,36 @@ impl<'a> Worker<'a> {
     }
 
     /// `Err` unless its run comes to an end that can be checked.
-    fn run_reference(&mut self, test: &Test, input: Blob, keeps_answer: bool) -> Result<Judged> {
+    fn run_reference(&mut self, test: &Test, input: Blob, keeps_answer: bool) -> Result<JudgedRun> {
         let limits = self.problem.limits_of(&test.name, self.reference.instance.program.language.limits_key());
         let tools = self.problem.limits.of_tools();
         let ample = Limits { time: tools.cpu, memory: tools.memory, output: limits.output };
         self.reference.limits = if self.scope == Scope::Missing { limits.widened(ample) } else { limits };
         let answer = keeps_answer.then(|| test.read_answer()).transpose()?;
-        let judged = self
-            .examiner
-            .judge(&mut self.reference, Task { input, answer, setup: &test.setup, files: test.read_files()? })?;
-        let Judged { case: Case { stderr, .. }, finding, .. } = &judged;
-        if matches!(finding.verdict, Verdict::Ac | Verdict::Wa | Verdict::Pe) {
+        let judged = self.examiner.judge(
+            &mut self.reference,
+            TestData { input, answer, options: &test.options, files: test.read_files()? },
+        )?;
+        let JudgedRun { case: RunData { stderr, .. }, judgement, .. } = &judged;
+        if matches!(judgement.verdict, Verdict::Ac | Verdict::Wa | Verdict::Pe) {
             return Ok(judged);
         }
         let error =
-            Error::judge(format!("the reference got {} on {}: it {}", finding.verdict, test.name, finding.message));
+            Error::judge(format!("the reference got {} on {}: it {}", judgement.verdict, test.name, judgement.message));
         Err(error.output(String::from_utf8_lossy(stderr)).help("no file was changed"))
     }
 
     /// A valid input.
     fn generate(&mut self, test: &Test, recipe: &'a Recipe) -> Result<Blob> {
-        let _busy = self.reference.gate.share();
-        let (name, args, writes) = match &recipe.maker {
-            Maker::Program(program, args, writes) => (program.name.as_str(), args, writes.as_deref()),
-            Maker::Described { seed, plan, ranges } => return self.describe(test, *seed, *plan, ranges),
+        let _busy = self.reference.machine.share();
+        let (name, args, writes) = match &recipe.kind {
+            RecipeKind::Program(program, args, writes) => (program.name.as_str(), args, writes.as_deref()),
+            RecipeKind::Described { seed, plan, ranges } => return self.describe(test, *seed, *plan, ranges),
         };
         self.generator.take_if(|(last, _)| *last != name);
-        let (_, generator) =
-            self.generator.get_or_insert_with(|| (name, Instance::new(&self.generators[name], self.workshop)));
+        let (_, generator) = self
+            .generator
+            .get_or_insert_with(|| (name, SandboxedProgram::new(&self.generators[name], self.toolchains)));
         let input = run_generator(generator, name, args, writes, self.examiner.rulebook)?;
         match self.validator.objection(test, &input)? {
             Some(why) => Err(Error::judge(format!("{name} made an invalid input for {}: {why}", test.name))),
@@ -260,7 +267,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Draws until the validator program agrees: first as planned, then in any shape, then smaller.
-    fn describe(&mut self, test: &Test, seed: u64, plan: input::Plan, ranges: &[Narrowing]) -> Result<Blob> {
+    fn describe(&mut self, test: &Test, seed: u64, plan: input::InputPlan, ranges: &[Narrowing]) -> Result<Blob> {
         let of_groups = self.problem.narrowing_groups(&test.name).flat_map(|group| &group.ranges);
         let ranges: Vec<Narrowing> = ranges.iter().chain(of_groups).cloned().collect();
         let description = self
@@ -273,7 +280,7 @@ impl<'a> Worker<'a> {
         for draw in 0..DRAWS {
             let scale = if draw < DRAWS / 2 { plan.scale } else { [Scale::Random, Scale::Tiny][draw as usize % 2] };
             let shape = if draw < 5 || draw % 2 == 0 && draw < DRAWS / 4 { plan.shape } else { Shape::Mixed };
-            let input = Blob::Memory(description.generate(seed + (draw << 32), input::Plan { scale, shape })?);
+            let input = Blob::Memory(description.generate(seed + (draw << 32), input::InputPlan { scale, shape })?);
             let Some(why) = self.validator.ask(Some(test), &input)? else { return Ok(input) };
             objection = why;
         }
@@ -287,15 +294,15 @@ impl<'a> Worker<'a> {
 
 /// `writes` names the file that holds the input, if that is not printed.
 pub fn run_generator(
-    generator: &mut Instance<'_>,
+    generator: &mut SandboxedProgram<'_>,
     name: &str,
     args: &[String],
     writes: Option<&str>,
     rulebook: &Rulebook<'_>,
 ) -> Result<Blob> {
     let limits = rulebook.problem.limits.of_tools();
-    let run =
-        generator.run(Feed { args, room: writes.map_or(0, |_| 2 * MAX_TEST_SIZE), ..Feed::default() }, &limits)?;
+    let run = generator
+        .run(RunInput { args, room: writes.map_or(0, |_| 2 * MAX_TEST_SIZE), ..RunInput::default() }, &limits)?;
     let failed = |how: String| {
         Error::judge(format!("the generator {name} {how}, given `{}`", args.join(" ")))
             .output(String::from_utf8_lossy(&run.stderr))
@@ -314,11 +321,11 @@ pub fn run_generator(
 }
 
 /// `None` if the file holds this already, however an editor has saved it.
-fn change(path: &Path, contents: &Blob, ending: Ending) -> Result<Option<Change>> {
+fn change(path: &Path, contents: &Blob, ending: Ending) -> Result<Option<FileChange>> {
     let cleaned = |raw: Blob| text::into_clean(raw, ending);
     let is_new = !path.exists();
     let is_same = || cleaned(Blob::open(path)?)?.same_as(&cleaned(contents.clone())?);
-    Ok((is_new || !is_same().cannot("read", path)?).then(|| Change {
+    Ok((is_new || !is_same().cannot("read", path)?).then(|| FileChange {
         path: path.to_owned(),
         is_new,
         contents: contents.clone(),

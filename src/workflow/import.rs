@@ -5,15 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::scaffold::{require_empty, write_folder};
-use super::{Site, package};
+use super::{Context, package};
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
-use crate::locate::Found;
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::locate::FoundProblem;
 
-pub fn import(site: Site<'_>, found: &mut Found, dir: &Path) -> Result<()> {
+pub fn import(context: Context<'_>, found: &mut FoundProblem, dir: &Path) -> Result<()> {
     require_empty(dir)?;
-    package::complete(site, found, true)?;
-    let Found { problem, draft: Some(draft) } = found else {
+    package::complete(context, found, true)?;
+    let FoundProblem { problem, draft: Some(draft) } = found else {
         return Err(Error::input(format!("{} is a native problem already", found.problem.id)));
     };
     problem.require_tests()?;

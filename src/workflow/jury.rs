@@ -6,13 +6,13 @@
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
-use super::Site;
+use super::Context;
 use super::check::{self, Request};
 use crate::batch::{Event, Report, Skipping, try_in_order};
-use crate::diagnostic::{Context, Result};
-use crate::judge::{Gate, TestResult, shortfalls};
+use crate::diagnostic::{IoResultExt, Result};
+use crate::judge::{MachineLock, TestResult, shortfalls};
 use crate::problem::{Problem, Solution};
-use crate::program::{Source, Workshop};
+use crate::program::{Source, Toolchains};
 use crate::store::Digest;
 use crate::verdict::Verdict;
 
@@ -20,14 +20,14 @@ use crate::verdict::Verdict;
 pub const AMPLE_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Default)]
-pub struct Manner {
+pub struct VerifyOptions {
     pub fail_fast: bool,
     pub all_tests: bool,
     /// Rely on no earlier run.
     pub again: bool,
 }
 
-pub struct Row {
+pub struct SolutionResult {
     pub expected: Vec<Verdict>,
     pub report: Report,
     /// How it differs from what is expected.
@@ -36,10 +36,10 @@ pub struct Row {
 }
 
 /// Changes when a package's spec, programs or tests do, or what runs its checker.
-pub fn stamp(problem: &Problem, workshop: &Workshop) -> Result<Digest> {
+pub fn stamp(problem: &Problem, toolchains: &Toolchains) -> Result<Digest> {
     let mut stamp = Digest::default();
     for tool in problem.check.programs() {
-        stamp.add(workshop.run_key(&workshop.source_of(tool)?)?.hex());
+        stamp.add(toolchains.run_key(&toolchains.source_of(tool)?)?.hex());
     }
     stamp.add(env!("CARGO_PKG_VERSION")).add(problem.dir.as_os_str().as_encoded_bytes());
     for test in &problem.tests {
@@ -55,28 +55,35 @@ pub fn stamp(problem: &Problem, workshop: &Workshop) -> Result<Digest> {
 }
 
 struct Jury<'a> {
-    site: Site<'a>,
+    context: Context<'a>,
     problem: &'a Problem,
-    manner: Manner,
-    gate: Gate,
+    verify_options: VerifyOptions,
+    machine: MachineLock,
     /// Only of a package.
     stamp: Option<Digest>,
 }
 
-pub fn judge(site: Site<'_>, problem: &Problem, solutions: &[Solution], manner: Manner) -> Result<Vec<Row>> {
-    let workshop = site.workshop;
-    let sources = solutions.iter().map(|it| workshop.solution_of(&it.program, problem)).collect::<Result<Vec<_>>>()?;
-    let tools = || problem.check.programs().map(|tool| workshop.source_of(tool));
-    let stamp = problem.package().map(|_| stamp(problem, workshop)).transpose()?;
-    (site.listener)(Event::Working(&format!("building the solutions of {}", problem.id)));
-    site.build_ahead(tools().chain(sources.iter().cloned().map(Ok)));
+pub fn judge(
+    context: Context<'_>,
+    problem: &Problem,
+    solutions: &[Solution],
+    verify_options: VerifyOptions,
+) -> Result<Vec<SolutionResult>> {
+    let toolchains = context.toolchains;
+    let sources =
+        solutions.iter().map(|it| toolchains.solution_of(&it.program, problem)).collect::<Result<Vec<_>>>()?;
+    let tools = || problem.check.programs().map(|tool| toolchains.source_of(tool));
+    let stamp = problem.package().map(|_| stamp(problem, toolchains)).transpose()?;
+    (context.listener)(Event::Working(&format!("building the solutions of {}", problem.id)));
+    context.build_ahead(tools().chain(sources.iter().cloned().map(Ok)));
     // Side by side, one that is stopped by the clock holds up only one job.
-    let abreast = if stamp.is_some() && solutions.len() >= 2 * site.jobs { site.jobs } else { 1 };
-    let each = if abreast > 1 { Site { jobs: 1, listener: &|_| (), ..site } } else { site };
-    let (jury, mut rows) = (Jury { site: each, problem, manner, gate: Gate::new(site.jobs), stamp }, Vec::new());
-    (site.listener)(Event::Started(&problem.id, solutions.len()));
+    let abreast = if stamp.is_some() && solutions.len() >= 2 * context.jobs { context.jobs } else { 1 };
+    let each = if abreast > 1 { Context { jobs: 1, listener: &|_| (), ..context } } else { context };
+    let (jury, mut rows) =
+        (Jury { context: each, problem, verify_options, machine: MachineLock::new(context.jobs), stamp }, Vec::new());
+    (context.listener)(Event::Started(&problem.id, solutions.len()));
     let worker =
-        || |index: usize| jury.row(&solutions[index], &sources[index]).inspect(|_| (site.listener)(Event::Advanced));
+        || |index: usize| jury.row(&solutions[index], &sources[index]).inspect(|_| (context.listener)(Event::Advanced));
     try_in_order(solutions.len(), abreast, worker, |_, row| {
         rows.push(row);
         Ok(())
@@ -85,41 +92,49 @@ pub fn judge(site: Site<'_>, problem: &Problem, solutions: &[Solution], manner: 
 }
 
 /// On some tests only, with no regard to what is expected.
-pub fn judge_on(site: Site<'_>, problem: &Problem, solution: &Solution, tests: &[usize]) -> Result<Report> {
-    let jury = Jury { site, problem, manner: Manner::default(), gate: Gate::new(site.jobs), stamp: None };
-    jury.run(solution, &site.workshop.solution_of(&solution.program, problem)?, tests, Skipping::Nothing)
+pub fn judge_on(context: Context<'_>, problem: &Problem, solution: &Solution, tests: &[usize]) -> Result<Report> {
+    let jury = Jury {
+        context,
+        problem,
+        verify_options: VerifyOptions::default(),
+        machine: MachineLock::new(context.jobs),
+        stamp: None,
+    };
+    jury.run(solution, &context.toolchains.solution_of(&solution.program, problem)?, tests, Skipping::Nothing)
 }
 
 impl Jury<'_> {
-    fn row(&self, solution: &Solution, source: &Source) -> Result<Row> {
+    fn row(&self, solution: &Solution, source: &Source) -> Result<SolutionResult> {
         let looks_at_each = solution.rules.iter().any(|rule| !rule.every.is_empty());
-        let skipping = match self.manner {
-            Manner { fail_fast: true, .. } => Skipping::AfterFailure,
-            Manner { all_tests, .. } if all_tests || self.stamp.is_none() => Skipping::Nothing,
+        let skipping = match self.verify_options {
+            VerifyOptions { fail_fast: true, .. } => Skipping::AfterFailure,
+            VerifyOptions { all_tests, .. } if all_tests || self.stamp.is_none() => Skipping::Nothing,
             _ if looks_at_each => Skipping::PointlessAfterTle,
             _ => Skipping::Pointless,
         };
-        let row = |report: Report, is_remembered| Row {
+        let row = |report: Report, is_remembered| SolutionResult {
             expected: solution.expected().to_vec(),
             faults: shortfalls(solution, report.verdict, &report.score, &report.tests),
             report,
             is_remembered,
         };
         let blank = Report::new(self.problem, &solution.program.name, &source.language);
-        let (cache, key) = (&self.site.workshop.cache, self.key(solution, source, &blank, skipping)?);
+        let (cache, key) = (&self.context.toolchains.cache, self.key(solution, source, &blank, skipping)?);
         let at = |time: Duration| key.clone().map(|mut key| key.add(time.as_micros().to_le_bytes()).clone());
-        let recalled = [blank.limits.time, AMPLE_TIME].into_iter().filter(|_| !self.manner.again).find_map(|time| {
-            let report: Report = cache.recall(&at(time)?)?;
-            let fits = |test: &TestResult| {
-                test.measured
-                    .is_none_or(|it| it.cpu < blank.limits.time.mul_f64(0.9) && it.wall < blank.limits.strict().wall)
-            };
-            (time == blank.limits.time || report.tests.iter().all(fits)).then(|| Report {
-                limits: blank.limits,
-                problem: blank.problem.clone(),
-                ..report
-            })
-        });
+        let recalled =
+            [blank.limits.time, AMPLE_TIME].into_iter().filter(|_| !self.verify_options.again).find_map(|time| {
+                let report: Report = cache.recall(&at(time)?)?;
+                let fits = |test: &TestResult| {
+                    test.measured.is_none_or(|it| {
+                        it.cpu < blank.limits.time.mul_f64(0.9) && it.wall < blank.limits.strict().wall
+                    })
+                };
+                (time == blank.limits.time || report.tests.iter().all(fits)).then(|| Report {
+                    limits: blank.limits,
+                    problem: blank.problem.clone(),
+                    ..report
+                })
+            });
         if let Some(report) = recalled {
             return Ok(row(report, true));
         }
@@ -139,7 +154,7 @@ impl Jury<'_> {
     /// Of all that decides a report, but the time limit.
     fn key(&self, solution: &Solution, source: &Source, blank: &Report, skipping: Skipping) -> Result<Option<Digest>> {
         let Some(mut key) = self.stamp.clone() else { return Ok(None) };
-        key.add(self.site.workshop.run_key(source)?.hex())
+        key.add(self.context.toolchains.run_key(source)?.hex())
             .add(&solution.program.name)
             .add(format!("{:?}", (blank.limits.memory, skipping)));
         Ok(Some(key))
@@ -152,11 +167,11 @@ impl Jury<'_> {
             source,
             selected,
             skipping,
-            gate: &self.gate,
+            machine: &self.machine,
             keep: None,
             shrinks: false,
             explains: false,
         };
-        check::check(self.site, &request)
+        check::check(self.context, &request)
     }
 }

@@ -26,21 +26,21 @@ pub use submission::Refusal;
 
 use crate::batch::{Listener, in_order};
 use crate::diagnostic::Result;
-use crate::program::{Source, Workshop};
+use crate::program::{Source, Toolchains};
 
 /// What every workflow is given.
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
-    pub workshop: &'a Workshop,
+pub struct Context<'a> {
+    pub toolchains: &'a Toolchains,
     pub jobs: usize,
     pub listener: Listener<'a>,
 }
 
-impl Site<'_> {
+impl Context<'_> {
     /// Builds several at once, which leaves each in the cache. Their errors show when they are needed.
     fn build_ahead(self, sources: impl IntoIterator<Item = Result<Source>>) {
         let sources: Vec<Source> = sources.into_iter().flatten().collect();
-        let build = || |index: usize| drop(self.workshop.build(&sources[index]));
+        let build = || |index: usize| drop(self.toolchains.build(&sources[index]));
         in_order(sources.len(), self.jobs, build, |()| false, |_, ()| ControlFlow::<()>::Continue(()));
     }
 }

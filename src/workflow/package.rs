@@ -3,28 +3,28 @@
 use std::path::{Path, PathBuf};
 
 use super::generate::{self, Scope};
-use super::{Site, timing};
+use super::{Context, timing};
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::import::Draft;
-use crate::locate::Found;
-use crate::problem::{Named, Problem};
-use crate::program::{Source, Workshop};
+use crate::locate::FoundProblem;
+use crate::problem::{Problem, ProgramRef};
+use crate::program::{Source, Toolchains};
 use crate::store::Digest;
 use crate::units::Time;
 
 /// With `for_jury`, it leaves out the solutions and validators that cannot run here, and says so.
-pub fn complete(site: Site<'_>, found: &mut Found, for_jury: bool) -> Result<()> {
-    let Found { problem, draft: Some(draft) } = found else { return Ok(()) };
+pub fn complete(context: Context<'_>, found: &mut FoundProblem, for_jury: bool) -> Result<()> {
+    let FoundProblem { problem, draft: Some(draft) } = found else { return Ok(()) };
     if for_jury {
-        prune(site.workshop, problem, draft);
+        prune(context.toolchains, problem, draft);
     }
     if problem.check.has_answers() && problem.tests.iter().any(|test| test.answer.is_none()) {
-        generate_missing(site, problem, draft)?;
+        generate_missing(context, problem, draft)?;
     }
     if let Some(timing) = draft.timing.clone().filter(|_| problem.limits.flags.time.is_none()) {
-        prune(site.workshop, problem, draft);
-        let (limit, slowest) = timing::derive(site, problem, &timing)?;
+        prune(context.toolchains, problem, draft);
+        let (limit, slowest) = timing::derive(context, problem, &timing)?;
         problem.limits.all.time = Some(Time(limit));
         problem.warnings.push(format!(
             "{} stores no time limit; it is {} here: {} times the jury's {}, rounded up",
@@ -37,15 +37,15 @@ pub fn complete(site: Site<'_>, found: &mut Found, for_jury: bool) -> Result<()>
     Ok(())
 }
 
-fn prune(workshop: &Workshop, problem: &mut Problem, draft: &mut Draft) {
-    let obstacle = |program: &Named, source: Result<Source>| {
-        let error = source.and_then(|source| workshop.run_key(&source)).err()?;
+fn prune(toolchains: &Toolchains, problem: &mut Problem, draft: &mut Draft) {
+    let obstacle = |program: &ProgramRef, source: Result<Source>| {
+        let error = source.and_then(|source| toolchains.run_key(&source)).err()?;
         Some((program.name.clone(), error.message.replace(&format!("{}/", problem.dir.display()), "")))
     };
     let solutions =
-        problem.solutions.iter().filter_map(|it| obstacle(&it.program, workshop.solution_of(&it.program, problem)));
+        problem.solutions.iter().filter_map(|it| obstacle(&it.program, toolchains.solution_of(&it.program, problem)));
     let validators =
-        problem.validators.iter().filter_map(|(program, _)| obstacle(program, workshop.source_of(program)));
+        problem.validators.iter().filter_map(|(program, _)| obstacle(program, toolchains.source_of(program)));
     for (name, why) in Vec::from_iter(solutions.chain(validators)) {
         problem.solutions.retain(|solution| solution.program.name != name);
         problem.validators.retain(|(program, _)| program.name != name);
@@ -58,8 +58,8 @@ fn prune(workshop: &Workshop, problem: &mut Problem, draft: &mut Draft) {
     }
 }
 
-fn generate_missing(site: Site<'_>, problem: &mut Problem, draft: &mut Draft) -> Result<()> {
-    let (cache, mut key) = (&site.workshop.cache, Digest::default());
+fn generate_missing(context: Context<'_>, problem: &mut Problem, draft: &mut Draft) -> Result<()> {
+    let (cache, mut key) = (&context.toolchains.cache, Digest::default());
     key.add("generated").add(problem.dir.as_os_str().as_encoded_bytes()).add(format!("{:?}", draft.hashes));
     for test in problem.tests.iter().filter(|test| test.answer.is_none() && test.input.exists()) {
         Blob::open(&test.input)
@@ -72,11 +72,11 @@ fn generate_missing(site: Site<'_>, problem: &mut Problem, draft: &mut Draft) ->
     let entry = match cache.find(&key) {
         Some(entry) => entry,
         None => {
-            prune(site.workshop, problem, draft);
+            prune(context.toolchains, problem, draft);
             for (test, _) in problem.tests.iter_mut().zip(&is_missing).filter(|(_, is_missing)| **is_missing) {
                 test.input = place(&problem.tests_dir, &test.name, "in");
             }
-            cache.keep(&key, &generated(site, problem, draft)?)?
+            cache.keep(&key, &generated(context, problem, draft)?)?
         }
     };
     for (test, is_missing) in problem.tests.iter_mut().zip(is_missing) {
@@ -89,9 +89,9 @@ fn generate_missing(site: Site<'_>, problem: &mut Problem, draft: &mut Draft) ->
     Ok(())
 }
 
-fn generated(site: Site<'_>, problem: &Problem, draft: &Draft) -> Result<Vec<(PathBuf, Blob)>> {
+fn generated(context: Context<'_>, problem: &Problem, draft: &Draft) -> Result<Vec<(PathBuf, Blob)>> {
     let mut files = Vec::new();
-    for change in generate::prepare(site, problem, Scope::Missing)?.changes {
+    for change in generate::prepare(context, problem, Scope::Missing)?.changes {
         let name = change.path.strip_prefix(&problem.tests_dir).unwrap_or(&change.path).to_owned();
         if let Some(stated) = draft.hashes.get(&*name.to_string_lossy())
             && !stated

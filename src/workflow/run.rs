@@ -1,20 +1,20 @@
 //! Builds a solution and runs it once, without judging its output.
 
-use super::Site;
+use super::Context;
 use crate::batch::Event;
 use crate::diagnostic::Result;
-use crate::explain::{self, Suspect};
+use crate::explain::{self, FailedProgram};
 use crate::hint::Hint;
-use crate::judge::{Case, Finding, Gate, Judged, Measured, Task, Trial};
+use crate::judge::{JudgedRun, Judgement, MachineLock, Measurements, RunData, TestData, Trial};
 use crate::problem::{Limits, Problem};
-use crate::program::{CompileError, Instance, Program, Source};
+use crate::program::{CompileError, Program, SandboxedProgram, Source};
 
-pub struct Outcome {
+pub struct RunOutcome {
     pub limits: Limits,
     /// Why it did not end well, if it did not.
-    pub failure: Option<Finding>,
-    pub case: Case,
-    pub measured: Option<Measured>,
+    pub failure: Option<Judgement>,
+    pub case: RunData,
+    pub measured: Option<Measurements>,
     pub compiler_output: String,
     pub hints: Vec<Hint>,
 }
@@ -27,36 +27,41 @@ pub struct Request<'a> {
 }
 
 /// `task` is asked for only once the solution has compiled, so that nobody types an input in vain.
-pub fn run<'a>(site: Site<'_>, request: &Request<'_>, task: impl FnOnce() -> Result<Task<'a>>) -> Result<Outcome> {
-    let (workshop, &Request { source, limits, explains, .. }) = (site.workshop, request);
-    (site.listener)(Event::Working("building"));
-    match workshop.build(source)? {
-        Ok(program) => run_built(site, request, &program, task()?),
+pub fn run<'a>(
+    context: Context<'_>,
+    request: &Request<'_>,
+    task: impl FnOnce() -> Result<TestData<'a>>,
+) -> Result<RunOutcome> {
+    let (toolchains, &Request { source, limits, explains, .. }) = (context.toolchains, request);
+    (context.listener)(Event::Working("building"));
+    match toolchains.build(source)? {
+        Ok(program) => run_built(context, request, &program, task()?),
         Err(failure) => {
             let hints = explains
-                .then(|| explain::pasted_characters(workshop, source, &failure))
+                .then(|| explain::pasted_characters(toolchains, source, &failure))
                 .flatten()
                 .into_iter()
                 .collect();
             let CompileError { message, output: compiler_output } = failure;
-            let failure = Some(Finding::new(crate::verdict::Verdict::Ce, message));
-            Ok(Outcome { limits, failure, case: Case::default(), measured: None, compiler_output, hints })
+            let failure = Some(Judgement::new(crate::verdict::Verdict::Ce, message));
+            Ok(RunOutcome { limits, failure, case: RunData::default(), measured: None, compiler_output, hints })
         }
     }
 }
 
-fn run_built(site: Site<'_>, request: &Request<'_>, program: &Program, task: Task<'_>) -> Result<Outcome> {
-    let (workshop, &Request { problem, source, limits, explains }) = (site.workshop, request);
-    let attempt =
-        Trial { instance: Instance::new(program, workshop), limits, gate: &Gate::new(1) }.run(&task, &problem.files)?;
-    let can_rerun = problem.files == Default::default() && task.setup.args.is_empty() && task.files.is_empty();
-    let case = Case { input: task.input, output: attempt.run.stdout, stderr: attempt.run.stderr, ..Case::default() };
-    let explain = |finding: &Finding| {
-        let judged = Judged { case: case.clone(), finding: finding.clone(), measured: attempt.measured };
-        explain::explain(Suspect { workshop, source, program, limits, can_rerun }, &judged)
+fn run_built(context: Context<'_>, request: &Request<'_>, program: &Program, task: TestData<'_>) -> Result<RunOutcome> {
+    let (toolchains, &Request { problem, source, limits, explains }) = (context.toolchains, request);
+    let attempt = Trial { instance: SandboxedProgram::new(program, toolchains), limits, machine: &MachineLock::new(1) }
+        .run(&task, &problem.files)?;
+    let can_rerun = problem.files == Default::default() && task.options.args.is_empty() && task.files.is_empty();
+    let case =
+        RunData { input: task.input, output: attempt.run.stdout, stderr: attempt.run.stderr, ..RunData::default() };
+    let explain = |judgement: &Judgement| {
+        let judged = JudgedRun { case: case.clone(), judgement: judgement.clone(), measured: attempt.measured };
+        explain::explain(FailedProgram { toolchains, source, program, limits, can_rerun }, &judged)
     };
     let hints = attempt.failure.iter().filter(|_| explains).flat_map(explain).collect();
-    Ok(Outcome {
+    Ok(RunOutcome {
         limits,
         failure: attempt.failure,
         case,

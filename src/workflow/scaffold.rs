@@ -5,9 +5,9 @@ use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{bundled_files, embedded_files};
-use crate::store::Staged;
+use crate::store::StagedFile;
 
 static EXAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/workflow/template");
 
@@ -17,9 +17,9 @@ pub fn create(dir: &Path, from: Option<&str>) -> Result<usize> {
     require_empty(dir)?;
     let staged = files
         .iter()
-        .map(|&(path, contents)| Staged::new(&dir.join(path), &contents.into()))
+        .map(|&(path, contents)| StagedFile::new(&dir.join(path), &contents.into()))
         .collect::<Result<Vec<_>>>()?;
-    staged.into_iter().try_for_each(Staged::commit)?;
+    staged.into_iter().try_for_each(StagedFile::commit)?;
     Ok(files.len())
 }
 

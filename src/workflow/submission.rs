@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::batch::Report;
-use crate::class::{Choice, Files, Matcher, Pick, Upload};
-use crate::diagnostic::{Context, Result};
+use crate::class::{Choice, Matcher, Pick, Upload, UploadedFiles};
+use crate::diagnostic::{IoResultExt, Result};
 use crate::problem::Problem;
-use crate::program::{Scope, Source, Workshop};
+use crate::program::{AllowedFiles, Source, Toolchains};
 use crate::verdict::Verdict;
 
 /// Why there is nothing to judge: MISSING or AMBIGUOUS, and the reason.
@@ -19,7 +19,7 @@ pub fn load(
     choice: &Choice,
     upload: &Upload,
     problem: &Problem,
-    workshop: &Workshop,
+    toolchains: &Toolchains,
     scratch: &Path,
 ) -> Result<Result<(String, Source), Refusal>> {
     let (attempt, Pick { path, left_out, .. }) = match choice {
@@ -40,8 +40,8 @@ pub fn load(
     } else {
         path.components().as_path().to_string_lossy().into_owned()
     };
-    let scope = Scope { within: Some(root.clone()), forbidden: Vec::new() };
-    Ok(match allowed(&root.join(path), None, problem, workshop, &scope) {
+    let scope = AllowedFiles { within: Some(root.clone()), forbidden: Vec::new() };
+    Ok(match allowed(&root.join(path), None, problem, toolchains, &scope) {
         Ok(loaded) => loaded.map(|source| (name, source)),
         // Where pansa would ask a user to choose, the teacher must.
         Err(error) => Err((
@@ -56,10 +56,10 @@ pub fn allowed(
     path: &Path,
     forced: Option<&str>,
     problem: &Problem,
-    workshop: &Workshop,
-    scope: &Scope,
+    toolchains: &Toolchains,
+    scope: &AllowedFiles,
 ) -> Result<Result<Source, Refusal>> {
-    let (rules, languages) = (&problem.submission, &workshop.languages);
+    let (rules, languages) = (&problem.submission, &toolchains.languages);
     let source = Source::load(path, forced, languages, scope)?;
     if rules.allows(source.language.limits_key()) {
         return source.fitted_to(problem).map(Ok);
@@ -75,7 +75,7 @@ pub fn allowed(
     }
 }
 
-fn write(files: &Files, left_out: &BTreeSet<PathBuf>, root: &Path) -> std::io::Result<()> {
+fn write(files: &UploadedFiles, left_out: &BTreeSet<PathBuf>, root: &Path) -> std::io::Result<()> {
     for (name, bytes) in files.iter().filter(|(name, _)| !left_out.contains(*name)) {
         let path = root.join(name);
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -85,13 +85,18 @@ fn write(files: &Files, left_out: &BTreeSet<PathBuf>, root: &Path) -> std::io::R
 }
 
 /// Reads a solution, which may use no file of the problem's unless it is one of them.
-pub fn load_solution(path: &Path, language: Option<&str>, problem: &Problem, workshop: &Workshop) -> Result<Source> {
+pub fn load_solution(
+    path: &Path,
+    language: Option<&str>,
+    problem: &Problem,
+    toolchains: &Toolchains,
+) -> Result<Source> {
     let real = path.canonicalize().cannot("read", path)?;
-    workshop.hide(if real.is_dir() { &real } else { real.parent().unwrap_or(&real) });
+    toolchains.hide(if real.is_dir() { &real } else { real.parent().unwrap_or(&real) });
     let folders = problem.folders().filter_map(|folder| folder.canonicalize().ok());
     let within = problem.package().and_then(|root| root.canonicalize().ok()).filter(|root| real.starts_with(root));
-    let scope = Scope { forbidden: folders.filter(|folder| !real.starts_with(folder)).collect(), within };
-    let source = Source::load(path, language, &workshop.languages, &scope)?;
+    let scope = AllowedFiles { forbidden: folders.filter(|folder| !real.starts_with(folder)).collect(), within };
+    let source = Source::load(path, language, &toolchains.languages, &scope)?;
     source.fitted_to(problem)
 }
 
@@ -100,7 +105,7 @@ pub fn load_students(
     path: &Path,
     language: Option<&str>,
     problem: &Problem,
-    workshop: &Workshop,
+    toolchains: &Toolchains,
 ) -> Result<Result<(String, Source), Box<Report>>> {
     let refused = |(verdict, why)| Box::new(Report::unjudged(problem, verdict, why));
     let Ok(real) = path.canonicalize() else {
@@ -110,17 +115,18 @@ pub fn load_students(
         return Ok(Err(refused((Verdict::Missing, format!("{} is a symbolic link", path.display())))));
     }
     let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
-    workshop.hide(folder);
-    let own = [problem.own_paths(folder), vec![workshop.cache.path().to_owned()]].concat();
+    toolchains.hide(folder);
+    let own = [problem.own_paths(folder), vec![toolchains.cache.path().to_owned()]].concat();
     if real.is_file() && !real.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
         let repository =
             std::env::current_dir().ok().filter(|here| real.starts_with(here)).unwrap_or(folder.to_owned());
-        let loaded = allowed(path, language, problem, workshop, &Scope { forbidden: own, within: Some(repository) })?;
+        let loaded =
+            allowed(path, language, problem, toolchains, &AllowedFiles { forbidden: own, within: Some(repository) })?;
         return Ok(loaded.map(|source| (path.to_string_lossy().into_owned(), source)).map_err(refused));
     }
-    let matcher = Matcher { problems: std::slice::from_ref(problem), languages: &workshop.languages };
+    let matcher = Matcher { problems: std::slice::from_ref(problem), languages: &toolchains.languages };
     let upload = Upload::at(path, &own.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &matcher)?;
-    let loaded = load(&matcher.choose(&upload, problem), &upload, problem, workshop, &std::env::temp_dir())?;
+    let loaded = load(&matcher.choose(&upload, problem), &upload, problem, toolchains, &std::env::temp_dir())?;
     Ok(loaded
         .map(|(name, source)| {
             (if real.is_dir() { path.join(name).to_string_lossy().into_owned() } else { name }, source)

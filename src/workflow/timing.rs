@@ -2,37 +2,37 @@
 
 use std::time::Duration;
 
-use super::{Site, jury};
+use super::{Context, jury};
 use crate::diagnostic::{Error, Result};
 use crate::import::Timing;
 use crate::problem::{Problem, Solution};
 use crate::units::Time;
 
 /// And the slowest run that it rests on.
-pub fn derive(site: Site<'_>, problem: &mut Problem, timing: &Timing) -> Result<(Duration, Duration)> {
-    let mut key = jury::stamp(problem, site.workshop)?;
+pub fn derive(context: Context<'_>, problem: &mut Problem, timing: &Timing) -> Result<(Duration, Duration)> {
+    let mut key = jury::stamp(problem, context.toolchains)?;
     key.add("time limit").add(format!("{:?}", (timing.multiplier, timing.resolution, problem.limits.flags.memory)));
     for (name, tests) in &timing.solutions {
         if let Some(solution) = problem.solutions.iter().find(|it| it.program.name == *name) {
-            let source = site.workshop.solution_of(&solution.program, problem)?;
-            key.add(site.workshop.run_key(&source)?.hex()).add(format!("{:?}", tests.as_ref().map(|it| it.len())));
+            let source = context.toolchains.solution_of(&solution.program, problem)?;
+            key.add(context.toolchains.run_key(&source)?.hex()).add(format!("{:?}", tests.as_ref().map(|it| it.len())));
         }
     }
-    if let Some(known) = site.workshop.cache.recall(&key) {
+    if let Some(known) = context.toolchains.cache.recall(&key) {
         return Ok(known);
     }
 
     problem.limits.all.time = Some(Time(jury::AMPLE_TIME));
     let is_timed_whole = |it: &&Solution| timing.solutions.contains(&(it.program.name.clone(), None));
     let whole: Vec<Solution> = problem.solutions.iter().filter(is_timed_whole).cloned().collect();
-    let rows = jury::judge(site, problem, &whole, jury::Manner::default())?;
+    let rows = jury::judge(context, problem, &whole, jury::VerifyOptions::default())?;
     let mut in_part = Vec::new();
     for solution in problem.solutions.iter().filter(|it| !is_timed_whole(it)) {
         let sets = || timing.solutions.iter().filter(|(name, _)| *name == solution.program.name).flat_map(|it| &it.1);
         let tests: Vec<usize> = (0..problem.tests.len())
             .filter(|&test| sets().any(|set| set.contains(&problem.tests[test].name)))
             .collect();
-        in_part.extend((!tests.is_empty()).then(|| jury::judge_on(site, problem, solution, &tests)).transpose()?);
+        in_part.extend((!tests.is_empty()).then(|| jury::judge_on(context, problem, solution, &tests)).transpose()?);
     }
     let results = rows.iter().map(|row| &row.report).chain(&in_part).flat_map(|report| &report.tests);
     let slowest = results.filter_map(|it| Some(it.measured?.cpu)).filter(|&cpu| cpu < jury::AMPLE_TIME).max();
@@ -48,6 +48,6 @@ pub fn derive(site: Site<'_>, problem: &mut Problem, timing: &Timing) -> Result<
         })?;
     let steps = (slowest.as_secs_f64() * timing.multiplier / timing.resolution).ceil().max(1.0);
     let found = (Duration::from_secs_f64((steps * timing.resolution).min(3600.0)), slowest);
-    site.workshop.cache.remember(&key, &found)?;
-    Ok(site.workshop.cache.recall(&key).unwrap_or(found))
+    context.toolchains.cache.remember(&key, &found)?;
+    Ok(context.toolchains.cache.recall(&key).unwrap_or(found))
 }

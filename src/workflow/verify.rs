@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use super::Site;
+use super::Context;
 use super::jury;
-pub use super::jury::{Manner, Row};
+pub use super::jury::{SolutionResult, VerifyOptions};
 use crate::batch::{Event, try_in_order};
 use crate::blob::Blob;
-use crate::compare::{self, Rules};
-use crate::diagnostic::{Blame, Context, Result};
-use crate::judge::{Case, Examiner, Rulebook, Validators};
+use crate::compare::{self, CompareRules};
+use crate::diagnostic::{Blame, IoResultExt, Result};
+use crate::judge::{Examiner, Rulebook, RunData, Validators};
 use crate::problem::{Problem, Recipe, Solution};
 use crate::store::Digest;
 use crate::units::Time;
@@ -29,14 +29,14 @@ const JUNK: [(&str, &[u8]); 4] = [
 pub struct Verification {
     pub problem: String,
     pub tests: Vec<String>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<SolutionResult>,
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
     /// A checker, validator or sandbox failed, so the proof is incomplete.
     pub broke: bool,
 }
 
-pub fn verify(site: Site<'_>, problem: &Problem, manner: Manner) -> Result<Verification> {
+pub fn verify(context: Context<'_>, problem: &Problem, verify_options: VerifyOptions) -> Result<Verification> {
     let mut found = Verification {
         problem: problem.id.clone(),
         tests: problem.tests.iter().map(|test| test.name.clone()).collect(),
@@ -50,7 +50,7 @@ pub fn verify(site: Site<'_>, problem: &Problem, manner: Manner) -> Result<Verif
             .collect(),
         broke: false,
     };
-    match found.prove(site, problem, manner) {
+    match found.prove(context, problem, verify_options) {
         Err(error) if error.blame == Blame::Judge => {
             found.faults.push(format!("{error}\n{}", error.output).trim_end().to_owned());
             found.broke = true;
@@ -61,43 +61,45 @@ pub fn verify(site: Site<'_>, problem: &Problem, manner: Manner) -> Result<Verif
 }
 
 impl Verification {
-    fn prove(&mut self, site: Site<'_>, problem: &Problem, manner: Manner) -> Result<()> {
-        let (workshop, solutions) = (site.workshop, solutions(problem));
+    fn prove(&mut self, context: Context<'_>, problem: &Problem, verify_options: VerifyOptions) -> Result<()> {
+        let (toolchains, solutions) = (context.toolchains, solutions(problem));
         let sources =
-            solutions.iter().map(|it| workshop.solution_of(&it.program, problem)).collect::<Result<Vec<_>>>()?;
+            solutions.iter().map(|it| toolchains.solution_of(&it.program, problem)).collect::<Result<Vec<_>>>()?;
         problem.recipes.iter().filter_map(Recipe::program).try_for_each(|program| program.path.clone().map(drop))?;
         problem.input.iter().try_for_each(|description| description.prove())?;
-        (site.listener)(Event::Working(&format!("building the programs of {}", problem.id)));
+        (context.listener)(Event::Working(&format!("building the programs of {}", problem.id)));
         let tools = || {
-            problem.check.programs().chain(problem.validators.iter().map(|it| &it.0)).map(|it| workshop.source_of(it))
+            problem.check.programs().chain(problem.validators.iter().map(|it| &it.0)).map(|it| toolchains.source_of(it))
         };
-        site.build_ahead(tools().chain(sources.into_iter().map(Ok)));
-        let mut key = problem.package().map(|_| jury::stamp(problem, workshop)).transpose()?;
+        context.build_ahead(tools().chain(sources.into_iter().map(Ok)));
+        let mut key = problem.package().map(|_| jury::stamp(problem, toolchains)).transpose()?;
         for key in key.iter_mut() {
-            tools().try_for_each(|tool| workshop.run_key(&tool?).map(|tool| _ = key.add(tool.hex())))?;
+            tools().try_for_each(|tool| toolchains.run_key(&tool?).map(|tool| _ = key.add(tool.hex())))?;
         }
-        match key.as_ref().filter(|_| !manner.again).and_then(|key| workshop.cache.recall::<Vec<String>>(key)) {
+        match key.as_ref().filter(|_| !verify_options.again).and_then(|key| toolchains.cache.recall::<Vec<String>>(key))
+        {
             Some(warnings) => self.warnings.extend(warnings),
             None => {
-                let (rulebook, before) = (Rulebook::of(problem, workshop)?, self.warnings.len());
-                self.check_inputs(site, &rulebook)?;
+                let (rulebook, before) = (Rulebook::of(problem, toolchains)?, self.warnings.len());
+                self.check_inputs(context, &rulebook)?;
                 if problem.check.program.is_some() && problem.check.is_one_way() {
-                    self.try_checker(site, &rulebook)?;
+                    self.try_checker(context, &rulebook)?;
                 }
                 key.iter()
                     .filter(|_| self.faults.is_empty())
-                    .try_for_each(|key| workshop.cache.remember(key, &&self.warnings[before..]))?;
+                    .try_for_each(|key| toolchains.cache.remember(key, &&self.warnings[before..]))?;
             }
         }
-        self.rows = jury::judge(site, problem, &solutions, manner)?;
-        for Row { faults, report, .. } in self.rows.iter().filter(|row| !row.faults.is_empty()) {
+        self.rows = jury::judge(context, problem, &solutions, verify_options)?;
+        for SolutionResult { faults, report, .. } in self.rows.iter().filter(|row| !row.faults.is_empty()) {
             let why = if report.message.is_empty() { String::new() } else { format!(": {}", report.message) };
             self.faults.extend(faults.iter().map(|fault| format!("{fault}{why}")));
             self.broke |= report.verdict == Verdict::Je;
         }
-        let is_reference = |row: &&Row| problem.reference.as_ref().is_some_and(|it| it.name == row.report.solution);
+        let is_reference =
+            |row: &&SolutionResult| problem.reference.as_ref().is_some_and(|it| it.name == row.report.solution);
         match self.rows.iter().find(is_reference) {
-            Some(Row { report, .. }) => {
+            Some(SolutionResult { report, .. }) => {
                 let slow = report.peak().filter(|peak| peak.cpu > report.limits.time / 2);
                 self.warnings.extend(slow.map(|peak| {
                     format!(
@@ -113,27 +115,27 @@ impl Verification {
         Ok(())
     }
 
-    fn check_inputs(&mut self, site: Site<'_>, rulebook: &Rulebook<'_>) -> Result<()> {
+    fn check_inputs(&mut self, context: Context<'_>, rulebook: &Rulebook<'_>) -> Result<()> {
         let problem = rulebook.problem;
-        let validators = Validators::build(problem, site.workshop)?;
+        let validators = Validators::build(problem, context.toolchains)?;
         if problem.validators.is_empty() && problem.input.is_none() {
             self.warnings.push("there is no `input` description or validator, so the inputs are not checked".into());
         }
         let worker = || {
-            let mut validator = validators.start(site.workshop);
+            let mut validator = validators.start(context.toolchains);
             move |index: usize| {
                 let test = &problem.tests[index];
                 let (input, mut hash) = (test.read_input(rulebook.problem.check.ending())?, Digest::default());
-                hash.add(format!("{:?}", (&test.setup.args, &test.setup.files)))
+                hash.add(format!("{:?}", (&test.options.args, &test.options.files)))
                     .add_blob(&input)
                     .cannot("read", &test.input)?;
                 Ok((validator.objection(test, &input)?, hash.hex()))
             }
         };
         let mut seen = HashMap::new();
-        (site.listener)(Event::Started("validating", problem.tests.len()));
-        try_in_order(problem.tests.len(), site.jobs, worker, |index, (objection, hash)| {
-            (site.listener)(Event::Advanced);
+        (context.listener)(Event::Started("validating", problem.tests.len()));
+        try_in_order(problem.tests.len(), context.jobs, worker, |index, (objection, hash)| {
+            (context.listener)(Event::Advanced);
             let name = &problem.tests[index].name;
             self.faults.extend(objection.map(|why| format!("the input of {name} is invalid: {why}")));
             let first = &problem.tests[*seen.entry(hash).or_insert(index)];
@@ -145,24 +147,27 @@ impl Verification {
         })
     }
 
-    fn try_checker(&mut self, site: Site<'_>, rulebook: &Rulebook<'_>) -> Result<()> {
-        let (problem, mut examiner) = (rulebook.problem, Examiner::new(rulebook, site.workshop));
+    fn try_checker(&mut self, context: Context<'_>, rulebook: &Rulebook<'_>) -> Result<()> {
+        let (problem, mut examiner) = (rulebook.problem, Examiner::new(rulebook, context.toolchains));
         for (description, junk) in JUNK {
             for test in problem.tests.iter().step_by(problem.tests.len().div_ceil(JUNK_TESTS)) {
-                let mut case = Case {
+                let mut case = RunData {
                     input: test.read_input(rulebook.problem.check.ending())?,
                     answer: test.read_answer()?,
                     output: Blob::from(junk),
-                    ..Case::default()
+                    ..RunData::default()
                 };
 
-                if compare::compare(&case.output, &case.answer, Rules::TOKENS).failed_to("read the answer")?.is_none() {
+                if compare::compare(&case.output, &case.answer, CompareRules::TOKENS)
+                    .failed_to("read the answer")?
+                    .is_none()
+                {
                     continue;
                 }
-                match examiner.examine(&mut case, &test.setup) {
-                    Ok(finding) if finding.verdict == Verdict::Ac => {
+                match examiner.examine(&mut case, &test.options) {
+                    Ok(judgement) if judgement.verdict == Verdict::Ac => {
                         // Where outputs are scored, or judged by others' rules, that may be meant.
-                        let list = if finding.credit.is_some() || problem.package().is_some() {
+                        let list = if judgement.credit.is_some() || problem.package().is_some() {
                             &mut self.warnings
                         } else {
                             &mut self.faults

@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::identity::{self, Identity};
 use super::namespaces::Owner;
 use super::view::View;
-use super::{Means, Policy, Protection, cgroup, keeper};
-use crate::exec::host::Record;
+use super::{Means, Protection, SandboxPolicy, cgroup, keeper};
+use crate::exec::host::IsolationStatus;
 use crate::exec::sandbox::{Departed, Sandbox};
 
 /// The judge's first message to a helper.
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub means: Means,
-    pub policy: Policy,
+    pub policy: SandboxPolicy,
     pub view: View,
     pub owner: Owner,
     pub identity: Option<Identity>,
@@ -33,7 +33,12 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn start(&self, policy: &Policy, isolates: bool, departed: &Arc<Departed>) -> io::Result<(Sandbox, Record)> {
+    pub fn start(
+        &self,
+        policy: &SandboxPolicy,
+        isolates: bool,
+        departed: &Arc<Departed>,
+    ) -> io::Result<(Sandbox, IsolationStatus)> {
         let (candidates, view) = match self.means.get() {
             _ if !isolates => (vec![Means::default()], View::default()),
             Some(&means) => (vec![means], View::of(policy)),
@@ -47,7 +52,7 @@ impl Launcher {
                     self.means.get_or_init(|| means);
                     let cgroup_version =
                         setup.cgroups.as_ref().filter(|_| sandbox.in_cgroup()).map(cgroup::Parents::version);
-                    return Ok((sandbox, Record { in_force: in_force(&setup), refusal, cgroup_version }));
+                    return Ok((sandbox, IsolationStatus { in_force: in_force(&setup), refusal, cgroup_version }));
                 }
                 Err(error) => refusal = Some(error.to_string()),
             }
@@ -55,7 +60,7 @@ impl Launcher {
         Err(io::Error::other(refusal.unwrap_or_default()))
     }
 
-    fn setup(&self, means: Means, policy: &Policy, view: View) -> Setup {
+    fn setup(&self, means: Means, policy: &SandboxPolicy, view: View) -> Setup {
         // Another user could not reach a private temporary folder.
         let is_usable = |folder: &PathBuf| !(means.other_user && folder.exists() && identity::is_closed(folder));
         let temp_dir =

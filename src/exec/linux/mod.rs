@@ -25,7 +25,9 @@ pub use launcher::Launcher;
 use launcher::Setup;
 use means::Means;
 
-use super::{Command, Limits, PATIENCE, Policy, Protection, Status, Stop, Usage, random, signal, step, wire, workdir};
+use super::{
+    Command, PATIENCE, Protection, RunLimits, SandboxPolicy, Status, Stop, Usage, random, signal, step, wire, workdir,
+};
 
 /// The result of a C call that returns -1 and sets `errno`.
 fn checked(result: impl Into<i64>) -> io::Result<i64> {

@@ -18,7 +18,7 @@ use super::reaper::Reaper;
 use super::spawn::Spawner;
 use super::wire::{self, Finished, Ready, Reply, Request};
 use super::workdir::{self, HostFolder};
-use super::{Command, Limits, Means, Status, Stop, Usage, checked, landlock, mounts, procfs, seccomp, step};
+use super::{Command, Means, RunLimits, Status, Stop, Usage, checked, landlock, mounts, procfs, seccomp, step};
 use super::{PATIENCE, Setup};
 use crate::exec::rlimit::restrict;
 use crate::units::MIB;
@@ -102,7 +102,7 @@ impl<'a> Runner<'a> {
         Ok(Self { setup, socket, spawner, cgroup, child_events, oom_score, work, work_dir: folders.work_dir.clone() })
     }
 
-    fn run(&mut self, command: &Command, limits: &Limits, streams: Vec<OwnedFd>) -> io::Result<Usage> {
+    fn run(&mut self, command: &Command, limits: &RunLimits, streams: Vec<OwnedFd>) -> io::Result<Usage> {
         if streams.len() != 3 {
             return Err(io::Error::other("too many open files"));
         }
@@ -156,7 +156,7 @@ impl<'a> Runner<'a> {
     fn watch(
         &self,
         start: Instant,
-        limits: &Limits,
+        limits: &RunLimits,
         reaper: &mut Reaper,
         meter: &mut Meter,
         cgroup_cpu: &dyn Fn(&Self) -> Option<Duration>,

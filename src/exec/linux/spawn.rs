@@ -13,7 +13,7 @@ use rustix::process::{self, Pid, Resource, Signal};
 
 use super::identity::{self, Identity};
 use super::seccomp::{self, GroupKey};
-use super::{Command, Limits, Means, checked, landlock, namespaces, procfs, step};
+use super::{Command, Means, RunLimits, checked, landlock, namespaces, procfs, step};
 use crate::exec::rlimit::restrict;
 
 /// What each run is given between `clone` and `execve`.
@@ -62,7 +62,7 @@ impl Spawner {
         })
     }
 
-    pub fn spawn(&self, command: &Command, limits: &Limits, streams: &[OwnedFd]) -> io::Result<Pid> {
+    pub fn spawn(&self, command: &Command, limits: &RunLimits, streams: &[OwnedFd]) -> io::Result<Pid> {
         let (_argv, argv) = c_strings(&command.argv)?;
         let (_env, env) = c_strings(&command.env)?;
         let launch = Launch { spawner: self, streams, rlimits: self.rlimits(limits), argv, env };
@@ -80,7 +80,7 @@ impl Spawner {
         Err(io::Error::other(format!("starting {program}: {}", String::from_utf8_lossy(&reason[..length]))))
     }
 
-    fn rlimits(&self, limits: &Limits) -> Vec<(Resource, u64)> {
+    fn rlimits(&self, limits: &RunLimits) -> Vec<(Resource, u64)> {
         let mut rlimits = vec![(Resource::Stack, limits.stack())];
         // Where the count is shared, sampling enforces the cap, and this only holds back a fork bomb meanwhile.
         let shared = || Some(procfs::tasks_on_machine()? + 4 * self.max_tasks);

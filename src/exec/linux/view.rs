@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Policy;
+use super::SandboxPolicy;
 use crate::exec::system::SYSTEM;
 
 pub const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
@@ -20,7 +20,7 @@ pub struct View {
 }
 
 impl View {
-    pub fn of(policy: &Policy) -> Self {
+    pub fn of(policy: &SandboxPolicy) -> Self {
         let hidden: Vec<PathBuf> = policy.hidden.iter().filter_map(|path| path.canonicalize().ok()).collect();
         let mut view = Self::default();
         for path in system_paths().iter().chain(&policy.readable) {
@@ -98,7 +98,7 @@ mod tests {
             fs::create_dir_all(root.join(folder)).unwrap();
         }
         std::os::unix::fs::symlink("tools", root.join("current")).unwrap();
-        let view = View::of(&Policy {
+        let view = View::of(&SandboxPolicy {
             program: None,
             readable: vec![root.join("current"), root.join("tools/bin"), root.join("absent")],
             hidden: vec![root.join("tools/share/problem"), root.clone()],

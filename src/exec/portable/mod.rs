@@ -21,19 +21,19 @@ use super::rlimit::restrict;
 use super::sandbox::Departed;
 use super::wire::{self, Finished, Ready, Reply, Request};
 use super::workdir::{self, HostFolder};
-use super::{Command, Limits, PATIENCE, Policy, Sandbox, Status, Stop, Usage, step};
+use super::{Command, PATIENCE, RunLimits, Sandbox, SandboxPolicy, Status, Stop, Usage, step};
 
 /// The helper's `argv[0]`.
 pub const NAME: &str = "pansa-runner";
 const LONGEST_GAP: Duration = Duration::from_millis(5);
 
-pub fn start(policy: &Policy, departed: &Arc<Departed>) -> io::Result<Sandbox> {
+pub fn start(policy: &SandboxPolicy, departed: &Arc<Departed>) -> io::Result<Sandbox> {
     Sandbox::start(NAME, &(policy, std::path::absolute(std::env::temp_dir())?), None, departed)
 }
 
 /// Serves the judge until it closes the socket or dies.
 pub fn serve(socket: &UnixStream) -> io::Result<()> {
-    let ((policy, temp_dir), _) = wire::receive::<(Policy, PathBuf)>(socket)?;
+    let ((policy, temp_dir), _) = wire::receive::<(SandboxPolicy, PathBuf)>(socket)?;
     let folder =
         step(&format!("making a folder in {}", temp_dir.display()), HostFolder::create(&temp_dir, &policy, None))?;
     let ready = Ready { work_dir: folder.work.clone(), program_dir: folder.program.clone(), in_cgroup: false };
@@ -50,12 +50,12 @@ pub fn serve(socket: &UnixStream) -> io::Result<()> {
 
 struct Runner<'a> {
     socket: &'a UnixStream,
-    policy: &'a Policy,
+    policy: &'a SandboxPolicy,
     work: &'a Path,
 }
 
 impl Runner<'_> {
-    fn run(&self, command: &Command, limits: &Limits, streams: Vec<OwnedFd>) -> io::Result<Usage> {
+    fn run(&self, command: &Command, limits: &RunLimits, streams: Vec<OwnedFd>) -> io::Result<Usage> {
         let start = Instant::now();
         let leader = self.spawn(command, limits, streams)?;
         let mut seen = group::Sample::default();
@@ -70,7 +70,7 @@ impl Runner<'_> {
         Ok(Usage { status, stop, cpu: cpu.max(seen.cpu), wall, memory: memory.max(seen.memory) })
     }
 
-    fn spawn(&self, command: &Command, limits: &Limits, streams: Vec<OwnedFd>) -> io::Result<Pid> {
+    fn spawn(&self, command: &Command, limits: &RunLimits, streams: Vec<OwnedFd>) -> io::Result<Pid> {
         streams.iter().try_for_each(|stream| fcntl_setfd(stream, FdFlags::CLOEXEC))?;
         let (Ok([stdin, stdout, stderr]), [program, args @ ..]) =
             (<[OwnedFd; 3]>::try_from(streams), &command.argv[..])
@@ -109,7 +109,7 @@ impl Runner<'_> {
         &self,
         leader: Pid,
         start: Instant,
-        limits: &Limits,
+        limits: &RunLimits,
         seen: &mut group::Sample,
     ) -> io::Result<Option<Stop>> {
         let mut allowed = limits.wall;

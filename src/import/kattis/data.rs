@@ -11,7 +11,7 @@ use super::super::root::name_of;
 use super::super::unsupported;
 use super::super::yaml::Yaml;
 use super::{Package, with_constants};
-use crate::compare::Rules;
+use crate::compare::CompareRules;
 use crate::diagnostic::{Error, Result};
 use crate::problem::{MAX_TESTS, has_extension};
 
@@ -198,7 +198,7 @@ impl Package<'_> {
         let mut args = Vec::new();
         for (file, key) in [(&self.yaml, "validator_flags"), (file, key)] {
             args.extend(file.words(key)?.unwrap_or_default());
-            is_default.then(|| Rules::kattis(&args)).transpose().map_err(|why| file.error(key, why))?;
+            is_default.then(|| CompareRules::kattis(&args)).transpose().map_err(|why| file.error(key, why))?;
         }
         Ok(args)
     }

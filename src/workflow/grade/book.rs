@@ -42,7 +42,7 @@ pub struct Gradebook {
     /// A hash of the whole class's ids, whichever shard this is.
     pub class: String,
     pub problems: Vec<Column>,
-    pub students: Vec<Graded>,
+    pub students: Vec<GradedStudent>,
     pub warnings: Vec<String>,
 }
 
@@ -57,7 +57,7 @@ pub struct Column {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Graded {
+pub struct GradedStudent {
     /// The place in the whole class.
     pub order: usize,
     pub id: String,
@@ -85,7 +85,7 @@ impl Gradebook {
     pub const FORMAT: u32 = 1;
 
     /// Of the figures as they are shown. Empty while any mark is.
-    pub fn total(&self, student: &Graded) -> Option<f64> {
+    pub fn total(&self, student: &GradedStudent) -> Option<f64> {
         student
             .marks
             .iter()
@@ -113,7 +113,7 @@ impl Gradebook {
     }
 
     /// All that the teacher should look at for one student.
-    pub fn notes(&self, student: &Graded) -> Vec<String> {
+    pub fn notes(&self, student: &GradedStudent) -> Vec<String> {
         let of_mark = |(mark, problem): (&Mark, &Column)| match (&mark.overridden, mark.report.points()) {
             (Some(by_hand), _) if by_hand.score > problem.max_score => Some(format!(
                 "{}: overridden, to more than its {} points: {}",

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::book::{Graded, Mark};
+use super::book::{GradedStudent, Mark};
 use super::paper::Paper;
-use super::state::{Record, State};
+use super::state::{GradingFolder, Record};
 use crate::batch::{Report, Worker};
 use crate::class::{Choice, Class, Matcher, Upload};
 use crate::diagnostic::{Error, Result};
-use crate::judge::{Examiner, Gate, Prospects, TestResult, Trial};
-use crate::program::{Instance, Source, Workshop};
+use crate::judge::{Examiner, MachineLock, Prospects, TestResult, Trial};
+use crate::program::{SandboxedProgram, Source, Toolchains};
 use crate::verdict::Verdict;
 use crate::workflow::submission;
 
@@ -18,12 +18,12 @@ use crate::workflow::submission;
 const VISIBLE_DIFFS: usize = 10;
 
 pub struct Marker<'a> {
-    pub workshop: &'a Workshop,
+    pub toolchains: &'a Toolchains,
     pub class: &'a Class,
     pub matcher: &'a Matcher<'a>,
     pub papers: &'a [Paper<'a>],
-    pub state: &'a State,
-    pub gate: &'a Gate,
+    pub state: &'a GradingFolder,
+    pub machine: &'a MachineLock,
     /// Counts the solutions for which anything had to be run.
     pub judged: &'a AtomicUsize,
     /// By problem, so that a checker's sandbox serves every student.
@@ -32,22 +32,22 @@ pub struct Marker<'a> {
 
 impl<'a> Marker<'a> {
     /// `Err` only if results cannot be stored.
-    pub fn grade(&mut self, order: usize) -> Result<Graded> {
+    pub fn grade(&mut self, order: usize) -> Result<GradedStudent> {
         let student = &self.class.students[order];
-        let upload = Upload::of_student(&self.class.inbox, student, self.matcher);
+        let upload = Upload::of_student(&self.class.download, student, self.matcher);
         let (mut flags, mut marks) = ([&student.flags[..], &upload.flags].concat(), Vec::new());
         for (index, Paper { problem, .. }) in self.papers.iter().enumerate() {
             let choice = self.matcher.choose_for(student, &upload, problem);
             flags.extend(choice.note().map(|note| format!("{}: {note}", problem.id)));
             marks.push(self.mark(index, &choice, &upload)?);
         }
-        Ok(Graded { order, id: student.id.clone(), name: student.name.clone(), flags, marks })
+        Ok(GradedStudent { order, id: student.id.clone(), name: student.name.clone(), flags, marks })
     }
 
     fn mark(&mut self, index: usize, choice: &Choice, upload: &Upload) -> Result<Mark> {
-        let (paper, workshop) = (&self.papers[index], self.workshop);
+        let (paper, toolchains) = (&self.papers[index], self.toolchains);
         let problem = paper.problem;
-        let (name, source) = match submission::load(choice, upload, problem, workshop, &self.state.scratch())? {
+        let (name, source) = match submission::load(choice, upload, problem, toolchains, &self.state.scratch())? {
             Ok(found) => found,
             Err((verdict, why)) => {
                 return Ok(Mark {
@@ -65,14 +65,14 @@ impl<'a> Marker<'a> {
             compiler: None,
             overridden: None,
         };
-        let key = match workshop.run_key(&source) {
+        let key = match toolchains.run_key(&source) {
             Ok(mut key) => key
                 .add(&paper.check_hash)
                 .add(format!(
                     "{:?}",
                     (
                         problem.limits.of(source.language.limits_key()),
-                        workshop.host.in_force(),
+                        toolchains.host.in_force(),
                         env!("CARGO_PKG_VERSION")
                     )
                 ))
@@ -86,7 +86,7 @@ impl<'a> Marker<'a> {
         if known != (record.tests.len(), record.compile_error.is_some()) {
             self.judged.fetch_add(1, Relaxed);
             (record.isolation, record.compiler) =
-                (workshop.host.in_force(), workshop.version_of(&source.language.id).ok().flatten());
+                (toolchains.host.in_force(), toolchains.version_of(&source.language.id).ok().flatten());
             self.state.keep_record(&key, &record)?;
         }
         mark.report = match (outcome, record.compile_error) {
@@ -102,7 +102,7 @@ impl<'a> Marker<'a> {
 
     /// Runs only the tests that `record` lacks, and adds them to it.
     fn judge(&mut self, index: usize, source: &Source, blank: &Report, record: &mut Record) -> Result<Vec<TestResult>> {
-        let (paper, workshop, gate) = (&self.papers[index], self.workshop, self.gate);
+        let (paper, toolchains, machine) = (&self.papers[index], self.toolchains, self.machine);
         let (problem, mut results) = (paper.problem, Vec::new());
         let mut prospects = Prospects::new(problem);
         // Takes results from the record, up to the first test that has to be run.
@@ -125,7 +125,7 @@ impl<'a> Marker<'a> {
         }
 
         let rulebook = paper.rulebook.as_ref().map_err(Error::clone)?;
-        let built = (gate.share(), workshop.build(source)?).1;
+        let built = (machine.share(), toolchains.build(source)?).1;
         let program = match built {
             Ok(program) => program,
             Err(failure) => {
@@ -133,9 +133,11 @@ impl<'a> Marker<'a> {
                 return Ok(Vec::new());
             }
         };
-        let examiner = self.examiners.entry(index).or_insert_with(|| Examiner::new(rulebook, workshop));
-        let mut worker =
-            Worker::new(Trial { instance: Instance::new(&program, workshop), limits: blank.limits, gate }, None);
+        let examiner = self.examiners.entry(index).or_insert_with(|| Examiner::new(rulebook, toolchains));
+        let mut worker = Worker::new(
+            Trial { instance: SandboxedProgram::new(&program, toolchains), limits: blank.limits, machine },
+            None,
+        );
         while let Some(test) = advance(&mut results, record) {
             let (result, _) = worker
                 .judge(test, examiner)

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use super::book::{Gradebook, Shard};
-use super::state::State;
+use super::state::GradingFolder;
 use crate::diagnostic::{Error, Result};
 
 pub fn merge(folders: &[PathBuf]) -> Result<Gradebook> {
     let (first, others) = folders.split_first().ok_or_else(|| Error::input("there is nothing to merge"))?;
-    let mut whole = State::book_in(first)?;
+    let mut whole = GradingFolder::book_in(first)?;
     let mut parts = vec![whole.shard.part];
     for folder in others {
-        let book = State::book_in(folder)?;
+        let book = GradingFolder::book_in(folder)?;
         if let Some(difference) = difference(&whole, &book) {
             return Err(Error::input(format!("{} and {} {difference}", first.display(), folder.display()))
                 .help("grade every shard with the same command and files"));

@@ -11,23 +11,23 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-pub use book::{Column, Gradebook, Graded, Mark, Shard};
+pub use book::{Column, Gradebook, GradedStudent, Mark, Shard};
 use marker::Marker;
 pub use merge::merge;
 use paper::Paper;
-pub use state::{Memo, State};
+pub use state::{GradingFolder, LastRun};
 
-use super::Site;
+use super::Context;
 use crate::batch::{Event, try_in_order};
 use crate::class::{Class, Matcher, Overrides};
-use crate::diagnostic::{Context, Result};
-use crate::judge::Gate;
+use crate::diagnostic::{IoResultExt, Result};
+use crate::judge::MachineLock;
 use crate::problem::Problem;
 use crate::store::Digest;
 
 /// What a run had to do.
 #[derive(Default)]
-pub struct Effort {
+pub struct GradingStats {
     /// Solutions for which anything was compiled or run.
     pub judged: usize,
     /// The time of all jobs, added up.
@@ -35,7 +35,7 @@ pub struct Effort {
 }
 
 /// A mark that differs from the last run's.
-pub struct Change {
+pub struct MarkChange {
     pub student: String,
     pub problem: String,
     pub before: Option<f64>,
@@ -43,27 +43,27 @@ pub struct Change {
 }
 
 pub fn grade(
-    site: Site<'_>,
+    context: Context<'_>,
     class: &Class,
     problems: &[Problem],
     shard: Shard,
-    state: &State,
-) -> Result<(Gradebook, Effort)> {
-    let Site { workshop, jobs, listener } = site;
+    state: &GradingFolder,
+) -> Result<(Gradebook, GradingStats)> {
+    let Context { toolchains, jobs, listener } = context;
     state.drop_book();
     listener(Event::Working("reading the tests"));
-    let papers = problems.iter().map(|problem| Paper::new(problem, workshop)).collect::<Result<Vec<_>>>()?;
+    let papers = problems.iter().map(|problem| Paper::new(problem, toolchains)).collect::<Result<Vec<_>>>()?;
     let orders: Vec<usize> = (0..class.students.len()).filter(|&order| shard.has(order)).collect();
-    let (matcher, gate) = (Matcher { problems, languages: &workshop.languages }, Gate::new(jobs));
+    let (matcher, machine) = (Matcher { problems, languages: &toolchains.languages }, MachineLock::new(jobs));
     let (judged, busy_micros) = (AtomicUsize::new(0), AtomicU64::new(0));
     let worker = || {
         let mut marker = Marker {
-            workshop,
+            toolchains,
             class,
             matcher: &matcher,
             papers: &papers,
             state,
-            gate: &gate,
+            machine: &machine,
             judged: &judged,
             examiners: HashMap::new(),
         };
@@ -92,14 +92,19 @@ pub fn grade(
         students,
         warnings: class.warnings.clone(),
     };
-    Ok((book, Effort { judged: judged.into_inner(), busy: Duration::from_micros(busy_micros.into_inner()) }))
+    Ok((book, GradingStats { judged: judged.into_inner(), busy: Duration::from_micros(busy_micros.into_inner()) }))
 }
 
 /// From the flag, or the file that it named last time; and from `overrides.csv` in the output folder.
-pub fn overrides(state: &State, flag: Option<&Path>, students: &[&str], problems: &[&str]) -> Result<Overrides> {
-    let mut memo = state.memo();
+pub fn overrides(
+    state: &GradingFolder,
+    flag: Option<&Path>,
+    students: &[&str],
+    problems: &[&str],
+) -> Result<Overrides> {
+    let mut last_run = state.last_run();
     let chosen: Option<PathBuf> =
-        flag.map(|path| std::path::absolute(path).cannot("read", path)).transpose()?.or(memo.overrides.clone());
+        flag.map(|path| std::path::absolute(path).cannot("read", path)).transpose()?.or(last_run.overrides.clone());
     let beside = Some(state.out.join("overrides.csv")).filter(|path| path.exists());
     if let Some(gone) = chosen.as_ref().filter(|path| flag.is_none() && !path.exists()) {
         return Err(crate::diagnostic::Error::input(format!(
@@ -109,29 +114,29 @@ pub fn overrides(state: &State, flag: Option<&Path>, students: &[&str], problems
         .help("name them with `--overrides`; a file with only a header has none"));
     }
     let overrides = Overrides::read(&beside.into_iter().chain(chosen.clone()).collect::<Vec<_>>(), students, problems)?;
-    if memo.overrides != chosen {
-        memo.overrides = chosen;
-        state.keep_memo(&memo)?;
+    if last_run.overrides != chosen {
+        last_run.overrides = chosen;
+        state.save_last_run(&last_run)?;
     }
     Ok(overrides)
 }
 
 /// Puts `book`'s marks in place of the memo's, and returns those that differ.
-pub fn changes(memo: &mut Memo, book: &Gradebook) -> Vec<Change> {
-    let (old, mut changes) = (std::mem::take(&mut memo.marks), Vec::new());
+pub fn changes(last_run: &mut LastRun, book: &Gradebook) -> Vec<MarkChange> {
+    let (old, mut changes) = (std::mem::take(&mut last_run.marks), Vec::new());
     for student in &book.students {
         for (mark, problem) in student.marks.iter().zip(&book.problems) {
             let before = old
                 .get(&student.id)
                 .and_then(|marks| marks.get(&problem.id))
                 .filter(|before| **before != mark.points());
-            changes.extend(before.map(|&before| Change {
+            changes.extend(before.map(|&before| MarkChange {
                 student: student.id.clone(),
                 problem: problem.id.clone(),
                 before,
                 after: mark.points(),
             }));
-            memo.marks.entry(student.id.clone()).or_default().insert(problem.id.clone(), mark.points());
+            last_run.marks.entry(student.id.clone()).or_default().insert(problem.id.clone(), mark.points());
         }
     }
     changes

@@ -2,10 +2,10 @@
 
 use super::book::Column;
 use crate::blob::Blob;
-use crate::diagnostic::{Blame, Context, Error, Result};
+use crate::diagnostic::{Blame, Error, IoResultExt, Result};
 use crate::judge::{Rulebook, Score};
-use crate::problem::{Check, Problem};
-use crate::program::Workshop;
+use crate::problem::{CheckConfig, Problem};
+use crate::program::Toolchains;
 use crate::store::Digest;
 
 pub struct Paper<'a> {
@@ -19,7 +19,7 @@ pub struct Paper<'a> {
 }
 
 impl<'a> Paper<'a> {
-    pub fn new(problem: &'a Problem, workshop: &Workshop) -> Result<Self> {
+    pub fn new(problem: &'a Problem, toolchains: &Toolchains) -> Result<Self> {
         let (mut test_hashes, mut tests) = (Vec::new(), Digest::default());
         let has_own_limits = problem.groups.iter().any(|group| group.limits.is_some());
         for test in &problem.tests {
@@ -27,7 +27,7 @@ impl<'a> Paper<'a> {
 
             let mut hash = Digest::default();
             hash.add_blob(&input).and_then(|hash| hash.add_blob(&answer)).cannot("read", &test.input)?;
-            hash.add(test.setup.terms());
+            hash.add(test.options.terms());
             for (name, contents) in test.read_files()? {
                 hash.add(name).add_blob(&contents).cannot("read", &test.input)?;
             }
@@ -38,13 +38,13 @@ impl<'a> Paper<'a> {
             tests.add(&test.name).add(&hash);
             test_hashes.push(hash[..32].to_owned());
         }
-        let Check { rules, protocol, args, further_passes, score, .. } = &problem.check;
+        let CheckConfig { rules, protocol, args, further_passes, score, .. } = &problem.check;
         let mut check = Digest::default();
         check
             .add(format!("{:?}", (rules, protocol, args, further_passes, score, &problem.files, problem.limits.tools)));
         for (role, tool) in [&problem.check.program, &problem.check.interactor].into_iter().enumerate() {
             tool.iter().try_for_each(|tool| {
-                workshop.source_of(tool)?.digest().map(|source| _ = check.add([role as u8]).add(source.hex()))
+                toolchains.source_of(tool)?.digest().map(|source| _ = check.add([role as u8]).add(source.hex()))
             })?;
         }
         let check_hash = check.hex();
@@ -57,11 +57,11 @@ impl<'a> Paper<'a> {
         problem
             .tests
             .iter()
-            .filter_map(|test| test.setup.points)
+            .filter_map(|test| test.options.points)
             .fold(&mut rules, |rules, points| rules.add(points.to_le_bytes()));
         problem.grader.folders.values().try_for_each(|folder| folder.path.clone().map(drop))?;
 
-        let rulebook = match Rulebook::of(problem, workshop) {
+        let rulebook = match Rulebook::of(problem, toolchains) {
             Err(error) if error.blame == Blame::Input => return Err::<_, Error>(error),
             other => other,
         };

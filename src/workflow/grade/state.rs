@@ -10,18 +10,18 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::book::Gradebook;
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Protection;
 use crate::judge::TestResult;
 use crate::program::CompileError;
-use crate::store::Staged;
+use crate::store::StagedFile;
 
 /// Also marks the folder as pansa's.
 const LOCK: &str = "pansa.lock";
 const BOOK: &str = "gradebook.json";
-const MEMO: &str = "last-run.json";
+const LAST_RUN: &str = "last-run.json";
 
-pub struct State {
+pub struct GradingFolder {
     pub out: PathBuf,
     folder: PathBuf,
     _lock: File,
@@ -39,7 +39,7 @@ pub struct Record {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Memo {
+pub struct LastRun {
     /// By student, then by problem.
     pub marks: BTreeMap<String, BTreeMap<String, Option<f64>>>,
     pub feedback_files: Vec<String>,
@@ -57,10 +57,10 @@ fn write(path: &Path, value: &impl Serialize) -> Result<()> {
         serde_json::to_writer(&mut buffered, value)?;
         std::io::Write::flush(&mut buffered)
     };
-    Staged::filled(path, fill)?.commit()
+    StagedFile::filled(path, fill)?.commit()
 }
 
-impl State {
+impl GradingFolder {
     pub fn open(out: &Path) -> Result<Self> {
         let folder = out.join("state");
         if !folder.join(LOCK).exists()
@@ -92,7 +92,7 @@ impl State {
         for folder in [self.out.clone(), self.out.join("feedback"), self.folder.clone(), self.folder.join("records")] {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten();
             entries
-                .filter(|entry| Staged::is_leftover(&entry.file_name()))
+                .filter(|entry| StagedFile::is_leftover(&entry.file_name()))
                 .for_each(|entry| drop(fs::remove_file(entry.path())));
         }
     }
@@ -114,12 +114,12 @@ impl State {
         write(&self.record_path(key), record)
     }
 
-    pub fn memo(&self) -> Memo {
-        read(&self.folder.join(MEMO)).unwrap_or_default()
+    pub fn last_run(&self) -> LastRun {
+        read(&self.folder.join(LAST_RUN)).unwrap_or_default()
     }
 
-    pub fn keep_memo(&self, memo: &Memo) -> Result<()> {
-        write(&self.folder.join(MEMO), memo)
+    pub fn save_last_run(&self, last_run: &LastRun) -> Result<()> {
+        write(&self.folder.join(LAST_RUN), last_run)
     }
 
     /// So that `merge` cannot take an unfinished run for the one before it.
@@ -147,7 +147,7 @@ impl State {
     }
 }
 
-impl Drop for State {
+impl Drop for GradingFolder {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(self.scratch());
     }

@@ -10,12 +10,12 @@ use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
 use crate::import::Sent;
 use crate::problem::SPEC_FILE;
-use crate::store::Staged;
+use crate::store::StagedFile;
 use crate::text::{TomlFile, quote};
 
 const LONGEST_NAME: usize = 60;
 
-pub struct Inbox {
+pub struct CompanionServer {
     pub port: u16,
     requests: Receiver<http::Request>,
     /// How many problems of each contest have come.
@@ -32,7 +32,7 @@ pub struct Received {
     pub is_last: bool,
 }
 
-impl Inbox {
+impl CompanionServer {
     pub fn open(port: Option<u16>) -> Result<Self> {
         let (port, requests) = http::listen(port)?;
         Ok(Self { port, requests, arrived: HashMap::new() })
@@ -100,7 +100,7 @@ fn write(sent: &Sent, wanted: &Path, templates: &[(String, Blob)]) -> Result<(Pa
     let mut kept = Vec::new();
     for (name, contents) in sent.files()?.iter().chain(templates) {
         let path = folder.join(name);
-        if !Staged::new(&path, contents)?.commit_new()?
+        if !StagedFile::new(&path, contents)?.commit_new()?
             && !Blob::open(&path).and_then(|old| old.same_as(contents)).unwrap_or(false)
         {
             kept.push(name.clone());

@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 
-use crate::diagnostic::{Context, Error, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::Problem;
-use crate::program::Workshop;
-use crate::store::Staged;
+use crate::program::Toolchains;
+use crate::store::StagedFile;
 
 /// Installed when a problem does not restrict its languages.
 const USUAL_LANGUAGES: [&str; 4] = ["c", "cpp", "python", "java"];
@@ -62,23 +62,23 @@ fn binary(name: &'static str) -> Result<File> {
 }
 
 /// Debian's packages for the students' languages and the checkers'.
-fn packages(problems: &[Problem], workshop: &Workshop) -> Result<Vec<String>> {
+fn packages(problems: &[Problem], toolchains: &Toolchains) -> Result<Vec<String>> {
     let mut ids = BTreeSet::new();
     for problem in problems {
         let allowed = &problem.submission.languages;
         ids.extend(if allowed.is_empty() { USUAL_LANGUAGES.map(String::from).to_vec() } else { allowed.clone() });
         for checker in problem.check.programs() {
-            ids.insert(workshop.source_of(checker)?.language.limits_key().to_owned());
+            ids.insert(toolchains.source_of(checker)?.language.limits_key().to_owned());
         }
     }
-    let rows = workshop.languages.rows.iter().filter(|row| ids.contains(row.limits_key()));
+    let rows = toolchains.languages.rows.iter().filter(|row| ids.contains(row.limits_key()));
     let packages: BTreeSet<String> = rows.flat_map(|row| &row.packages).map(quoted).collect::<Result<_>>()?;
     Ok(packages.into_iter().collect())
 }
 
 /// GitHub's runners have every built-in language but PyPy.
-fn github_install(problems: &[Problem], workshop: &Workshop) -> Result<&'static str> {
-    let needs_pypy = packages(problems, workshop)?.iter().any(|package| package == "pypy3");
+fn github_install(problems: &[Problem], toolchains: &Toolchains) -> Result<&'static str> {
+    let needs_pypy = packages(problems, toolchains)?.iter().any(|package| package == "pypy3");
     Ok(if needs_pypy { "sudo apt-get update -qq && sudo apt-get install -y -qq pypy3" } else { "" })
 }
 
@@ -88,13 +88,13 @@ pub fn student_ci(
     solution: &str,
     problem: &str,
     problems: &[Problem],
-    workshop: &Workshop,
+    toolchains: &Toolchains,
 ) -> Result<Vec<File>> {
     let values = [
         ("SOLUTION", solution),
         ("PROBLEM", problem),
-        ("INSTALL", github_install(problems, workshop)?),
-        ("PACKAGES", &packages(problems, workshop)?.join(" ")),
+        ("INSTALL", github_install(problems, toolchains)?),
+        ("PACKAGES", &packages(problems, toolchains)?.join(" ")),
     ];
     let (name, template) = if is_github {
         (".github/workflows/pansa.yml", include_str!("github.yml"))
@@ -105,13 +105,13 @@ pub fn student_ci(
 }
 
 /// `class` is the quoted arguments of `pansa grade`.
-pub fn github_matrix(class: &str, shards: usize, problems: &[Problem], workshop: &Workshop) -> Result<Vec<File>> {
+pub fn github_matrix(class: &str, shards: usize, problems: &[Problem], toolchains: &Toolchains) -> Result<Vec<File>> {
     let list = (1..=shards).map(|part| part.to_string()).collect::<Vec<_>>().join(", ");
     let values = [
         ("CLASS", class),
         ("SHARDS", &shards.to_string()),
         ("SHARD_LIST", &list),
-        ("INSTALL", github_install(problems, workshop)?),
+        ("INSTALL", github_install(problems, toolchains)?),
     ];
     Ok(vec![
         filled(".github/workflows/pansa-grade.yml", include_str!("github-class.yml"), &values),
@@ -139,11 +139,11 @@ pub fn slurm(class: &str, shards: usize, out: &Path, dir: &Path) -> Result<Vec<F
         .collect()
 }
 
-pub fn gradescope(problem: &Problem, workshop: &Workshop) -> Result<Vec<File>> {
+pub fn gradescope(problem: &Problem, toolchains: &Toolchains) -> Result<Vec<File>> {
     let folder = Path::new("problem").join(&problem.id);
     let values = [
         ("PROBLEM", &*quoted(Path::new("source").join(&folder))?),
-        ("PACKAGES", &packages(std::slice::from_ref(problem), workshop)?.join(" ")),
+        ("PACKAGES", &packages(std::slice::from_ref(problem), toolchains)?.join(" ")),
     ];
     let programs = [
         filled("setup.sh", include_str!("setup.sh"), &values),
@@ -194,13 +194,13 @@ pub fn write(files: &[File], dir: &Path, force: bool) -> Result<Vec<PathBuf>> {
         return Err(Error::input(format!("{} exists already", path.display())).help("`--force` replaces it"));
     }
     let stage = |(path, file): (&PathBuf, &File)| {
-        Staged::filled(path, |target| {
+        StagedFile::filled(path, |target| {
             if file.bytes.starts_with(b"#!") || file.bytes.starts_with(b"\x7fELF") {
                 target.set_permissions(Permissions::from_mode(0o755))?;
             }
             target.write_all(&file.bytes)
         })
     };
-    paths.iter().zip(files).map(stage).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)?;
+    paths.iter().zip(files).map(stage).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(StagedFile::commit)?;
     Ok(paths)
 }

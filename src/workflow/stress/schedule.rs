@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use crate::input::{Plan, Scale, Shape};
+use crate::input::{InputPlan, Scale, Shape};
 
 const TINY: u32 = 12;
 /// The sizes above tiny, which each round climbs once before it ends with two of the largest inputs.
@@ -26,7 +26,7 @@ impl Schedule {
         Some(self.cap.load(Relaxed)).filter(|&cap| cap != UNCAPPED)
     }
 
-    pub fn plan(&self, index: usize) -> Plan {
+    pub fn plan(&self, index: usize) -> InputPlan {
         let (step, round) = match index {
             _ if index < ROUNDS[0] => (index, 0),
             _ if index < ROUNDS[0] + ROUNDS[1] => (index - ROUNDS[0], 1),
@@ -44,10 +44,10 @@ impl Schedule {
             size if self.caps_values.load(Relaxed) => (Scale::AllUpTo(size), Shape::Mixed),
             size => (Scale::UpTo(size), Shape::Mixed),
         };
-        Plan { scale, shape }
+        InputPlan { scale, shape }
     }
 
-    pub fn note_too_slow(&self, plan: Plan) {
+    pub fn note_too_slow(&self, plan: InputPlan) {
         let top = LADDER[LADDER.len() - 1];
         let cap = match plan.scale {
             // An oracle that is slow on so few values counts up to them.

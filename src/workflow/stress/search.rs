@@ -4,23 +4,23 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::schedule::Schedule;
-use super::{Outcome, Request};
+use super::{Request, StressOutcome};
 use crate::batch::{Event, in_order};
 use crate::blob::Blob;
-use crate::diagnostic::{Context, Result};
-use crate::input::{Plan, Random};
-use crate::judge::{Bout, Gate, Judged, Pairing};
-use crate::program::{Instance, Program};
+use crate::diagnostic::{IoResultExt, Result};
+use crate::input::{InputPlan, Random};
+use crate::judge::{Bout, JudgedRun, MachineLock, Pairing};
+use crate::program::{Program, SandboxedProgram};
 use crate::text::count;
 use crate::verdict::Verdict;
 use crate::workflow::minimise::is_shrinkable;
-use crate::workflow::{Site, generate};
+use crate::workflow::{Context, generate};
 
 /// Without a description, how many more inputs are drawn in the hope of a shorter failure.
 const SECOND_LOOKS: usize = 300;
 
 pub struct Search<'a> {
-    pub site: Site<'a>,
+    pub context: Context<'a>,
     pub request: &'a Request<'a>,
     pub pairing: Pairing<'a>,
     pub generator: Option<&'a Program>,
@@ -28,14 +28,14 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     /// Ends with a failure; or, if no input could be judged at all, with the last reason.
-    pub fn run(&self) -> Result<(Outcome, Option<Bout>)> {
-        let (request, gate, schedule) = (self.request, Gate::new(self.site.jobs), Schedule::new());
+    pub fn run(&self) -> Result<(StressOutcome, Option<Bout>)> {
+        let (request, machine, schedule) = (self.request, MachineLock::new(self.context.jobs), Schedule::new());
         let worker = || {
-            let (mut duel, schedule, gate) = (self.pairing.duel(&gate), &schedule, &gate);
-            let mut generator = self.generator.map(|program| Instance::new(program, self.site.workshop));
+            let (mut duel, schedule, machine) = (self.pairing.duel(&machine), &schedule, &machine);
+            let mut generator = self.generator.map(|program| SandboxedProgram::new(program, self.context.toolchains));
             move |index: usize| {
                 let (plan, seed) = (schedule.plan(index), Random(Random(request.seed).next() ^ index as u64).next());
-                let busy = gate.share();
+                let busy = machine.share();
                 let input = self.make(generator.as_mut(), seed, plan)?;
                 drop(busy);
                 let bout = input.map_or_else(|why| Ok(Bout::Invalid(why)), |input| duel.fight(input))?;
@@ -49,13 +49,13 @@ impl Search<'_> {
         let is_last =
             |bout: &Result<Bout>| bout.as_ref().map_or(true, |bout| matches!(bout, Bout::Failed(_)) && !looks_again);
 
-        let (start, mut outcome) = (Instant::now(), Outcome { seed: request.seed, ..Outcome::default() });
-        let (mut found, mut excuse, mut told) = (None::<(usize, Box<Judged>)>, None, start);
-        let stopped = in_order(usize::MAX, self.site.jobs, worker, is_last, |index, bout| {
+        let (start, mut outcome) = (Instant::now(), StressOutcome { seed: request.seed, ..StressOutcome::default() });
+        let (mut found, mut excuse, mut told) = (None::<(usize, Box<JudgedRun>)>, None, start);
+        let stopped = in_order(usize::MAX, self.context.jobs, worker, is_last, |index, bout| {
             match (bout, &mut found) {
                 (Ok(Bout::Failed(other)), Some((_, best)))
                     if other.case.input.len() < best.case.input.len()
-                        && other.finding.verdict == best.finding.verdict =>
+                        && other.judgement.verdict == best.judgement.verdict =>
                 {
                     *best = other
                 }
@@ -67,7 +67,7 @@ impl Search<'_> {
             }
             if told.elapsed() > Duration::from_millis(100) {
                 told = Instant::now();
-                (self.site.listener)(Event::Working(&format!(
+                (self.context.listener)(Event::Working(&format!(
                     "{} agree · {} of {:.0} s",
                     count(outcome.runs, "input"),
                     start.elapsed().as_secs(),
@@ -75,7 +75,7 @@ impl Search<'_> {
                 )));
             }
             let has_enough = found.as_ref().is_some_and(|(first, failure)| {
-                index >= first + SECOND_LOOKS || !is_shrinkable(failure.finding.verdict)
+                index >= first + SECOND_LOOKS || !is_shrinkable(failure.judgement.verdict)
             });
             if has_enough || start.elapsed() >= request.budget {
                 ControlFlow::Break(None)
@@ -89,7 +89,12 @@ impl Search<'_> {
     }
 
     /// An input, or why the generator's is invalid.
-    fn make(&self, generator: Option<&mut Instance<'_>>, seed: u64, plan: Plan) -> Result<Result<Blob, String>> {
+    fn make(
+        &self,
+        generator: Option<&mut SandboxedProgram<'_>>,
+        seed: u64,
+        plan: InputPlan,
+    ) -> Result<Result<Blob, String>> {
         let description = self.request.problem.input.as_ref();
         let (Some(generator), Some(named)) = (generator, &self.request.generator) else {
             return Ok(Ok(Blob::Memory(
@@ -108,5 +113,5 @@ impl Search<'_> {
 }
 
 fn is_too_slow(bout: &Bout) -> bool {
-    matches!(bout, Bout::OracleFailed(failure) if matches!(failure.finding.verdict, Verdict::Tle | Verdict::Mle))
+    matches!(bout, Bout::OracleFailed(failure) if matches!(failure.judgement.verdict, Verdict::Tle | Verdict::Mle))
 }

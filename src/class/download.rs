@@ -8,14 +8,14 @@ use std::sync::{Mutex, PoisonError};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use crate::diagnostic::{Context, Error, Result, cause};
+use crate::diagnostic::{Error, IoResultExt, Result, cause};
 use crate::store::archive::{self, decode_name};
 use crate::units::Size;
 
 /// For one student, litter aside.
 pub const MOST_FILES: usize = 20_000;
 
-pub struct Inbox {
+pub struct Download {
     archive: Option<Mutex<ZipArchive<BufReader<File>>>>,
 }
 
@@ -48,7 +48,7 @@ pub fn is_litter(name: &str) -> bool {
         || matches!(name, "__MACOSX" | "__pycache__" | "node_modules" | "site-packages" | "Thumbs.db" | "desktop.ini")
 }
 
-impl Inbox {
+impl Download {
     pub fn open(path: &Path, apart: &[&Path]) -> Result<(Self, Vec<Item>)> {
         if path.metadata().cannot("read", path)?.is_dir() {
             return Ok((Self { archive: None }, walk(path, apart)?));

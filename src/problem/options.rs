@@ -8,28 +8,28 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::spec::{Globs, Reader, Words};
-use super::{Check, Named, Patterns, Test};
-use crate::compare::Rules;
+use super::{CheckConfig, Patterns, ProgramRef, Test};
+use crate::compare::CompareRules;
 use crate::diagnostic::Result;
 use crate::text::Spanned;
 use crate::text::{did_you_mean, quote};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Setup {
+pub struct TestOptions {
     /// The solution's arguments.
     pub args: Vec<String>,
     /// A folder whose contents the solution finds in its own.
     pub files: Option<PathBuf>,
     /// Each instead of the problem's.
     pub checker_args: Option<Vec<String>>,
-    pub rules: Option<Rules>,
+    pub rules: Option<CompareRules>,
     /// By the validator's name.
     pub validator_args: BTreeMap<String, Vec<String>>,
     /// Instead of a share of its group's.
     pub points: Option<f64>,
 }
 
-impl Setup {
+impl TestOptions {
     pub fn is_worthless(&self) -> bool {
         self.points == Some(0.0)
     }
@@ -45,18 +45,18 @@ pub struct Setting {
     patterns: Patterns,
     args: Option<Vec<String>>,
     visible: Option<bool>,
-    rest: Setup,
+    rest: TestOptions,
 }
 
 impl Setting {
     pub fn apply(&self, test: &mut Test) {
         if self.patterns.matches(&test.name) {
             test.visible = self.visible.unwrap_or(test.visible);
-            let (setup, rest) = (Arc::make_mut(&mut test.setup), self.rest.clone());
-            self.args.iter().for_each(|args| setup.args.clone_from(args));
-            setup.checker_args = rest.checker_args.or(setup.checker_args.take());
-            (setup.rules, setup.points) = (rest.rules.or(setup.rules), rest.points.or(setup.points));
-            setup.validator_args.extend(rest.validator_args);
+            let (options, rest) = (Arc::make_mut(&mut test.options), self.rest.clone());
+            self.args.iter().for_each(|args| options.args.clone_from(args));
+            options.checker_args = rest.checker_args.or(options.checker_args.take());
+            (options.rules, options.points) = (rest.rules.or(options.rules), rest.points.or(options.points));
+            options.validator_args.extend(rest.validator_args);
         }
     }
 }
@@ -75,7 +75,12 @@ pub struct SetupSpec {
 }
 
 impl Reader<'_> {
-    pub fn settings(&self, specs: &[SetupSpec], check: &Check, validators: &[&Named]) -> Result<Vec<Setting>> {
+    pub fn settings(
+        &self,
+        specs: &[SetupSpec],
+        check: &CheckConfig,
+        validators: &[&ProgramRef],
+    ) -> Result<Vec<Setting>> {
         let mut settings = Vec::new();
         for spec in specs {
             let words = |words: &Option<Words>| words.as_ref().map(|words| self.words(words)).transpose();
@@ -100,7 +105,7 @@ impl Reader<'_> {
             let (points, patterns) = (self.points(spec.points.as_ref())?, self.patterns(&spec.names)?);
             let validator_args =
                 meant.iter().filter_map(|name| Some((name.to_string(), validator_args.clone()?))).collect();
-            let rest = Setup { checker_args, rules, validator_args, points, ..Setup::default() };
+            let rest = TestOptions { checker_args, rules, validator_args, points, ..TestOptions::default() };
             settings.push(Setting { patterns, args, visible: spec.visible, rest });
         }
         Ok(settings)
