@@ -1,5 +1,7 @@
 //! Amounts of time and memory, as people write and read them.
 
+use serde::Serialize;
+
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -12,11 +14,11 @@ pub const MIB: u64 = 1024 * KIB;
 pub const GIB: u64 = 1024 * MIB;
 
 /// A time such as "2s" or "500ms". A bare number is seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, JsonSchema, Serialize)]
 pub struct Time(#[schemars(schema_with = "quantity")] pub Duration);
 
 /// A size such as "256MiB", held in bytes. A bare number is MiB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, JsonSchema, Serialize)]
 pub struct Size(#[schemars(schema_with = "quantity")] pub u64);
 
 fn quantity(_: &mut schemars::SchemaGenerator) -> schemars::Schema {

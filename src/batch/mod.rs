@@ -6,6 +6,7 @@ mod twins;
 mod worker;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::sync::{Mutex, PoisonError};
 
 pub use parallel::{in_order, try_in_order};
@@ -62,7 +63,7 @@ pub struct Results {
 }
 
 impl Batch<'_> {
-    pub fn run(&self, program: &Program, listener: Listener<'_>) -> Result<Results> {
+    pub fn run(&self, program: &Arc<Program>, listener: Listener<'_>) -> Result<Results> {
         let (problem, language) = (self.rulebook.problem, program.language.limits_key());
         let test = |index: usize| &problem.tests[self.selected[index]];
         let skipped = |index| TestResult {

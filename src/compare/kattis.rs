@@ -1,9 +1,11 @@
 //! The rules of the default output validator of Kattis packages.
 
+use serde::Serialize;
+
 use super::{CompareRules, Mode, number};
 use crate::text::quote;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Kattis {
     case_sensitive: bool,
     absolute: Option<f64>,

@@ -10,12 +10,14 @@ mod walk;
 
 use std::ops::Range;
 
+use serde::Serialize;
+
 pub use excerpt::{DiffRow, Excerpt, Side};
 pub use message::describe;
 pub use number::decimal;
 pub use walk::compare;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Mode {
     /// Ignores whitespace at the ends of lines and of the file.
     #[default]
@@ -24,7 +26,7 @@ pub enum Mode {
     Exact,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct CompareRules {
     pub mode: Mode,
     /// Absolute or relative.

@@ -1,5 +1,6 @@
 //! Hints on crashes and undefined behaviour, from a trace or from running the failing test again.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{FailedProgram, trace};
@@ -30,7 +31,7 @@ fn from_trace(source: &Source, stderr: &[u8]) -> Option<Hint> {
     trace::source_line(source, &stderr[start..], &cause)
 }
 
-fn run(failed: FailedProgram<'_>, program: &Program, input: &Blob, limits: RunLimits) -> Option<RunOutput> {
+fn run(failed: FailedProgram<'_>, program: &Arc<Program>, input: &Blob, limits: RunLimits) -> Option<RunOutput> {
     SandboxedProgram::new(program, failed.toolchains)
         .run(RunInput { stdin: Some(input), ..RunInput::default() }, &limits)
         .ok()

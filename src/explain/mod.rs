@@ -12,13 +12,14 @@ use crate::judge::{JudgedRun, Transcript};
 use crate::problem::Limits;
 use crate::program::{Program, Source, Toolchains};
 use crate::verdict::Verdict;
+use std::sync::Arc;
 
 /// A solution that failed.
 #[derive(Clone, Copy)]
 pub struct FailedProgram<'a> {
     pub toolchains: &'a Toolchains,
     pub source: &'a Source,
-    pub program: &'a Program,
+    pub program: &'a Arc<Program>,
     pub limits: Limits,
     /// Whether the input on stdin is all that the failure takes.
     pub can_rerun: bool,

@@ -49,6 +49,11 @@ impl Description {
         parse::parse(self.script.clone(), [&self.narrowings, further].concat())
     }
 
+    /// The description as it was written.
+    pub fn text(&self) -> &str {
+        &self.script.text
+    }
+
     /// Why `input` does not fit, if it does not.
     pub fn objection(&self, input: &Blob) -> std::io::Result<Option<String>> {
         Ok(read::read(self, &input.slice(0, usize::MAX)?).err())

@@ -1,5 +1,6 @@
 //! Runs a solution against an oracle on an input that has no stored answer.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Examiner, JudgedRun, MachineLock, Rulebook, TestData, Trial, Validator, Validators};
@@ -16,8 +17,8 @@ pub struct Pairing<'a> {
     pub problem: &'a Problem,
     pub rulebook: &'a Rulebook<'a>,
     pub validators: &'a Validators<'a>,
-    pub solution: &'a Program,
-    pub oracle: &'a Program,
+    pub solution: &'a Arc<Program>,
+    pub oracle: &'a Arc<Program>,
     /// The most that the oracle may take, if that is less than the problem's limit.
     pub oracle_time: Duration,
 }
@@ -39,7 +40,7 @@ pub enum Bout {
 
 impl<'a> Pairing<'a> {
     pub fn duel(&self, machine: &'a MachineLock) -> Duel<'a> {
-        let trial = |program: &'a Program| Trial {
+        let trial = |program: &'a Arc<Program>| Trial {
             instance: SandboxedProgram::new(program, self.toolchains),
             limits: self.problem.widest_limits(program.language.limits_key()),
             machine,

@@ -1,6 +1,7 @@
 //! A problem's way of judging, built and ready.
 
 use super::{Evidence, JudgedRun, Preview, RunData, TestResult};
+use std::sync::Arc;
 
 use crate::diagnostic::{IoResultExt, Result};
 use crate::problem::{Problem, ProgramRef};
@@ -10,8 +11,8 @@ use crate::verdict::Verdict;
 
 pub struct Rulebook<'a> {
     pub problem: &'a Problem,
-    pub(super) checker: Option<Program>,
-    pub(super) interactor: Option<Program>,
+    pub(super) checker: Option<Arc<Program>>,
+    pub(super) interactor: Option<Arc<Program>>,
 }
 
 impl<'a> Rulebook<'a> {

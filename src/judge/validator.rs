@@ -6,11 +6,12 @@ use crate::exec::Status;
 use crate::problem::{Problem, Protocol, Test};
 use crate::program::{Program, RunInput, SandboxedProgram, Toolchains};
 use crate::text::{clip, last_line, quote, visible};
+use std::sync::Arc;
 
 /// A problem's validator programs, built.
 pub struct Validators<'a> {
     problem: &'a Problem,
-    programs: Vec<Program>,
+    programs: Vec<Arc<Program>>,
 }
 
 impl<'a> Validators<'a> {

@@ -1,7 +1,7 @@
 //! How an output is judged: `[check]` in the spec.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::ProgramRef;
 use super::spec::{Reader, Words};
@@ -26,7 +26,7 @@ pub struct CheckConfig {
     pub score: ScoreUnit,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     #[default]
@@ -37,7 +37,7 @@ pub enum Protocol {
 }
 
 /// What the number means that a testlib checker gives as `points`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ScoreUnit {
     #[default]

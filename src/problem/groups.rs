@@ -1,7 +1,7 @@
 //! Groups of tests, and of other groups, that earn points together.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml::de::DeTable;
 
 use super::LimitTable;
@@ -17,7 +17,7 @@ use crate::text::{did_you_mean, quote};
 const MAX_GROUPS: usize = 1000;
 const DEEPEST: usize = 20;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     #[default]
@@ -30,7 +30,7 @@ pub enum Scoring {
 }
 
 /// Which of its members must pass for a group to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Passing {
     #[default]
@@ -40,7 +40,7 @@ pub enum Passing {
 }
 
 /// How a group's verdict and score come from its members'.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct GroupPolicy {
     pub scoring: Scoring,
     pub passing: Passing,

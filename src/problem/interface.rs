@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::spec::Reader;
 use super::{CheckConfig, ProgramRef};
@@ -14,7 +14,7 @@ use crate::text::{did_you_mean, quote};
 const ANY_LANGUAGE: &str = "default";
 
 /// Names in the working folder, each instead of a standard stream.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct IoFiles {
     pub input: Option<String>,
     pub output: Option<String>,

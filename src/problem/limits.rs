@@ -53,8 +53,9 @@ impl Limits {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table of limits")]
+#[schemars(rename = "Overrides")]
 pub struct LimitOverrides {
     pub time: Option<Time>,
     pub memory: Option<Size>,
@@ -85,7 +86,7 @@ impl LimitOverrides {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct LimitTable {
     pub flags: LimitOverrides,
     pub languages: BTreeMap<String, LimitOverrides>,

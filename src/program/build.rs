@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use globset::{GlobBuilder, GlobSetBuilder};
@@ -17,7 +17,7 @@ use super::{Toolchains, Work};
 use crate::blob::{Blob, Spool};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::{RunLimits, Sandbox, SandboxPolicy, Status};
-use crate::store::{CacheEntry, Digest, EntryWriter};
+use crate::store::{CacheEntry, EntryWriter};
 use crate::units::{GIB, MIB, Size};
 
 const COMPILE_TIME: Duration = Duration::from_secs(30);
@@ -38,49 +38,20 @@ pub struct CompileError {
 }
 
 impl Toolchains {
-    /// How to compile and run `source`, and a hash of all that decides what the build makes.
-    fn plan(&self, source: &Source) -> Result<(Invocation, Invocation, Digest)> {
-        let language = &source.language;
-        let compile = Invocation::resolve(&language.compile, &language.tools, self)?;
-        let run = Invocation::resolve(&language.run, &[], self)?;
-
-        let mut key = source.digest()?;
-        key.add(format!("{:?}", (&source.main, &source.units))).add(self.toolchain_key(language, &compile).hex());
-        Ok((compile, run, key))
-    }
-
-    fn toolchain_key(&self, language: &Language, compile: &Invocation) -> Digest {
-        let mut key = Digest::default();
-        key.add(format!("{:?}", (&language.compile, &language.outputs, &language.env, &language.reads)));
-        // What was built with more in reach must not be served where there is less.
-        key.add(format!("{:?}", (self.host.is_isolating(), &self.granted)));
-        compile.tools().fold(&mut key, |key, tool| key.add(&tool.fingerprint));
-        if !language.compile.is_empty() {
-            self.granted.iter().chain(&language.reads).fold(&mut key, |key, path| key.add(listing(path)));
-        }
-        key
-    }
-
-    /// A hash of all that decides how `source` behaves, which takes no build.
-    pub fn run_key(&self, source: &Source) -> Result<Digest> {
-        let (_, run, mut key) = self.plan(source)?;
-        run.tools()
-            .fold(&mut key, |key, tool| key.add(&tool.fingerprint))
-            .add(format!("{:?}", (&source.language, &source.refusal)));
-        Ok(key)
-    }
-
     /// The outer error is never the source's fault.
-    pub fn build(&self, source: &Source) -> Result<Result<Program, CompileError>> {
+    pub fn build(&self, source: &Source) -> Result<Result<Arc<Program>, CompileError>> {
         if let Some(message) = source.refusal.clone() {
             return Ok(Err(CompileError { message, output: String::new() }));
         }
-        let (language, (compile, run, key)) = (&source.language, self.plan(source)?);
+        let language = &source.language;
+        let compile = Invocation::resolve(&language.compile, &language.tools, self)?;
+        let run = Invocation::resolve(&language.run, &[], self)?;
+        let key = self.build_key(source, &compile)?;
         let files = match self.cache.find(&key) {
             Some(files) => files,
             None => {
                 // Before the entry is begun, since the cache's locks do not nest.
-                let headers = self.precompiled(source, &compile, self.toolchain_key(language, &compile))?;
+                let headers = self.precompiled(source, &compile, self.toolchain_key(language, &compile)?)?;
                 match self.cache.entry(&key, |writer| self.fill(source, compile, headers.as_ref(), writer))? {
                     Ok(files) => files,
                     Err(failure) => return Ok(Err(failure)),
@@ -97,7 +68,7 @@ impl Toolchains {
                 }
             }
         }
-        Ok(Ok(Program { language: language.clone(), files, run, values }))
+        Ok(Ok(Arc::new(Program { language: language.clone(), files, run, values })))
     }
 
     fn fill(
@@ -246,13 +217,4 @@ fn keep_outputs(sandbox: &Sandbox, language: &Language, writer: &EntryWriter) ->
         writer.put(&name, &Blob::open(&sandbox.files().join(&name)).failed_to("read the build's outputs")?)?;
     }
     Ok(Ok(()))
-}
-
-/// Changes when a file below a granted folder does, since it may be a header.
-fn listing(folder: &Path) -> String {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().take(100_000);
-    let describe = |entry: walkdir::DirEntry| {
-        Some(format!("{:?}", (entry.metadata().ok().filter(|it| it.is_file())?.modified().ok()?, entry.path())))
-    };
-    entries.filter_map(describe).collect()
 }

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use super::folder::{self, MAIN_NAMES};
-use super::source::{AllowedFiles, Source};
+use super::language::Language;
+use super::source::{AllowedFiles, Source, files_digest};
 use super::{Toolchains, imports};
 use crate::diagnostic::Result;
 use crate::problem::{Grader, Problem, ProgramRef};
+use crate::store::Digest;
 use crate::units::Size;
 
 impl Toolchains {
@@ -15,6 +17,18 @@ impl Toolchains {
         let scope = AllowedFiles { within: program.within.clone(), forbidden: Vec::new() };
         Source::load(&program.path.clone()?, program.language.as_deref(), &self.languages, &scope)?.fitted_to(problem)
     }
+}
+
+/// A hash of the files that `grader` supplies, for every language.
+pub fn grader_digest(grader: &Grader) -> Result<Digest> {
+    let mut digest = Digest::default();
+    for (language, supplied) in &grader.folders {
+        let allowed = AllowedFiles { within: supplied.within.clone(), forbidden: Vec::new() };
+        // No file is a source of the default language, so each is read as it is.
+        let files = folder::read(&supplied.path.clone()?, &Language::default(), &allowed)?;
+        digest.add(language).add(files_digest(&files)?.hex());
+    }
+    Ok(digest)
 }
 
 impl Source {

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
@@ -29,7 +30,7 @@ pub struct RunInput<'a> {
 }
 
 pub struct SandboxedProgram<'a> {
-    pub program: &'a Program,
+    pub program: Arc<Program>,
     toolchains: &'a Toolchains,
     work_bytes: u64,
     /// Started when first needed, and again after a failure.
@@ -37,13 +38,13 @@ pub struct SandboxedProgram<'a> {
 }
 
 impl<'a> SandboxedProgram<'a> {
-    pub fn new(program: &'a Program, toolchains: &'a Toolchains) -> Self {
-        Self { program, toolchains, work_bytes: WORK_BYTES, sandbox: None }
+    pub fn new(program: &Arc<Program>, toolchains: &'a Toolchains) -> Self {
+        Self { program: Arc::clone(program), toolchains, work_bytes: WORK_BYTES, sandbox: None }
     }
 
     /// Its sandbox, which is to be given back only if all goes well, and what to run there.
     fn prepare(&mut self, feed: RunInput<'_>, limits: &RunLimits) -> Result<(Sandbox, Command)> {
-        let Program { language, run, values, .. } = self.program;
+        let Program { language, run, values, .. } = &*self.program;
         let needed = feed.files.iter().map(|(_, contents)| contents.len()).sum::<u64>() + feed.room;
         if needed > self.work_bytes - WORK_BYTES + SPARE_BYTES {
             (self.work_bytes, self.sandbox) = (WORK_BYTES + needed.next_power_of_two(), None);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::diagnostic::{Error, Result};
 use crate::text::{TomlFile, did_you_mean, quote};
@@ -13,10 +13,10 @@ use crate::units::{Size, Time};
 pub const BINARY: &str = "binary";
 const TOOLS: &str = "tools";
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table that describes a language")]
 pub struct Language {
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     pub id: String,
     pub name: String,
     /// The row of a problem's `[limits]` that applies, if not its own.
@@ -72,7 +72,7 @@ pub struct Language {
     pub probe_manifest: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Import {
     pub pattern: Pattern,
@@ -95,7 +95,7 @@ pub struct ToolSpec {
 }
 
 /// A regular expression, compiled when first used: most runs use none.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Pattern(String);
 
 impl<'de> Deserialize<'de> for Pattern {

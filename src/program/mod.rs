@@ -6,6 +6,7 @@ mod grader;
 mod imports;
 mod instance;
 mod java;
+mod key;
 mod language;
 mod precompiled;
 mod source;
@@ -15,10 +16,11 @@ mod toolchain;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 pub use build::{CompileError, Program};
+pub use grader::grader_digest;
 pub use instance::{RunInput, SandboxedProgram};
 pub use language::{Language, Languages};
 pub use source::{AllowedFiles, Source};
@@ -134,16 +136,16 @@ impl Toolchains {
         Ok(source)
     }
 
-    pub fn build_tool(&self, tool: &ProgramRef, role: &str) -> Result<Program> {
+    pub fn build_tool(&self, tool: &ProgramRef, role: &str) -> Result<Arc<Program>> {
         self.build_own(&self.source_of(tool)?, tool, role)
     }
 
-    pub fn build_oracle(&self, oracle: &ProgramRef, problem: &Problem, role: &str) -> Result<Program> {
+    pub fn build_oracle(&self, oracle: &ProgramRef, problem: &Problem, role: &str) -> Result<Arc<Program>> {
         self.build_own(&self.solution_of(oracle, problem)?, oracle, role)
     }
 
     /// A program of the problem's own has to compile.
-    fn build_own(&self, source: &Source, program: &ProgramRef, role: &str) -> Result<Program> {
+    fn build_own(&self, source: &Source, program: &ProgramRef, role: &str) -> Result<Arc<Program>> {
         self.build(source)?.map_err(|failure| {
             Error::judge(format!("the {role} {} does not compile: {}", program.name, failure.message))
                 .output(failure.output)

@@ -48,7 +48,7 @@ pub struct Source {
     /// Why it gets CE without being compiled.
     pub refusal: Option<String>,
     /// The file that had to be renamed, and what it is really called.
-    renamed: (PathBuf, PathBuf),
+    pub(super) renamed: (PathBuf, PathBuf),
 }
 
 impl Source {
@@ -185,12 +185,17 @@ impl Source {
     }
 
     pub fn digest(&self) -> Result<Digest> {
-        let mut digest = Digest::default();
-        for (name, contents) in &self.files {
-            digest.add(name.as_os_str().as_encoded_bytes()).add_blob(contents).cannot("read", name)?;
-        }
-        Ok(digest)
+        files_digest(&self.files)
     }
+}
+
+/// A hash of the files' names and contents. Gradebooks publish it as `source_sha256`, so it cannot change.
+pub fn files_digest(files: &BTreeMap<PathBuf, Blob>) -> Result<Digest> {
+    let mut digest = Digest::default();
+    for (name, contents) in files {
+        digest.add(name.as_os_str().as_encoded_bytes()).add_blob(contents).cannot("read", name)?;
+    }
+    Ok(digest)
 }
 
 fn needs_folder(language: &Language) -> Error {

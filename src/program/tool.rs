@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use super::language::ToolSpec;
 use crate::diagnostic::{Error, Result};
 use crate::exec::is_system_path;
+use crate::store::FileStamp;
 use crate::text::last_line;
 
 pub const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -18,8 +19,9 @@ const USUAL_PARTS: [&str; 5] = ["bin", "lib", "lib64", "libexec", "include"];
 pub struct Tool {
     pub path: PathBuf,
     pub reads: Vec<PathBuf>,
-    /// Changes when the program is replaced.
-    pub fingerprint: String,
+    /// The file behind any links, and its stamp, which changes when the program is replaced.
+    pub real: PathBuf,
+    pub stamp: Option<FileStamp>,
 }
 
 impl Tool {
@@ -47,8 +49,8 @@ impl Tool {
                 USUAL_PARTS.into_iter().chain(spec.parts.iter().map(String::as_str)).map(|part| prefix.join(part)),
             );
         }
-        let stamp = fs::metadata(&real).map(|file| (file.len(), file.mtime(), file.mtime_nsec())).ok();
-        Ok(Self { path, reads, fingerprint: format!("{} {stamp:?}", real.display()) })
+        let stamp = fs::metadata(&real).ok().as_ref().map(FileStamp::of);
+        Ok(Self { path, reads, real, stamp })
     }
 }
 

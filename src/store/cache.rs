@@ -146,6 +146,12 @@ impl Cache {
         self.keep(key, &[(VALUE, Blob::Memory(json))]).map(drop)
     }
 
+    /// Removes the value that is remembered under `key`, if there is one.
+    pub fn forget(&self, key: &Digest) {
+        // A reader that meets half an entry finds its seal broken, and takes it as absent.
+        let _ = fs::remove_dir_all(self.root.join(&key.hex()[..32]));
+    }
+
     /// The entry for `key`, made by `fill` if there is none. `fill` may decline with an `E`.
     pub fn entry<E>(
         &self,

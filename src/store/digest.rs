@@ -2,14 +2,24 @@
 
 use std::io;
 
+use serde::Serialize;
 use sha2::{Digest as _, Sha256};
 
 use crate::blob::Blob;
+use crate::diagnostic::{IoResultExt, Result};
 
 #[derive(Clone, Default)]
 pub struct Digest(Sha256);
 
 impl Digest {
+    /// The hash of a typed key. Its encoding is the same on every machine and with every compiler.
+    pub fn of(key: &impl Serialize) -> Result<Self> {
+        let encoded = postcard::to_stdvec(key).map_err(io::Error::other).failed_to("make a key")?;
+        let mut digest = Self::default();
+        digest.add(encoded);
+        Ok(digest)
+    }
+
     pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
         self.0.update((part.as_ref().len() as u64).to_le_bytes());
         self.0.update(part);

@@ -4,7 +4,9 @@ pub mod archive;
 mod atomic;
 mod cache;
 mod digest;
+mod stamp;
 
 pub use atomic::{StagedFile, write_atomically};
 pub use cache::{Cache, CacheEntry, EntryWriter};
 pub use digest::Digest;
+pub use stamp::FileStamp;

@@ -1,6 +1,7 @@
 //! Judges one solution on one problem.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use std::time::{Duration, Instant};
 
@@ -118,7 +119,7 @@ fn shrink(
     context: Context<'_>,
     problem: &Problem,
     rulebook: &Rulebook<'_>,
-    solution: &Program,
+    solution: &Arc<Program>,
     failure: &JudgedRun,
 ) -> Option<JudgedRun> {
     let is_worth_it = is_shrinkable(failure.judgement.verdict) && SHRINKABLE_BYTES.contains(&failure.case.input.len());

@@ -15,6 +15,7 @@ use crate::text::last_line;
 use crate::units::MIB;
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
+#[schemars(rename = "Finding")]
 pub struct DoctorCheck {
     pub name: String,
     pub ok: bool,

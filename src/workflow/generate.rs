@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Context;
 use crate::batch::{Event, try_in_order};
@@ -54,7 +55,7 @@ struct Plan<'a> {
 struct Worker<'a> {
     problem: &'a Problem,
     toolchains: &'a Toolchains,
-    generators: &'a BTreeMap<&'a str, Program>,
+    generators: &'a BTreeMap<&'a str, Arc<Program>>,
     /// The generator that was used last, whose sandbox is kept.
     generator: Option<(&'a str, SandboxedProgram<'a>)>,
     validator: Validator<'a>,

@@ -8,6 +8,7 @@ use crate::hint::Hint;
 use crate::judge::{JudgedRun, Judgement, MachineLock, Measurements, RunData, TestData, Trial};
 use crate::problem::{Limits, Problem};
 use crate::program::{CompileError, Program, SandboxedProgram, Source};
+use std::sync::Arc;
 
 pub struct RunOutcome {
     pub limits: Limits,
@@ -49,7 +50,12 @@ pub fn run<'a>(
     }
 }
 
-fn run_built(context: Context<'_>, request: &Request<'_>, program: &Program, task: TestData<'_>) -> Result<RunOutcome> {
+fn run_built(
+    context: Context<'_>,
+    request: &Request<'_>,
+    program: &Arc<Program>,
+    task: TestData<'_>,
+) -> Result<RunOutcome> {
     let (toolchains, &Request { problem, source, limits, explains }) = (context.toolchains, request);
     let attempt = Trial { instance: SandboxedProgram::new(program, toolchains), limits, machine: &MachineLock::new(1) }
         .run(&task, &problem.files)?;

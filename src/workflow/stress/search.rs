@@ -1,6 +1,7 @@
 //! Runs duels until one is lost or the budget ends.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::schedule::Schedule;
@@ -23,7 +24,7 @@ pub struct Search<'a> {
     pub context: Context<'a>,
     pub request: &'a Request<'a>,
     pub pairing: Pairing<'a>,
-    pub generator: Option<&'a Program>,
+    pub generator: Option<&'a Arc<Program>>,
 }
 
 impl Search<'_> {

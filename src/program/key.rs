@@ -1,0 +1,118 @@
+//! What a build depends on, and what a built program's behaviour depends on.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use super::Toolchains;
+use super::language::Language;
+use super::source::{Source, files_digest};
+use super::toolchain::Invocation;
+use crate::diagnostic::Result;
+use crate::store::{Digest, FileStamp};
+
+/// A granted folder may be a whole disk, so only this many of its entries are looked at.
+const MOST_LISTED: usize = 100_000;
+
+/// A compiler or an interpreter as it is installed. Paths are `OsStr`, which need not be UTF-8.
+#[derive(Serialize)]
+struct ToolKey<'a> {
+    path: &'a OsStr,
+    stamp: Option<FileStamp>,
+}
+
+/// All that decides what a compiler makes, apart from the source.
+#[derive(Serialize)]
+struct ToolchainKey<'a> {
+    command: &'a [String],
+    outputs: &'a [String],
+    env: &'a BTreeMap<String, String>,
+    tools: Vec<ToolKey<'a>>,
+    /// What was built with more in reach must not be served where there is less.
+    is_isolated: bool,
+    readable_folders: Vec<&'a OsStr>,
+    /// Any file in those folders may be a header.
+    readable_files: Vec<(OsString, FileStamp)>,
+}
+
+#[derive(Serialize)]
+struct BuildKey<'a> {
+    toolchain: String,
+    files: String,
+    main: &'a OsStr,
+    units: Vec<&'a OsStr>,
+}
+
+/// All that decides how a source behaves when it is built and run on this machine.
+#[derive(Serialize)]
+struct RunKey<'a> {
+    build: String,
+    /// The whole row, since its commands, its environment and its patterns can each change a verdict.
+    language: &'a Language,
+    refusal: &'a Option<String>,
+    tools: Vec<ToolKey<'a>>,
+}
+
+fn tool_keys(invocation: &Invocation) -> Vec<ToolKey<'_>> {
+    invocation.tools().map(|tool| ToolKey { path: tool.real.as_os_str(), stamp: tool.stamp }).collect()
+}
+
+fn stamps_below(folder: &Path) -> Vec<(OsString, FileStamp)> {
+    let mut stamps = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().flatten().take(MOST_LISTED) {
+        if let Ok(file) = std::fs::metadata(entry.path())
+            && file.is_file()
+        {
+            stamps.push((entry.into_path().into_os_string(), FileStamp::of(&file)));
+        }
+    }
+    stamps
+}
+
+impl Toolchains {
+    pub(super) fn toolchain_key(&self, language: &Language, compile: &Invocation) -> Result<Digest> {
+        let readable: Vec<&PathBuf> = self.granted.iter().chain(&language.reads).collect();
+        let mut readable_files = Vec::new();
+        if !language.compile.is_empty() {
+            readable_files.extend(readable.iter().flat_map(|folder| stamps_below(folder)));
+        }
+        Digest::of(&ToolchainKey {
+            command: &language.compile,
+            outputs: &language.outputs,
+            env: &language.env,
+            tools: tool_keys(compile),
+            is_isolated: self.host.is_isolating(),
+            readable_folders: readable.iter().map(|folder| folder.as_os_str()).collect(),
+            readable_files,
+        })
+    }
+
+    /// Names the cache entry that holds the build of `source`.
+    pub(super) fn build_key(&self, source: &Source, compile: &Invocation) -> Result<Digest> {
+        // Without `..`, so that a new field does not compile until someone decides whether it counts.
+        // The class follows from the files, a refused source is never built, and the rest is only shown.
+        let Source { language, files, main, units, class: _, refusal: _, origins: _, renamed: _ } = source;
+        Digest::of(&BuildKey {
+            toolchain: self.toolchain_key(language, compile)?.hex(),
+            files: files_digest(files)?.hex(),
+            main: main.as_os_str(),
+            units: units.iter().map(|unit| unit.as_os_str()).collect(),
+        })
+    }
+
+    /// A hash of all that decides how `source` behaves. It needs the toolchain, but builds nothing.
+    pub fn run_key(&self, source: &Source) -> Result<Digest> {
+        let language = &source.language;
+        let compile = Invocation::resolve(&language.compile, &language.tools, self)?;
+        let run = Invocation::resolve(&language.run, &[], self)?;
+        Digest::of(&RunKey {
+            build: self.build_key(source, &compile)?.hex(),
+            language,
+            refusal: &source.refusal,
+            tools: tool_keys(&run),
+        })
+    }
+}
