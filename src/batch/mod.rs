@@ -1,132 +1,128 @@
-//! Judges one solution on many tests at once. It emits [`Event`]s and returns a [`Report`].
+//! Judges whole solutions. `check`, `verify`, `grade` and the search for a time limit all go through
+//! [`Batch::judge`], so they cannot disagree about a solution.
 
+mod event;
+mod key;
 mod parallel;
-mod summary;
-mod twins;
-mod worker;
+mod report;
+mod skip;
+mod store;
+mod submission;
+mod test_loop;
 
-use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-pub use parallel::{in_order, try_in_order};
-pub use summary::{Report, ShrunkInput};
-use twins::Twins;
-use worker::FAILURES_WITH_EVIDENCE;
-pub use worker::{Keep, Worker};
+pub use event::{Event, Listener};
+pub use key::{CheckKey, ProblemKey, TIMING_LIMIT, TestKey, language_hash};
+pub use parallel::{in_order, map_in_order, try_in_order};
+pub use report::{Report, ShrunkInput};
+pub use skip::SkipPolicy;
+pub use store::{ResultStore, StoreKey};
+pub use submission::{JudgedSubmission, SavedOutputs, Submission};
 
-use crate::diagnostic::{Blame, Error, Result};
-use crate::judge::{Examiner, JudgedRun, MachineLock, Prospects, Rulebook, TestResult, Trial};
-use crate::problem::Test;
-use crate::program::{Program, SandboxedProgram, Toolchains};
-use crate::verdict::Verdict;
+use self::key::SubmissionKey;
+use self::store::StoredResults;
+use self::test_loop::{Interruption, TestLoop};
+use crate::diagnostic::{Error, Result};
+use crate::judge::{Judge, TestRunner};
+use crate::program::Source;
 
-pub enum Event<'a> {
-    /// A step without a known length, such as compiling.
-    Working(&'a str),
-    /// A step of that many tests.
-    Started(&'a str, usize),
-    Advanced,
-    /// In test order.
-    Judged(&'a TestResult),
-}
-
-pub type Listener<'a> = &'a (dyn Fn(Event<'_>) + Sync);
-
-/// Which tests are not run.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Skipping {
-    Nothing,
-    AfterFailure,
-    /// Those that can no longer change the score.
-    Pointless,
-    /// The same, but counting only TLE, the failure that takes long.
-    PointlessAfterTle,
-}
-
-#[derive(Clone, Copy)]
+/// Any number of submissions to one problem, judged by one [`Judge`] and remembered in one [`ResultStore`].
 pub struct Batch<'a> {
-    pub toolchains: &'a Toolchains,
-    pub rulebook: &'a Rulebook<'a>,
-    /// Indexes of the tests to run.
-    pub selected: &'a [usize],
-    pub jobs: usize,
-    /// Shared with whatever else runs meanwhile.
-    pub machine: &'a MachineLock,
-    pub skipping: Skipping,
-    pub keep: Option<Keep<'a>>,
+    pub judge: &'a Judge<'a>,
+    store: &'a ResultStore<'a>,
+    /// The problem's part of each result's key. There is none if the store remembers nothing.
+    problem_key: Option<Result<ProblemKey>>,
+    /// Runners between two submissions, so that a checker's sandbox serves a whole class.
+    idle_runners: Mutex<Vec<TestRunner<'a>>>,
 }
 
-pub struct Results {
-    pub tests: Vec<TestResult>,
-    pub first_failure: Option<JudgedRun>,
+/// What is divided among the jobs.
+#[derive(Clone, Copy)]
+pub enum Parallelism {
+    /// One submission is judged at a time, with its tests side by side.
+    Tests,
+    /// Each job takes a whole submission, so that a slow one holds up only that job.
+    Submissions,
 }
 
-impl Batch<'_> {
-    pub fn run(&self, program: &Arc<Program>, listener: Listener<'_>) -> Result<Results> {
-        let (problem, language) = (self.rulebook.problem, program.language.limits_key());
-        let test = |index: usize| &problem.tests[self.selected[index]];
-        let skipped = |index| TestResult {
-            visible: test(index).visible,
-            ..TestResult::not_run(&test(index).name, Verdict::Skip, String::new())
-        };
-        let prospects = Mutex::new(Prospects::new(problem));
-        let prospects = || prospects.lock().unwrap_or_else(PoisonError::into_inner);
-        let can_count =
-            |index: usize| self.skipping == Skipping::Nothing || prospects().can_count(self.selected[index]);
-        let twins = Twins::of(problem, language, self.keep.is_none());
-        let worker = || {
-            let trial = Trial {
-                instance: SandboxedProgram::new(program, self.toolchains),
-                limits: problem.limits.of(language),
-                machine: self.machine,
-            };
-            let (mut worker, mut examiner) =
-                (Worker::new(trial, self.keep), Examiner::new(self.rulebook, self.toolchains));
-            let (twins, can_count) = (&twins, &can_count);
-            move |index: usize| {
-                let judged = match twins.recall(self.selected[index]) {
-                    _ if !can_count(index) => Ok((skipped(index), None)),
-                    Some(known) => {
-                        Ok((TestResult { name: test(index).name.clone(), visible: test(index).visible, ..known }, None))
-                    }
-                    None => worker.judge(test(index), &mut examiner).or_else(|error| as_verdict(test(index), error)),
-                };
-                judged.iter().for_each(|(result, _)| twins.note(self.selected[index], result));
-                listener(Event::Advanced);
-                judged
-            }
-        };
-        let stops_all = |result: &TestResult| self.skipping == Skipping::AfterFailure && result.verdict.is_failure();
-        let is_last = |judged: &Result<(TestResult, _)>| judged.as_ref().map_or(true, |(result, _)| stops_all(result));
-        let (mut results, mut failures) = (Results { tests: Vec::new(), first_failure: None }, 0);
-        let error = in_order(self.selected.len(), self.jobs, worker, is_last, |index, judged| {
-            let (result, case) = judged.map_or_else(ControlFlow::Break, ControlFlow::Continue)?;
-            // Another job may have run it too early to know, and the report must not depend on that.
-            let mut result = if can_count(index) { result } else { skipped(index) };
-            if result.verdict == Verdict::Tle || (result.verdict.is_failure() && self.skipping == Skipping::Pointless) {
-                prospects().note_failure(self.selected[index]);
-            }
-            failures += usize::from(result.verdict.is_failure());
-            results.first_failure = results.first_failure.take().or(case.filter(|_| failures == 1));
-            result.evidence.take_if(|_| failures > FAILURES_WITH_EVIDENCE && result.verdict != Verdict::Je);
-            listener(Event::Judged(&result));
-            results.tests.push(result);
-            ControlFlow::Continue(())
-        });
-        error.map_or(Ok(()), Err)?;
-        for skipped in (results.tests.len()..self.selected.len()).map(skipped) {
-            listener(Event::Judged(&skipped));
-            results.tests.push(skipped);
-        }
-        Ok(results)
+impl<'a> Batch<'a> {
+    pub fn new(judge: &'a Judge<'a>, store: &'a ResultStore<'a>) -> Self {
+        let problem_key = store.test_identity().map(|identity| ProblemKey::new(judge, identity));
+        Self { judge, store, problem_key, idle_runners: Mutex::default() }
     }
-}
 
-/// A broken checker or sandbox is that test's JE; bad input ends the whole batch.
-fn as_verdict(test: &Test, error: Error) -> Result<(TestResult, Option<JudgedRun>)> {
-    match error.blame {
-        Blame::Judge => Ok((TestResult::broken(&test.name, &error), None)),
-        Blame::Input => Err(error),
+    /// The problem's part of each result's key, unless the store remembers nothing.
+    pub fn problem_key(&self) -> Result<Option<&ProblemKey>> {
+        let Some(key) = &self.problem_key else { return Ok(None) };
+        key.as_ref().map(Some).map_err(Error::clone)
+    }
+
+    fn submission_key(&self, source: &Source) -> Result<Option<SubmissionKey<'_>>> {
+        let Some(problem_key) = self.problem_key()? else { return Ok(None) };
+        SubmissionKey::new(problem_key, source, self.judge.toolchains).map(Some)
+    }
+
+    /// Judges one submission on `jobs` threads. It is built and run only for the tests whose results
+    /// the store lacks. Whatever goes wrong in judging gives a report with JE, so an `Err` means only
+    /// that the results could not be stored.
+    pub fn judge(&self, submission: &Submission<'_>, jobs: usize, listener: Listener<'_>) -> Result<JudgedSubmission> {
+        let problem = self.judge.problem;
+        let language = &submission.source.language;
+        let mut judged = JudgedSubmission::new(Report::new(problem, submission.label, language));
+        let stored = match self.submission_key(submission.source) {
+            Ok(key) => StoredResults::load(self.store, key),
+            Err(error) => return Ok(judged.with_error(error)),
+        };
+
+        let test_loop = TestLoop::new(self.judge, submission, &stored, &self.idle_runners, listener);
+        match test_loop.run(jobs) {
+            Ok(results) => {
+                judged.report = judged.report.with_tests(problem, language, submission.tests, results.tests);
+                judged.first_failure = results.first_failure;
+            }
+            Err(Interruption::CompileError(failure)) => judged.report = judged.report.with_compile_error(failure),
+            Err(Interruption::Error(error)) => judged = judged.with_error(error),
+        }
+        judged.program = test_loop.built_program();
+        judged.is_remembered = !test_loop.has_built();
+        judged.has_new_results = stored.has_grown();
+        judged.compiler = stored.save(self.judge.toolchains, language)?;
+        judged.report.isolation = self.judge.toolchains.host.in_force();
+        Ok(judged)
+    }
+
+    /// Judges several submissions, and stops at the first that meets bad input, such as an unreadable test.
+    pub fn judge_all(
+        &self,
+        submissions: &[Submission<'_>],
+        parallelism: Parallelism,
+        jobs: usize,
+        listener: Listener<'_>,
+    ) -> Result<Vec<JudgedSubmission>> {
+        let judge_one = |submission: &Submission<'_>, jobs: usize, listener: Listener<'_>| {
+            let judged = self.judge(submission, jobs, listener)?.unless_bad_input()?;
+            // A failure's whole output may be large, and nobody looks for the causes of many at once.
+            Ok(JudgedSubmission { first_failure: None, program: None, ..judged })
+        };
+        match parallelism {
+            Parallelism::Tests => submissions.iter().map(|submission| judge_one(submission, jobs, listener)).collect(),
+            Parallelism::Submissions => {
+                listener(Event::Started(&self.judge.problem.id, submissions.len()));
+                map_in_order(submissions, jobs, |submission| {
+                    let judged = judge_one(submission, 1, &|_| ());
+                    listener(Event::Advanced);
+                    judged
+                })
+            }
+        }
+    }
+
+    /// Removes what the store holds of `source`, so that it is judged afresh next time.
+    pub fn forget(&self, source: &Source) -> Result<()> {
+        match self.submission_key(source)? {
+            Some(key) => self.store.forget(&key),
+            None => Ok(()),
+        }
     }
 }

@@ -5,42 +5,49 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-struct Queue<T, F, B> {
+/// The results that wait for an earlier one, and the function that receives them.
+struct DeliveryQueue<T, F, B> {
     waiting: BTreeMap<usize, T>,
     next: usize,
     deliver: F,
-    broken: Option<B>,
+    /// The value with which `deliver` asked to stop.
+    stopped_with: Option<B>,
 }
 
-/// `worker` makes each thread's own function, which may hold a sandbox. No task is begun after
-/// `deliver` breaks, or beyond one whose result `is_last`.
+/// Does the tasks `0..tasks` on up to `jobs` threads, and gives each result to `deliver` in task order.
+///
+/// Each thread calls `start_job` once for the function that does a task, which may hold a sandbox.
+/// No task is begun after `deliver` breaks, or beyond one whose result `is_last`.
+/// Returns the value with which `deliver` broke, if it did.
 pub fn in_order<T: Send, B: Send, W: FnMut(usize) -> T>(
     tasks: usize,
     jobs: usize,
-    worker: impl Fn() -> W + Sync,
+    start_job: impl Fn() -> W + Sync,
     is_last: impl Fn(&T) -> bool + Sync,
     deliver: impl FnMut(usize, T) -> ControlFlow<B> + Send,
 ) -> Option<B> {
-    let (taken, end) = (AtomicUsize::new(0), AtomicUsize::new(tasks));
-    let queue = Mutex::new(Queue { waiting: BTreeMap::new(), next: 0, deliver, broken: None });
+    let next_task = AtomicUsize::new(0);
+    let end = AtomicUsize::new(tasks);
+    let queue = Mutex::new(DeliveryQueue { waiting: BTreeMap::new(), next: 0, deliver, stopped_with: None });
     let work = || {
-        let mut task = worker();
+        let mut do_task = start_job();
         loop {
-            let index = taken.fetch_add(1, Relaxed);
+            let index = next_task.fetch_add(1, Relaxed);
             if index >= end.load(Relaxed) {
                 return;
             }
-            let result = task(index);
+            let result = do_task(index);
             if is_last(&result) {
                 end.fetch_min(index + 1, Relaxed);
             }
-            let queue = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut locked = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let queue = &mut *locked;
             queue.waiting.insert(index, result);
             while queue.next < end.load(Relaxed)
                 && let Some(result) = queue.waiting.remove(&queue.next)
             {
                 if let ControlFlow::Break(value) = (queue.deliver)(queue.next, result) {
-                    queue.broken = Some(value);
+                    queue.stopped_with = Some(value);
                     end.store(0, Relaxed);
                 }
                 queue.next += 1;
@@ -48,24 +55,45 @@ pub fn in_order<T: Send, B: Send, W: FnMut(usize) -> T>(
         }
     };
     std::thread::scope(|scope| {
-        // A thread that cannot be started only means fewer jobs.
-        (1..jobs.min(tasks)).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
+        for _ in 1..jobs.min(tasks) {
+            // A thread that cannot be started only means fewer jobs.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+        }
         work();
     });
-    queue.into_inner().unwrap_or_else(PoisonError::into_inner).broken
+    queue.into_inner().unwrap_or_else(PoisonError::into_inner).stopped_with
 }
 
-/// As [`in_order`], stopping at the first error in task order.
+/// Like [`in_order`], for tasks that may fail. It stops at the first error in task order.
 pub fn try_in_order<T: Send, E: Send, W: FnMut(usize) -> Result<T, E>>(
     tasks: usize,
     jobs: usize,
-    worker: impl Fn() -> W + Sync,
+    start_job: impl Fn() -> W + Sync,
     mut deliver: impl FnMut(usize, T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    let deliver = |index, result: Result<T, E>| {
-        result.and_then(|value| deliver(index, value)).err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    let deliver_or_stop = |index, result: Result<T, E>| match result.and_then(|value| deliver(index, value)) {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(error) => ControlFlow::Break(error),
     };
-    in_order(tasks, jobs, worker, Result::is_err, deliver).map_or(Ok(()), Err)
+    match in_order(tasks, jobs, start_job, Result::is_err, deliver_or_stop) {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
+}
+
+/// Maps `items` on up to `jobs` threads, for work that keeps nothing from one item to the next.
+pub fn map_in_order<I: Sync, T: Send, E: Send>(
+    items: &[I],
+    jobs: usize,
+    map: impl Fn(&I) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let mut results = Vec::new();
+    let start_job = || |index: usize| map(&items[index]);
+    try_in_order(items.len(), jobs, start_job, |_, result| {
+        results.push(result);
+        Ok(())
+    })?;
+    Ok(results)
 }
 
 #[cfg(test)]

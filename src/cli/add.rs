@@ -1,7 +1,7 @@
 //! `pansa add`
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -9,7 +9,6 @@ use super::{Exit, Options, Output, paste};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::report::{json, style};
-use crate::workflow::Context;
 use crate::workflow::add::{self, TestName};
 
 /// Make a test from pasted text or from files
@@ -32,37 +31,35 @@ pub struct AddArgs {
     name: Option<String>,
 }
 
+fn means_stdin(path: Option<&Path>) -> bool {
+    path.is_none_or(|path| path == "-")
+}
+
 impl AddArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
         let problem = options.finder(&toolchains).find_or_blank(self.problem.as_deref(), None)?.problem;
         problem.require_writable()?;
-        let is_stdin = |path: &Option<PathBuf>| path.as_ref().is_none_or(|path| *path == *"-");
+
         let is_typing = std::io::stdin().is_terminal();
-        if is_stdin(&self.input) && self.answer.is_some() && is_stdin(&self.answer) && !is_typing {
+        let both_from_stdin =
+            means_stdin(self.input.as_deref()) && self.answer.is_some() && means_stdin(self.answer.as_deref());
+        if both_from_stdin && !is_typing {
             return Err(Error::input("only one of the input and the answer can come from a pipe"));
         }
         let input = paste::read(self.input.as_deref(), "the input", output)?;
-        let answer = match (&self.answer, &problem.reference) {
-            (Some(path), _) => Some(paste::read(Some(path), "the answer", output)?),
-            (None, None) if is_typing && problem.check.has_answers() => Some(paste::read(None, "the answer", output)?),
-            (None, _) => None,
-        };
-        let context = Context {
-            toolchains: &toolchains,
-            jobs: options.jobs(),
-            listener: &|event| output.progress.follow(&event),
-        };
-        let path = add::add(
-            context,
-            &problem,
-            self.name.as_deref().map_or(TestName::Next("custom"), TestName::Named),
-            input,
-            answer,
-        )?;
+        let must_type_answer = is_typing && problem.reference.is_none() && problem.check.has_answers();
+        let mut answer = None;
+        if self.answer.is_some() || must_type_answer {
+            answer = Some(paste::read(self.answer.as_deref(), "the answer", output)?);
+        }
+
+        let name = self.name.as_deref().map_or(TestName::Numbered("custom"), TestName::Exactly);
+        let listener = output.listener();
+        let path = add::add(options.context(&toolchains, &listener), &problem, name, input, answer)?;
         output.say(style::GOOD.bold(), &format!("wrote {} and its answer", path.display()));
         output.warn_of_weak_isolation(&toolchains.host);
-        output.export(|| json::written(std::slice::from_ref(&path), &[]), Vec::new)?;
+        output.export_json(|| json::written(std::slice::from_ref(&path), &[]))?;
         Ok(Exit::Accepted)
     }
 }

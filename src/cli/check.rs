@@ -6,18 +6,17 @@ use std::sync::{Mutex, Once, PoisonError};
 use clap::{Args, ValueEnum};
 
 use super::config::Defaults;
-use super::watch::{self, Round};
+use super::watch::{self, WatchRound};
 use super::{Exit, Options, Output};
-use crate::batch::{Event, Keep, Report, Skipping};
+use crate::batch::{Event, Report, SavedOutputs, SkipPolicy, Submission};
 use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::Isolation;
-use crate::judge::MachineLock;
 use crate::problem::{Problem, ProgramRef};
-use crate::program::Source;
+use crate::program::{Source, Toolchains};
 use crate::report::check::{self as view, TestLines};
 use crate::report::{Page, json, junit, secrecy};
-use crate::workflow::check::{self, Request};
-use crate::workflow::{Context, submission};
+use crate::workflow::check::{self, FailureHelp};
+use crate::workflow::submission::{self, FoundSolution};
 
 /// Judge a solution on a problem's tests
 #[derive(Args)]
@@ -56,11 +55,12 @@ pub struct CheckArgs {
     #[arg(long, value_name = "FOR", default_value = "full")]
     feedback: Feedback,
     #[command(flatten)]
-    help: Help,
+    help: HelpFlags,
 }
 
+// The flags that turn off the help after a failure. `stress` has them too.
 #[derive(Args)]
-pub struct Help {
+pub struct HelpFlags {
     /// Show a failing input as it is, without shrinking it
     #[arg(long)]
     no_shrink: bool,
@@ -75,52 +75,46 @@ enum Feedback {
     Student,
 }
 
-impl Help {
-    pub fn shrinks(&self, defaults: &Defaults) -> bool {
-        !self.no_shrink && defaults.shrink != Some(false)
-    }
-
-    pub fn explains(&self, defaults: &Defaults) -> bool {
-        !self.no_hints && defaults.hints != Some(false)
+impl HelpFlags {
+    /// The help that neither a flag nor the user's config has turned off.
+    pub fn wanted(&self, defaults: &Defaults) -> FailureHelp {
+        FailureHelp {
+            shrink: !self.no_shrink && defaults.shrink != Some(false),
+            hints: !self.no_hints && defaults.hints != Some(false),
+        }
     }
 }
 
 impl CheckArgs {
-    pub fn is_students(&self) -> bool {
+    pub fn is_for_student(&self) -> bool {
         self.feedback == Feedback::Student
     }
 
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let is_students = self.is_students();
-        let toolchains = options.toolchains(if is_students { Isolation::Require } else { Isolation::Auto })?;
-        self.solution
-            .iter()
-            .filter(|_| !is_students)
-            .try_for_each(|path| path.metadata().map(drop).cannot("read", path))?;
-        if self.watch && Round::current().is_none() {
-            return watch::watch(options, output, &toolchains, self.solution.as_deref(), self.problem.as_deref());
+        let isolation = if self.is_for_student() { Isolation::Require } else { Isolation::Auto };
+        let toolchains = options.toolchains(isolation)?;
+        let solution = self.solution.as_deref();
+        // For a student, a missing file is the verdict MISSING. For anyone else it is a typo.
+        if !self.is_for_student()
+            && let Some(path) = solution
+        {
+            path.metadata().cannot("read", path)?;
         }
-        let problem = options.problem(&toolchains, output, self.problem.as_deref(), self.solution.as_deref())?;
+        if self.watch && WatchRound::current().is_none() {
+            return watch::watch(options, output, &toolchains, solution, self.problem.as_deref());
+        }
+        let problem = options.problem(&toolchains, output, self.problem.as_deref(), solution)?;
         problem.require_tests()?;
-        let loaded = match &self.solution {
-            Some(path) if is_students => submission::load_students(path, self.lang.as_deref(), &problem, &toolchains)?,
-            Some(path) => Ok((
-                path.to_string_lossy().into_owned(),
-                submission::load_solution(path, self.lang.as_deref(), &problem, &toolchains)?,
-            )),
-            None => {
-                let reference = ProgramRef { language: self.lang.clone(), ..problem.require_reference()?.clone() };
-                Ok((reference.name.clone(), toolchains.solution_of(&reference, &problem)?))
+
+        let (mut report, mut page) = match self.load(&problem, &toolchains)? {
+            FoundSolution::Source { label, source } => {
+                self.judge(&problem, &label, &source, &toolchains, options, output)?
             }
+            FoundSolution::Refused((verdict, why)) => (Report::unjudged(&problem, verdict, why), Page::new()),
         };
-        let context = Context { toolchains: &toolchains, jobs: options.jobs(), listener: &|_| () };
-        let (report, mut page) = match loaded {
-            Ok((label, source)) => {
-                self.judge(context, &problem, (&label, &source), &options.config.defaults, output)?
-            }
-            Err(unjudged) => (*unjudged, Page::new()),
-        };
-        let report = if is_students { secrecy::report(&report) } else { report };
+        if self.is_for_student() {
+            report = secrecy::report(&report);
+        }
 
         if report.verdict.is_failure() {
             page.blank();
@@ -132,63 +126,97 @@ impl CheckArgs {
         output.show(&mut page);
         output.warn_of_weak_isolation(&toolchains.host);
         output.export_to_services(Ok(&report))?;
-        output.export(|| json::check(&report), || vec![junit::check(&report)])?;
+        output.export_junit(|| vec![junit::check(&report)])?;
+        output.export_json(|| json::check(&report))?;
         Ok(report.verdict.into())
     }
 
-    /// Prints each test's line as it comes, and returns the page to go on with.
-    fn judge(
-        &self,
-        context: Context<'_>,
-        problem: &Problem,
-        (label, source): (&str, &Source),
-        defaults: &Defaults,
-        output: &Output,
-    ) -> Result<(Report, Page)> {
-        let (is_students, mut selected) = (self.is_students(), check::select(problem, &self.tests)?);
-        let round = Round::current().filter(|_| self.watch);
-        if let Some(last) = round.as_ref().map(Round::last_failure) {
-            selected.sort_by_key(|&test| problem.tests[test].name != last);
-        }
-        let has_failed = Once::new();
-        let mut page = Page::new();
-        view::heading(&mut page, problem, label, &source.language.name);
-        let lines = Mutex::new(TestLines::new(
-            page,
-            selected.iter().map(|&test| problem.tests[test].name.as_str()),
-            !self.verbose,
-        ));
-        let listener = |event: Event<'_>| {
-            output.progress.follow(&event);
-            if let Event::Judged(test) = event {
-                if let Some(round) = round.as_ref().filter(|_| test.verdict.is_failure()) {
-                    has_failed.call_once(|| round.note_failure(&test.name));
+    /// Reads the solution, with the files of the problem's grader if it has one.
+    fn load(&self, problem: &Problem, toolchains: &Toolchains) -> Result<FoundSolution> {
+        let language = self.lang.as_deref();
+        let (label, source) = match &self.solution {
+            Some(path) if self.is_for_student() => {
+                match submission::load_student_work(path, language, problem, toolchains)? {
+                    FoundSolution::Source { label, source } => (label, source.fitted_to(problem)?),
+                    refused => return Ok(refused),
                 }
-                let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
-                if is_students {
-                    lines.add(&secrecy::test(test))
-                } else {
-                    lines.add(test)
-                }
-                output.show(&mut lines.page);
+            }
+            Some(path) => {
+                let source = submission::load_solution(path, language, problem, toolchains)?;
+                (path.to_string_lossy().into_owned(), source)
+            }
+            None => {
+                let reference = ProgramRef { language: self.lang.clone(), ..problem.require_reference()?.clone() };
+                (reference.name.clone(), toolchains.solution_of(&reference, problem)?)
             }
         };
-        let request = Request {
-            problem,
-            label,
-            source,
-            selected: &selected,
-            skipping: if self.fail_fast || (defaults.fail_fast && !is_students) {
-                Skipping::AfterFailure
+        Ok(FoundSolution::Source { label, source: Box::new(source) })
+    }
+
+    fn skip_policy(&self, defaults: &Defaults) -> SkipPolicy {
+        if self.fail_fast {
+            SkipPolicy::AfterFirstFailure
+        } else if self.is_for_student() {
+            // No mark may depend on somebody's config file.
+            SkipPolicy::FOR_STUDENTS
+        } else if defaults.fail_fast {
+            SkipPolicy::AfterFirstFailure
+        } else {
+            SkipPolicy::Never
+        }
+    }
+
+    /// Prints each test's line as it comes, and returns the report with the page to go on with.
+    fn judge(
+        &self,
+        problem: &Problem,
+        label: &str,
+        source: &Source,
+        toolchains: &Toolchains,
+        options: &Options,
+        output: &Output,
+    ) -> Result<(Report, Page)> {
+        let mut tests = check::select(problem, &self.tests)?;
+        let round = if self.watch { WatchRound::current() } else { None };
+        if let Some(round) = &round {
+            let failed_last = round.last_failure();
+            tests.sort_by_key(|&test| problem.tests[test].name != failed_last);
+        }
+
+        let mut page = Page::new();
+        view::heading(&mut page, problem, label, &source.language.name);
+        let names = tests.iter().map(|&test| problem.tests[test].name.as_str());
+        let lines = Mutex::new(TestLines::new(page, names, !self.verbose));
+        let first_failure = Once::new();
+        let listener = |event: Event<'_>| {
+            output.progress.follow(&event);
+            let Event::Judged(test) = event else { return };
+            if let Some(round) = &round
+                && test.verdict.is_failure()
+            {
+                first_failure.call_once(|| round.note_failure(&test.name));
+            }
+            let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
+            if self.is_for_student() {
+                lines.add(&secrecy::test(test));
             } else {
-                Skipping::Nothing
-            },
-            machine: &MachineLock::new(context.jobs.min(selected.len())),
-            keep: self.keep.as_deref().map(|folder| Keep { folder, only_visible: is_students }),
-            shrinks: self.help.shrinks(defaults) && !is_students,
-            explains: self.help.explains(defaults),
+                lines.add(test);
+            }
+            output.show(&mut lines.page);
         };
-        let report = check::check(Context { listener: &listener, ..context }, &request)?;
+
+        let defaults = &options.config.defaults;
+        let saved_outputs =
+            self.keep.as_deref().map(|folder| SavedOutputs { folder, only_visible: self.is_for_student() });
+        let submission =
+            Submission { label, source, tests: &tests, skip_policy: self.skip_policy(defaults), saved_outputs };
+        let mut help = self.help.wanted(defaults);
+        if self.is_for_student() {
+            // A shrunk input would give away part of a hidden test.
+            help.shrink = false;
+        }
+        let report = check::check(options.context(toolchains, &listener), problem, &submission, help)?;
+
         let mut lines = lines.into_inner().unwrap_or_else(PoisonError::into_inner);
         lines.flush();
         Ok((report, lines.page))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -17,7 +17,7 @@ use crate::units::MIB;
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub defaults: Defaults,
-    /// Read by the table of languages itself.
+    /// Only accepted here. `Languages::load` reads it from the file.
     #[serde(rename = "languages")]
     _languages: BTreeMap<String, serde::de::IgnoredAny>,
     /// The path of each file that a new problem's folder gets, by its name there.
@@ -26,6 +26,7 @@ pub struct Config {
     pub file: Option<TomlFile>,
 }
 
+/// What the user wants where no flag says otherwise.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [defaults] table")]
 pub struct Defaults {
@@ -48,9 +49,12 @@ pub enum Color {
 
 /// A file in the user's configuration folder, if it is there.
 pub fn users_file(name: &str) -> Option<PathBuf> {
-    let chosen = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    Some(chosen.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("pansa").join(name))
-        .filter(|path| path.exists())
+    let folder = match std::env::var_os("XDG_CONFIG_HOME") {
+        Some(folder) if !folder.is_empty() => PathBuf::from(folder),
+        _ => std::env::home_dir()?.join(".config"),
+    };
+    let path = folder.join("pansa").join(name);
+    path.exists().then_some(path)
 }
 
 impl Config {
@@ -61,20 +65,28 @@ impl Config {
         Ok(Self { file: Some(file), ..config })
     }
 
+    /// The contents of each template, by the name that it gets in a new problem's folder.
     pub fn templates(&self) -> Result<Vec<(String, Blob)>> {
         let Some(file) = &self.file else { return Ok(Vec::new()) };
-        let read = |(name, written): (&String, &Spanned<PathBuf>)| {
-            let at_home =
-                written.get_ref().strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-            let path = at_home.unwrap_or_else(|| file.path.with_file_name("").join(written.get_ref()));
-            match read_limited(&path, MIB) {
-                Ok(_) if !is_test_name(name) => {
-                    Err(file.error(written.span(), "a template's name is a plain path below the problem's folder"))
-                }
-                Ok(bytes) => Ok((name.clone(), Blob::Memory(bytes))),
-                Err(error) => Err(file.error(written.span(), &error.message)),
+        let mut templates = Vec::new();
+        for (name, written) in &self.templates {
+            let path = template_path(written.get_ref(), &file.path);
+            let bytes = read_limited(&path, MIB).map_err(|error| file.error(written.span(), &error.message))?;
+            if !is_test_name(name) {
+                return Err(file.error(written.span(), "a template's name is a plain path below the problem's folder"));
             }
-        };
-        self.templates.iter().map(read).collect()
+            templates.push((name.clone(), Blob::Memory(bytes)));
+        }
+        Ok(templates)
     }
+}
+
+/// A path in the config file starts from the home folder if it begins with `~`, and else from the file's own folder.
+fn template_path(written: &Path, config_file: &Path) -> PathBuf {
+    if let Ok(below_home) = written.strip_prefix("~")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(below_home);
+    }
+    config_file.with_file_name("").join(written)
 }

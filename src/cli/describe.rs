@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 
-use super::{Arguments, Exit};
+use super::Exit;
+use super::output::unless_reader_left;
 use crate::diagnostic::{IoResultExt, Result};
 use crate::report::schema::Document;
 
@@ -36,61 +37,56 @@ pub struct SchemaArgs {
     document: Document,
 }
 
-fn print(fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Exit> {
-    let mut text = Vec::new();
-    match fill(&mut text).and_then(|()| io::stdout().write_all(&text)) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).cannot("write", "stdout".as_ref()),
-        _ => Ok(Exit::Accepted),
-    }
+fn print(text: &[u8]) -> Result<Exit> {
+    unless_reader_left(io::stdout().write_all(text))?;
+    Ok(Exit::Accepted)
 }
 
 impl CompletionsArgs {
-    pub(super) fn run(&self) -> Result<Exit> {
-        print(|text| {
-            clap_complete::generate(self.shell, &mut Arguments::command(), "pansa", text);
-            Ok(())
-        })
+    pub(super) fn run(&self, mut pansa: Command) -> Result<Exit> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut pansa, "pansa", &mut script);
+        print(&script)
     }
 }
 
 impl ManArgs {
-    /// One page, with a section for each command.
-    pub(super) fn run(&self) -> Result<Exit> {
-        print(|text| {
-            let whole = Arguments::command();
-            let page = clap_mangen::Man::new(whole.clone());
-            [
-                clap_mangen::Man::render_title,
-                clap_mangen::Man::render_name_section,
-                clap_mangen::Man::render_synopsis_section,
-                clap_mangen::Man::render_options_section,
-            ]
-            .iter()
-            .try_for_each(|section| section(&page, text))?;
-            for command in [&whole].into_iter().chain(whole.get_subcommands()) {
-                let is_whole = command.get_name() == whole.get_name();
-                let name = if is_whole { "pansa".to_owned() } else { format!("pansa {}", command.get_name()) };
-                let help = match is_whole {
-                    true => command.get_after_help().cloned().unwrap_or_default(),
-                    false => command.clone().bin_name(&name).term_width(72).render_long_help(),
-                };
-                writeln!(text, ".SH \"{}\"\n.nf", if is_whole { "OVERVIEW".into() } else { name.to_uppercase() })?;
-                for line in help.to_string().lines() {
-                    writeln!(
-                        text,
-                        "\\&{}",
-                        line.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq").replace('…', "...")
-                    )?;
-                }
-                writeln!(text, ".fi")?;
-            }
-            Ok(())
-        })
+    pub(super) fn run(&self, pansa: &Command) -> Result<Exit> {
+        print(&manual_page(pansa).failed_to("make the manual page")?)
     }
+}
+
+/// One page, with a section for each command.
+fn manual_page(pansa: &Command) -> io::Result<Vec<u8>> {
+    let mut roff = Vec::new();
+    let page = clap_mangen::Man::new(pansa.clone());
+    page.render_title(&mut roff)?;
+    page.render_name_section(&mut roff)?;
+    page.render_synopsis_section(&mut roff)?;
+    page.render_options_section(&mut roff)?;
+    let overview = pansa.get_after_help().cloned().unwrap_or_default();
+    write_section(&mut roff, "OVERVIEW", &overview.to_string())?;
+    for command in pansa.get_subcommands() {
+        let name = format!("pansa {}", command.get_name());
+        let help = command.clone().bin_name(&name).term_width(72).render_long_help();
+        write_section(&mut roff, &name.to_uppercase(), &help.to_string())?;
+    }
+    Ok(roff)
+}
+
+/// Writes a section whose lines appear exactly as they are.
+fn write_section(roff: &mut Vec<u8>, title: &str, text: &str) -> io::Result<()> {
+    writeln!(roff, ".SH \"{title}\"\n.nf")?;
+    for line in text.lines() {
+        let escaped = line.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq").replace('…', "...");
+        // `\&` keeps a line that begins with a dot from being read as a request.
+        writeln!(roff, "\\&{escaped}")?;
+    }
+    writeln!(roff, ".fi")
 }
 
 impl SchemaArgs {
     pub(super) fn run(&self) -> Result<Exit> {
-        print(|text| writeln!(text, "{:#}", self.document.schema().as_value()))
+        print(format!("{:#}\n", self.document.schema().as_value()).as_bytes())
     }
 }

@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::exec::Isolation;
 use crate::report::{self, Page, json};
 use crate::store::Cache;
-use crate::workflow::{Context, doctor, probe};
+use crate::workflow::{doctor, probe};
 
 /// Try each protection and toolchain, and give the remedy for what is absent
 #[derive(Args)]
@@ -28,16 +28,13 @@ impl DoctorArgs {
         }
         // With an empty cache, each compiler really runs.
         let toolchains = options.toolchains_with(Isolation::Auto, Cache::temporary()?)?;
-        let found = doctor::diagnose(Context {
-            toolchains: &toolchains,
-            jobs: options.jobs(),
-            listener: &|event| output.progress.follow(&event),
-        })?;
+        let listener = output.listener();
+        let diagnosis = doctor::diagnose(options.context(&toolchains, &listener))?;
         let mut page = Page::new();
-        report::doctor::show(&mut page, &found);
+        report::doctor::show(&mut page, &diagnosis);
         output.progress.clear();
         output.show(&mut page);
-        output.export(|| json::doctor(&found), Vec::new)?;
-        Ok(if found.is_contradicted { Exit::JudgeFailed } else { Exit::Accepted })
+        output.export_json(|| json::doctor(&diagnosis))?;
+        Ok(if diagnosis.is_contradicted { Exit::JudgeFailed } else { Exit::Accepted })
     }
 }

@@ -8,8 +8,7 @@ use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::report::{self, Page, json};
-use crate::workflow::Context;
-use crate::workflow::generate::{self, Fault, Scope};
+use crate::workflow::generate::{self, Fault, GenerateScope};
 
 /// Write a problem's generated inputs, and every answer from its reference
 #[derive(Args)]
@@ -30,15 +29,12 @@ impl GenerateArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
         let problem = options.finder(&toolchains).find(self.problem.as_deref(), None)?.problem;
+        // `--check` writes nothing, so it also works on a bundled problem.
         if !self.check || problem.package().is_some() {
             problem.require_writable()?;
         }
-        let context = Context {
-            toolchains: &toolchains,
-            jobs: options.jobs(),
-            listener: &|event| output.progress.follow(&event),
-        };
-        let outcome = generate::prepare(context, &problem, Scope::Everything)?;
+        let listener = output.listener();
+        let outcome = generate::prepare(options.context(&toolchains, &listener), &problem, GenerateScope::Everything)?;
         let writes = !self.check && outcome.faults.is_empty();
         if writes {
             outcome.write(&problem)?;
@@ -57,7 +53,7 @@ impl GenerateArgs {
             Some(Fault::Sample(_)) if !self.check => Exit::JudgeFailed,
             _ => Exit::Rejected,
         };
-        output.export(|| json::generate(&problem, &outcome, writes), Vec::new)?;
+        output.export_json(|| json::generate(&problem, &outcome, writes))?;
         Ok(exit)
     }
 }

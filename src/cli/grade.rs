@@ -16,7 +16,6 @@ use crate::report::grade::{self as view, MatchedStudent};
 use crate::report::{Page, results};
 use crate::text::{did_you_mean, quote};
 use crate::verdict::Verdict;
-use crate::workflow::Context;
 use crate::workflow::grade::{self, GradingFolder, Shard};
 
 /// Grade a class, from the download to the gradebook
@@ -36,7 +35,7 @@ pub struct GradeArgs {
     #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    class: ClassFiles,
+    class: ClassFlags,
     /// Grade only part K of N, for `pansa merge`
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -45,8 +44,9 @@ pub struct GradeArgs {
     dry_run: bool,
 }
 
+// The flags that describe a class. `setup` passes them on.
 #[derive(Args)]
-pub struct ClassFiles {
+pub struct ClassFlags {
     /// A CSV with the students' ids and names
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
@@ -58,10 +58,13 @@ pub struct ClassFiles {
     pub weights: Vec<String>,
 }
 
-/// With their weights, and each id once.
+/// The columns that every gradebook has, which no problem may be named after.
+const FIXED_COLUMNS: [&str; 4] = ["id", "name", "total", "flags"];
+
+/// Reads the problems of a course, and applies the `--weight` flags to them.
 pub fn read_problems(
     named: &[PathBuf],
-    weights: &[String],
+    weight_flags: &[String],
     options: &Options,
     toolchains: &Toolchains,
     output: &Output,
@@ -70,113 +73,126 @@ pub fn read_problems(
     for path in named.iter().flat_map(|path| locate::expand(path)) {
         let problem = options.problem(toolchains, output, Some(&path), None)?;
         problem.require_tests()?;
-        if problems.iter().any(|other| other.id.eq_ignore_ascii_case(&problem.id))
-            || ["id", "name", "total", "flags"].contains(&problem.id.as_str())
-        {
-            return Err(Error::input(format!("two columns of the gradebook would be named {}", quote(&problem.id)))
-                .help("rename the problem's folder"));
+        let is_repeated = problems.iter().any(|other| other.id.eq_ignore_ascii_case(&problem.id));
+        if is_repeated || FIXED_COLUMNS.contains(&problem.id.as_str()) {
+            let error = Error::input(format!("two columns of the gradebook would be named {}", quote(&problem.id)));
+            return Err(error.help("rename the problem's folder"));
         }
         problems.push(problem);
     }
-    for flag in weights {
-        let parsed = flag.rsplit_once('=').and_then(|(id, weight)| {
-            Some((id, weight.parse().ok().filter(|weight| SubmissionRules::WEIGHTS.contains(weight))?))
-        });
-        let (id, weight) = parsed.ok_or_else(|| {
-            Error::input(format!("{} is not a weight", quote(flag))).help("write it like `--weight sum=2`")
-        })?;
-        let unknown = Error::input(format!("{} is not being graded", quote(id)))
-            .help(did_you_mean(id, problems.iter().map(|problem| problem.id.as_str())));
-        problems.iter_mut().find(|problem| problem.id == id).ok_or(unknown)?.submission.weight = weight;
+    for flag in weight_flags {
+        let Some((id, weight)) = parse_weight(flag) else {
+            return Err(Error::input(format!("{} is not a weight", quote(flag))).help("write it like `--weight sum=2`"));
+        };
+        let Some(problem) = problems.iter_mut().find(|problem| problem.id == id) else {
+            let advice = did_you_mean(id, problems.iter().map(|problem| problem.id.as_str()));
+            return Err(Error::input(format!("{} is not being graded", quote(id))).help(advice));
+        };
+        problem.submission.weight = weight;
     }
     Ok(problems)
 }
 
+/// Splits `sum=2` into a problem's id and its weight.
+fn parse_weight(flag: &str) -> Option<(&str, f64)> {
+    let (id, weight) = flag.rsplit_once('=')?;
+    let weight = weight.parse().ok()?;
+    SubmissionRules::WEIGHTS.contains(&weight).then_some((id, weight))
+}
+
 impl GradeArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let (start, toolchains) = (Instant::now(), options.toolchains(Isolation::Require)?);
+        let start = Instant::now();
+        let toolchains = options.toolchains(Isolation::Require)?;
         let problems = read_problems(&self.problems, &self.class.weights, options, &toolchains, output)?;
-        let own = [&self.out, &self.class.roster, &self.class.overrides].into_iter().flatten();
-        let apart: Vec<&Path> = own
-            .chain(problems.iter().flat_map(|problem| [&problem.dir].into_iter().chain(problem.package())))
-            .map(PathBuf::as_path)
-            .chain([toolchains.cache.path()])
-            .collect();
-        let class = Class::read(&self.submissions, self.class.roster.as_deref(), &problems, &apart)?;
+        let teachers_files = self.teachers_files(&problems, &toolchains);
+        let class = Class::read(&self.submissions, self.class.roster.as_deref(), &problems, &teachers_files)?;
         let shard = self.shard.unwrap_or(Shard::WHOLE);
-        let Some(out) = self.out.as_ref().filter(|_| !self.dry_run) else {
-            return dry_run(&class, &Matcher { problems: &problems, languages: &toolchains.languages }, shard, output);
+        let out = match &self.out {
+            Some(out) if !self.dry_run => out,
+            _ => {
+                return dry_run(
+                    &class,
+                    &Matcher { problems: &problems, languages: &toolchains.languages },
+                    shard,
+                    output,
+                );
+            }
         };
 
-        if out
-            .canonicalize()
-            .is_ok_and(|out| self.submissions.canonicalize().is_ok_and(|submissions| submissions == out))
-        {
+        if gradebook::is_same_folder(out, &self.submissions) {
             return Err(Error::input("`--out` is the folder of submissions itself").help("name another"));
         }
         toolchains.hide(&self.submissions);
-        let state = GradingFolder::open(out)?;
+        let folder = GradingFolder::open(out)?;
         toolchains.hide(out);
         toolchains.prove_isolation()?;
-        let ids: Vec<&str> = class.students.iter().map(|student| student.id.as_str()).collect();
-        let overrides = grade::overrides(
-            &state,
-            self.class.overrides.as_deref(),
-            &ids,
-            &problems.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(),
-        )?;
+        let student_ids: Vec<&str> = class.students.iter().map(|student| student.id.as_str()).collect();
+        let problem_ids: Vec<&str> = problems.iter().map(|problem| problem.id.as_str()).collect();
+        let overrides = grade::read_overrides(&folder, self.class.overrides.as_deref(), &student_ids, &problem_ids)?;
+        let time_to_prepare = start.elapsed();
 
-        let context = Context {
-            toolchains: &toolchains,
-            jobs: options.jobs(),
-            listener: &|event| output.progress.follow(&event),
-        };
-        let before = start.elapsed();
-        let (mut book, mut stats) = grade::grade(context, &class, &problems, shard, &state)?;
-        let writing = Instant::now();
+        let listener = output.listener();
+        let (mut book, mut stats) =
+            grade::grade(options.context(&toolchains, &listener), &class, &problems, shard, &folder)?;
+
+        let writing_began = Instant::now();
         book.apply(&overrides);
-        let exit = gradebook::publish(&book, &state, output)?;
+        let exit = gradebook::publish(&book, &folder, output)?;
+        stats.busy += time_to_prepare + writing_began.elapsed();
 
-        stats.busy += before + writing.elapsed();
         let mut page = Page::new();
         view::stats(&mut page, &stats, toolchains.time_spent());
         output.show(&mut page);
         output.warn_of_weak_isolation(&toolchains.host);
         Ok(exit)
     }
+
+    /// The files and folders that are no student's, although they may lie among the submissions.
+    fn teachers_files<'a>(&'a self, problems: &'a [Problem], toolchains: &'a Toolchains) -> Vec<&'a Path> {
+        let named = [&self.out, &self.class.roster, &self.class.overrides];
+        let mut paths: Vec<&Path> = named.into_iter().flatten().map(PathBuf::as_path).collect();
+        for problem in problems {
+            paths.push(&problem.dir);
+            paths.extend(problem.package().map(PathBuf::as_path));
+        }
+        paths.push(toolchains.cache.path());
+        paths
+    }
 }
 
+/// Shows which file would be judged for each student and problem.
 fn dry_run(class: &Class, matcher: &Matcher<'_>, shard: Shard, output: &Output) -> Result<Exit> {
     let mut students = Vec::new();
     for (_, student) in class.students.iter().enumerate().filter(|(order, _)| shard.has(*order)) {
         let upload = Upload::of_student(&class.download, student, matcher);
-        let mut found = MatchedStudent {
-            id: student.id.clone(),
-            name: student.name.clone(),
-            files: Vec::new(),
-            flags: [&student.flags[..], &upload.flags].concat(),
-        };
+        let mut files = Vec::new();
         for problem in matcher.problems {
             let file = match matcher.choose_for(student, &upload, problem) {
-                Choice::Found { pick: Pick { path, note, .. }, .. } => Ok(format!(
-                    "{}{}",
-                    Path::new(".").join(path).display(),
-                    note.map_or(String::new(), |note| format!(" ({note})"))
-                )),
+                Choice::Found { pick, .. } => Ok(describe_pick(&pick)),
                 Choice::Missing(why) => Err((Verdict::Missing, why)),
                 Choice::Ambiguous(why) => Err((Verdict::Ambiguous, why)),
             };
-            found.files.push((
-                problem.id.clone(),
-                file.map(|file| file.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(&file).to_owned()),
-            ));
+            files.push((problem.id.clone(), file));
         }
-        students.push(found);
+        let flags = [&student.flags[..], &upload.flags].concat();
+        students.push(MatchedStudent { id: student.id.clone(), name: student.name.clone(), files, flags });
     }
     let mut page = Page::new();
-    class.warnings.iter().for_each(|warning| page.warning(warning));
+    for warning in &class.warnings {
+        page.warning(warning);
+    }
     view::dry_run(&mut page, &students);
     output.show(&mut page);
-    output.export(|| results::dry_run(&students, &class.warnings), Vec::new)?;
+    output.export_json(|| results::dry_run(&students, &class.warnings))?;
     Ok(Exit::Accepted)
+}
+
+/// The chosen file and the note about it. An empty path stands for the student's whole folder.
+fn describe_pick(pick: &Pick) -> String {
+    let path = if pick.path.as_os_str().is_empty() { Path::new("./") } else { &pick.path };
+    match &pick.note {
+        Some(note) => format!("{} ({note})", path.display()),
+        None => path.display().to_string(),
+    }
 }

@@ -1,7 +1,9 @@
 //! Writes a gradebook's files, for `grade` and `merge`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use super::{Exit, Output};
 use crate::batch::Event;
@@ -10,43 +12,65 @@ use crate::report::{Page, csv, grade as view, html, results};
 use crate::store::{StagedFile, write_atomically};
 use crate::workflow::grade::{self, Gradebook, GradingFolder};
 
-pub fn publish(book: &Gradebook, state: &GradingFolder, output: &Output) -> Result<Exit> {
+/// Writes the gradebook in all its forms, prints its summary, and gives the exit code.
+pub fn publish(book: &Gradebook, folder: &GradingFolder, output: &Output) -> Result<Exit> {
     output.progress.follow(&Event::Working("writing the gradebook"));
     let stage = |name: &str, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
-        StagedFile::filled(&state.out.join(name), |file| {
+        StagedFile::filled(&folder.out.join(name), |file| {
             let mut buffered = BufWriter::new(file);
-            write(&mut buffered).and_then(|()| buffered.flush())
+            write(&mut buffered)?;
+            buffered.flush()
         })
     };
     // All three are complete before any replaces the last run's.
-    let files = [
+    let staged = [
         stage("results.json", &|sink| results::write(book, None, sink))?,
         stage("grades.csv", &|sink| csv::write(book, sink))?,
         stage("index.html", &|sink| html::gradebook(book, sink))?,
     ];
-    let (mut last_run, names, folder) = (state.last_run(), view::feedback_names(book), state.out.join("feedback"));
+    let mut last_run = folder.last_run();
+    last_run.feedback_files = write_feedback(book, &folder.out.join("feedback"), &last_run.feedback_files)?;
+    for file in staged {
+        file.commit()?;
+    }
+    folder.save_book(book)?;
+    let changes = grade::update_marks(&mut last_run, book);
+    folder.save_last_run(&last_run)?;
+
+    let mut page = Page::new();
+    view::show(&mut page, book, &changes, &folder.out);
+    output.progress.clear();
+    output.show(&mut page);
+    output.export_json_streamed(|sink| results::write(book, Some(&changes), sink))?;
+    Ok(if book.empty_marks() > 0 { Exit::JudgeFailed } else { Exit::Accepted })
+}
+
+/// Writes each student's feedback file, removes those of `old_names` that are no longer anybody's,
+/// and returns the new names.
+fn write_feedback(book: &Gradebook, folder: &Path, old_names: &[String]) -> Result<Vec<String>> {
+    let names = view::feedback_names(book);
     for (student, name) in book.students.iter().zip(&names) {
-        let (path, text) = (folder.join(name), view::feedback(book, student));
-        if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+        let path = folder.join(name);
+        let text = view::feedback(book, student);
+        let is_unchanged = fs::read(&path).is_ok_and(|old| old == text.as_bytes());
+        if !is_unchanged {
             write_atomically(&path, &text.as_bytes().into())?;
         }
     }
-    let current: std::collections::HashSet<&String> = names.iter().collect();
-    last_run
-        .feedback_files
-        .iter()
-        .filter(|old| !current.contains(old) && !old.contains('/'))
-        .for_each(|old| drop(fs::remove_file(folder.join(old))));
-    files.into_iter().try_for_each(StagedFile::commit)?;
-    state.keep_book(book)?;
+    let current: HashSet<&String> = names.iter().collect();
+    for old in old_names {
+        // The old names were read from a file, so one that leads out of the folder is not followed.
+        if !current.contains(old) && !old.contains('/') {
+            let _ = fs::remove_file(folder.join(old));
+        }
+    }
+    Ok(names)
+}
 
-    let changes = grade::changes(&mut last_run, book);
-    last_run.feedback_files = names;
-    state.save_last_run(&last_run)?;
-    let mut page = Page::new();
-    view::show(&mut page, book, &changes, &state.out);
-    output.progress.clear();
-    output.show(&mut page);
-    output.export_streamed(|sink| results::write(book, Some(&changes), sink))?;
-    Ok(if book.empty_marks() > 0 { Exit::JudgeFailed } else { Exit::Accepted })
+/// Whether both exist and are one folder.
+pub fn is_same_folder(first: &Path, second: &Path) -> bool {
+    match (first.canonicalize(), second.canonicalize()) {
+        (Ok(first), Ok(second)) => first == second,
+        _ => false,
+    }
 }

@@ -7,9 +7,9 @@ use clap::Args;
 use super::{Exit, Options, Output};
 use crate::diagnostic::Result;
 use crate::exec::Isolation;
-use crate::report::{Page, json, style};
+use crate::report::{json, style};
 use crate::text::count;
-use crate::workflow::{Context, import};
+use crate::workflow::import;
 
 /// Turn another judge's package into a problem of your own
 #[derive(Args)]
@@ -28,23 +28,20 @@ impl ImportArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
         let mut found = options.finder(&toolchains).find(Some(&self.package), None)?;
-        let context = Context {
-            toolchains: &toolchains,
-            jobs: options.jobs(),
-            listener: &|event| output.progress.follow(&event),
-        };
-        import::import(context, &mut found, &self.dir)?;
-        let (problem, dir, mut page) = (found.problem, self.dir.to_string_lossy(), Page::new());
-        let warnings: Vec<String> =
-            problem.warnings.into_iter().chain(problem.skipped.iter().map(|it| format!("skipped {it}"))).collect();
-        warnings.iter().for_each(|warning| output.warn(warning));
-        let contents =
-            format!("{} and {}", count(problem.tests.len(), "test"), count(problem.solutions.len(), "solution"));
-        page.paragraph((style::PLAIN, ""), style::GOOD.bold(), &format!("wrote {contents} to {dir}"));
-        output.progress.clear();
-        output.show(&mut page);
+        let listener = output.listener();
+        import::import(options.context(&toolchains, &listener), &mut found, &self.dir)?;
+
+        let problem = found.problem;
+        let mut warnings = problem.warnings;
+        warnings.extend(problem.skipped.iter().map(|what| format!("skipped {what}")));
+        for warning in &warnings {
+            output.warn(warning);
+        }
+        let tests = count(problem.tests.len(), "test");
+        let solutions = count(problem.solutions.len(), "solution");
+        output.say(style::GOOD.bold(), &format!("wrote {tests} and {solutions} to {}", self.dir.display()));
         output.warn_of_weak_isolation(&toolchains.host);
-        output.export(|| json::written(std::slice::from_ref(&self.dir), &warnings), Vec::new)?;
+        output.export_json(|| json::written(std::slice::from_ref(&self.dir), &warnings))?;
         Ok(Exit::Accepted)
     }
 }

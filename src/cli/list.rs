@@ -29,7 +29,7 @@ pub struct ListArgs {
 impl ListArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
-        let (finder, mut page) = (options.finder(&toolchains), Page::new());
+        let mut page = Page::new();
         let document = if let Some(named) = &self.problem {
             let problem = options.problem(&toolchains, output, Some(named), None)?;
             let statement = problem.statement()?;
@@ -42,12 +42,13 @@ impl ListArgs {
             view::statement(&mut page, &problem, statement.as_deref(), &samples);
             json::statement(&problem, statement.as_deref(), &samples)
         } else {
+            let finder = options.finder(&toolchains);
             let problems = bundled_ids().into_iter().map(|id| finder.bundled(id)).collect::<Result<Vec<_>>>()?;
             view::table(&mut page, &problems);
             json::list(&problems)
         };
         output.show(&mut page);
-        output.export(|| &document, Vec::new)?;
+        output.export_json(|| &document)?;
         Ok(Exit::Accepted)
     }
 }

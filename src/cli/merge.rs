@@ -28,21 +28,15 @@ pub struct MergeArgs {
 impl MergeArgs {
     pub(super) fn run(&self, output: &Output) -> Result<Exit> {
         let mut book = grade::merge(&self.shards)?;
-        if self.out.exists()
-            && self.shards.iter().any(|shard| shard.canonicalize().ok() == self.out.canonicalize().ok())
-        {
-            return Err(Error::input(format!("{} is one of the shards", self.out.display()))
-                .help("name another folder for `--out`"));
+        if self.shards.iter().any(|shard| gradebook::is_same_folder(shard, &self.out)) {
+            let error = Error::input(format!("{} is one of the shards", self.out.display()));
+            return Err(error.help("name another folder for `--out`"));
         }
-        let state = GradingFolder::open(&self.out)?;
-        let ids: Vec<&str> = book.students.iter().map(|student| student.id.as_str()).collect();
-        let overrides = grade::overrides(
-            &state,
-            self.overrides.as_deref(),
-            &ids,
-            &book.problems.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(),
-        )?;
+        let folder = GradingFolder::open(&self.out)?;
+        let student_ids: Vec<&str> = book.students.iter().map(|student| student.id.as_str()).collect();
+        let problem_ids: Vec<&str> = book.problems.iter().map(|column| column.id.as_str()).collect();
+        let overrides = grade::read_overrides(&folder, self.overrides.as_deref(), &student_ids, &problem_ids)?;
         book.apply(&overrides);
-        gradebook::publish(&book, &state, output)
+        gradebook::publish(&book, &folder, output)
     }
 }

@@ -1,10 +1,11 @@
-//! Arguments in, exit code out; one file a command.
+//! The command line. Each command has a file that reads its arguments, calls its workflow and prints the result.
 
 mod add;
 mod check;
 mod config;
 mod describe;
 mod doctor;
+mod exit;
 mod generate;
 mod grade;
 mod gradebook;
@@ -25,40 +26,13 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use exit::Exit;
 use options::Options;
 use output::Output;
 use report_file::ReportFormat;
 
-use crate::diagnostic::{Blame, Error, Result};
-use crate::verdict::Verdict;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Accepted = 0,
-    Rejected = 1,
-    BadInput = 2,
-    JudgeFailed = 3,
-}
-
-impl From<Verdict> for Exit {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Ac => Self::Accepted,
-            Verdict::Je | Verdict::Ambiguous => Self::JudgeFailed,
-            _ => Self::Rejected,
-        }
-    }
-}
-
-impl From<&Error> for Exit {
-    fn from(error: &Error) -> Self {
-        match error.blame {
-            Blame::Input => Self::BadInput,
-            Blame::Judge => Self::JudgeFailed,
-        }
-    }
-}
+use crate::diagnostic::Result;
 
 /// Judges solutions to programming problems, under time and memory limits.
 #[derive(Parser)]
@@ -75,13 +49,13 @@ Examples:
 )]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
     #[command(flatten)]
     options: Options,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     Check(check::CheckArgs),
     Run(run::RunArgs),
     Stress(stress::StressArgs),
@@ -101,7 +75,8 @@ enum Command {
     Schema(describe::SchemaArgs),
 }
 
-impl Command {
+impl CliCommand {
+    /// The formats that this command can write with `--report`.
     fn formats(&self) -> &'static [ReportFormat] {
         match self {
             Self::Check(_) => ReportFormat::value_variants(),
@@ -111,8 +86,13 @@ impl Command {
         }
     }
 
+    /// Whether the user is trying a solution of their own, so that no mark depends on the result.
     fn judges_own_work(&self) -> bool {
-        matches!(self, Self::Run(_) | Self::Stress(_)) || matches!(self, Self::Check(check) if !check.is_students())
+        match self {
+            Self::Run(_) | Self::Stress(_) => true,
+            Self::Check(check) => !check.is_for_student(),
+            _ => false,
+        }
     }
 
     fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
@@ -131,8 +111,8 @@ impl Command {
             Self::Run(command) => command.run(options, output),
             Self::Add(command) => command.run(options, output),
             Self::Receive(command) => command.run(options, output),
-            Self::Completions(command) => command.run(),
-            Self::Man(command) => command.run(),
+            Self::Completions(command) => command.run(Arguments::command()),
+            Self::Man(command) => command.run(&Arguments::command()),
             Self::Schema(command) => command.run(),
         }
     }
@@ -143,23 +123,31 @@ pub fn main() -> ExitCode {
         Ok(arguments) => arguments,
         Err(error) => return ExitCode::from(output::usage_error(&error) as u8),
     };
-    let configured = config::Config::load().map(|config| options.config = config);
+    // The config file says whether to use colour, so an error in it can be shown only after it is read.
+    let config_error = match config::Config::load() {
+        Ok(config) => {
+            options.config = config;
+            None
+        }
+        Err(error) => Some(error),
+    };
     if command.judges_own_work() {
         options.take_default_limits();
     }
-    let output = Output::new(&options);
-    let outcome =
-        configured.and_then(|()| output.prepare(command.formats())).and_then(|()| command.run(&options, &output));
-    ExitCode::from(outcome.unwrap_or_else(|error| output.fail(&error)) as u8)
+    let output = options.output();
+    let outcome = match config_error {
+        Some(error) => Err(error),
+        None => output.prepare(command.formats()).and_then(|()| command.run(&options, &output)),
+    };
+    let exit = outcome.unwrap_or_else(|error| output.fail(&error));
+    ExitCode::from(exit as u8)
 }
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
-    /// Up to a redirection, a comment or the next command, with single quotes understood.
+    /// The words of a shell line, up to a redirection, a comment or the next command.
     fn words(line: &str) -> Vec<String> {
         let word = regex_lite::Regex::new(r"'([^']*)'|(\S+)").unwrap();
         let words = word.captures_iter(line).map(|found| found.get(1).or(found.get(2)).unwrap().as_str().to_owned());

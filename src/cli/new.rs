@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Exit, Output};
 use crate::diagnostic::Result;
-use crate::report::{Page, json, style};
+use crate::report::{json, style};
 use crate::workflow::scaffold;
 
 /// Write a small problem to start from
@@ -26,15 +26,10 @@ pub struct NewArgs {
 impl NewArgs {
     pub(super) fn run(&self, output: &Output) -> Result<Exit> {
         let files = scaffold::create(&self.dir, self.from.as_deref())?;
-        let (dir, mut page) = (self.dir.to_string_lossy(), Page::new());
-        page.paragraph((style::PLAIN, ""), style::GOOD.bold(), &format!("wrote {files} files to {dir}"));
-        page.paragraph(
-            (style::PLAIN, ""),
-            style::PLAIN,
-            "In that folder, `pansa gen` writes the tests after a change, and `pansa verify` proves them.",
-        );
-        output.show(&mut page);
-        output.export(|| json::written(std::slice::from_ref(&self.dir), &[]), Vec::new)?;
+        output.say(style::GOOD.bold(), &format!("wrote {files} files to {}", self.dir.display()));
+        let advice = "In that folder, `pansa gen` writes the tests after a change, and `pansa verify` proves them.";
+        output.say(style::PLAIN, advice);
+        output.export_json(|| json::written(std::slice::from_ref(&self.dir), &[]))?;
         Ok(Exit::Accepted)
     }
 }

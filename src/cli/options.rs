@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::Output;
 use super::config::{Color, Config, users_file};
+use super::output::{Output, StdoutFormat};
 use super::report_file::ReportFile;
-use crate::batch::Event;
+use crate::batch::Listener;
 use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::{Host, Isolation};
 use crate::locate::{Finder, FoundProblem};
@@ -17,17 +17,18 @@ use crate::program::{Languages, Toolchains};
 use crate::store::Cache;
 use crate::text::TomlFile;
 use crate::units::{Size, Time};
-use crate::workflow::{Context, package};
+use crate::workflow::Context;
+use crate::workflow::package::{self, ProgramsNeeded};
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
 pub struct Options {
     /// Print one JSON document instead of text
     #[arg(long, global = true)]
-    pub json: bool,
+    json: bool,
     /// Also write a report: json, junit, markdown, html, github, classroom or gradescope
     #[arg(long, global = true, value_name = "FORMAT=FILE")]
-    pub report: Vec<ReportFile>,
+    report: Vec<ReportFile>,
     /// How many tests run at once [default: the number of cores]
     #[arg(short, long, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -63,50 +64,53 @@ enum IsolationFlag {
     None,
 }
 
+/// Each job holds a few file descriptors and two helper processes.
+const MOST_JOBS: usize = 64;
+
 impl Options {
-    pub fn color(&self) -> Color {
-        self.color.or(self.config.defaults.color).unwrap_or(Color::Auto)
+    pub fn output(&self) -> Output {
+        let color = self.color.or(self.config.defaults.color).unwrap_or(Color::Auto);
+        let stdout = if self.json { StdoutFormat::Json } else { StdoutFormat::Text };
+        Output::new(color, stdout, self.report.clone())
     }
 
-    /// For the commands with which a user judges their own work. No mark depends on a config file's limits.
+    /// Lets the config file choose the allowance for slower languages. That is only for the commands
+    /// with which users judge their own work, since no mark may depend on a config file.
     pub fn take_default_limits(&mut self) {
         self.limits.get_or_insert(self.config.defaults.limits);
     }
 
-    pub fn jobs(&self) -> usize {
-        // Each job holds a few descriptors and two helper processes.
-        const MOST: usize = 64;
-        self.jobs
-            .or(self.config.defaults.jobs)
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get)
-            .min(MOST)
+    fn jobs(&self) -> usize {
+        let chosen = self.jobs.or(self.config.defaults.jobs);
+        let jobs = chosen.or_else(|| std::thread::available_parallelism().ok());
+        jobs.map_or(1, NonZeroUsize::get).min(MOST_JOBS)
     }
 
-    pub fn toolchains(&self, usual: Isolation) -> Result<Toolchains> {
-        self.toolchains_with(usual, Cache::open()?)
+    pub fn context<'a>(&self, toolchains: &'a Toolchains, listener: Listener<'a>) -> Context<'a> {
+        Context { toolchains, jobs: self.jobs(), listener }
     }
 
-    pub fn toolchains_with(&self, usual: Isolation, cache: Cache) -> Result<Toolchains> {
-        let isolation = self.isolation.map_or(usual, |flag| match flag {
-            IsolationFlag::Auto => Isolation::Auto,
-            IsolationFlag::Require => Isolation::Require,
-            IsolationFlag::None => Isolation::None,
-        });
-        let grant = |path: &PathBuf| path.metadata().and_then(|_| std::path::absolute(path)).cannot("grant", path);
-        let granted = self.allow_read.iter().map(grant).collect::<Result<_>>()?;
-        let own = self
-            .languages
-            .clone()
-            .or_else(|| users_file("languages.toml"))
-            .map(|path| TomlFile::read(&path))
-            .transpose()?;
-        Ok(Toolchains::new(
-            Host::new(isolation),
-            cache,
-            Languages::load(self.config.file.as_ref(), own.as_ref())?,
-            granted,
-        ))
+    /// `default_isolation` holds unless `--isolation` is given.
+    pub fn toolchains(&self, default_isolation: Isolation) -> Result<Toolchains> {
+        self.toolchains_with(default_isolation, Cache::open()?)
+    }
+
+    pub fn toolchains_with(&self, default_isolation: Isolation, cache: Cache) -> Result<Toolchains> {
+        let isolation = match self.isolation {
+            None => default_isolation,
+            Some(IsolationFlag::Auto) => Isolation::Auto,
+            Some(IsolationFlag::Require) => Isolation::Require,
+            Some(IsolationFlag::None) => Isolation::None,
+        };
+        let mut granted = Vec::new();
+        for path in &self.allow_read {
+            path.metadata().cannot("grant", path)?;
+            granted.push(std::path::absolute(path).cannot("grant", path)?);
+        }
+        let languages_path = self.languages.clone().or_else(|| users_file("languages.toml"));
+        let languages_file = languages_path.as_deref().map(TomlFile::read).transpose()?;
+        let languages = Languages::load(self.config.file.as_ref(), languages_file.as_ref())?;
+        Ok(Toolchains::new(Host::new(isolation), cache, languages, granted))
     }
 
     pub fn finder<'a>(&self, toolchains: &'a Toolchains) -> Finder<'a> {
@@ -117,7 +121,7 @@ impl Options {
         }
     }
 
-    /// Finds a problem and makes it ready to judge on.
+    /// Finds a problem and makes it ready to judge somebody's solution on.
     pub fn problem(
         &self,
         toolchains: &Toolchains,
@@ -126,22 +130,27 @@ impl Options {
         solution: Option<&Path>,
     ) -> Result<Problem> {
         let found = self.finder(toolchains).find(named, solution)?;
-        self.ready(toolchains, output, found, false)
+        self.make_ready(toolchains, output, found, ProgramsNeeded::CheckerOnly)
     }
 
-    /// `validates` says that its validators will be used.
-    pub fn ready(
+    /// Supplies what a package leaves out, and prints the problem's warnings.
+    pub fn make_ready(
         &self,
         toolchains: &Toolchains,
         output: &Output,
         mut found: FoundProblem,
-        validates: bool,
+        needed: ProgramsNeeded,
     ) -> Result<Problem> {
-        let listener = |event: Event<'_>| output.progress.follow(&event);
-        package::complete(Context { toolchains, jobs: self.jobs(), listener: &listener }, &mut found, validates)?;
-        let is_validator = |line: &&String| validates && line.contains("validator");
-        let skipped = found.problem.skipped.iter().filter(is_validator).map(|line| format!("skipped {line}"));
-        found.problem.warnings.iter().cloned().chain(skipped).for_each(|warning| output.warn(&warning));
+        let listener = output.listener();
+        package::complete(self.context(toolchains, &listener), &mut found, needed)?;
+        for warning in &found.problem.warnings {
+            output.warn(warning);
+        }
+        if needed == ProgramsNeeded::All {
+            for skipped in found.problem.skipped.iter().filter(|what| what.contains("validator")) {
+                output.warn(&format!("skipped {skipped}"));
+            }
+        }
         Ok(found.problem)
     }
 }

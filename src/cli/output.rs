@@ -6,41 +6,59 @@ use anstream::ColorChoice;
 use serde::Serialize;
 
 use super::config::Color;
+use super::exit::Exit;
 use super::report_file::{ReportFile, ReportFormat};
-use super::{Exit, Options};
+use crate::batch::Event;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Host;
 use crate::report::{self, Page, Progress, html, json, junit, services};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StdoutFormat {
+    Text,
+    /// Stdout holds one JSON document and nothing else.
+    Json,
+}
+
 pub struct Output {
-    json: bool,
+    stdout: StdoutFormat,
     files: Vec<ReportFile>,
     pub progress: Progress,
 }
 
 impl Output {
-    pub fn new(options: &Options) -> Self {
-        match options.color() {
+    pub fn new(color: Color, stdout: StdoutFormat, files: Vec<ReportFile>) -> Self {
+        match color {
             Color::Always => ColorChoice::Always.write_global(),
             Color::Never => ColorChoice::Never.write_global(),
             Color::Auto => {}
         }
-        Self { json: options.json, files: options.report.clone(), progress: Progress::new() }
+        Self { stdout, files, progress: Progress::new() }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.stdout == StdoutFormat::Json
+    }
+
+    /// Fails now, rather than after the work, if a report cannot be written. `formats` are the command's own.
     pub fn prepare(&self, formats: &[ReportFormat]) -> Result<()> {
         self.files.iter().try_for_each(|file| file.prepare(formats))
     }
 
-    /// Prints the page and empties it, unless stdout is for JSON.
+    /// A listener that shows a workflow's events on the progress bar.
+    pub fn listener(&self) -> impl Fn(Event<'_>) + Sync {
+        |event| self.progress.follow(&event)
+    }
+
+    /// Prints the page on stdout and empties it, unless stdout is for JSON.
     pub fn show(&self, page: &mut Page) {
         let text = page.take();
-        if !self.json {
+        if !self.is_json() {
             self.progress.print(&text);
         }
     }
 
-    /// One paragraph of results.
+    /// Shows one paragraph of results.
     pub fn say(&self, style: anstyle::Style, text: &str) {
         let mut page = Page::new();
         page.paragraph((report::style::PLAIN, ""), style, text);
@@ -48,54 +66,64 @@ impl Output {
         self.show(&mut page);
     }
 
-    pub fn tell(&self, describe: impl FnOnce(&mut Page)) {
+    /// Prints on stderr whatever `fill` puts on a page.
+    pub fn show_on_stderr(&self, fill: impl FnOnce(&mut Page)) {
         let mut page = Page::new();
-        describe(&mut page);
+        fill(&mut page);
         self.progress.clear();
         let _ = anstream::stderr().write_all(page.take().as_bytes());
     }
 
+    /// Prints a warning on stderr, and lets the progress bar go on.
     pub fn warn(&self, warning: &str) {
         let mut page = Page::new();
         page.warning(warning);
-        self.progress.suspend(|| drop(anstream::stderr().write_all(page.take().as_bytes())));
+        self.progress.suspend(|| {
+            let _ = anstream::stderr().write_all(page.take().as_bytes());
+        });
     }
 
     pub fn warn_of_weak_isolation(&self, host: &Host) {
         let missing: Vec<&str> = host.missing().into_iter().map(|protection| protection.name()).collect();
-        if !missing.is_empty() {
-            self.tell(|page| {
-                let remedy =
-                    if Host::is_portable() { "this system has limits only" } else { "`pansa doctor` gives the remedy" };
-                page.warning(&format!("not isolated here: {}; {remedy}", missing.join(", ")))
-            });
+        if missing.is_empty() {
+            return;
         }
+        let remedy =
+            if Host::is_portable() { "this system has limits only" } else { "`pansa doctor` gives the remedy" };
+        self.show_on_stderr(|page| page.warning(&format!("not isolated here: {}; {remedy}", missing.join(", "))));
     }
 
     fn files(&self, format: ReportFormat) -> impl Iterator<Item = &ReportFile> {
         self.files.iter().filter(move |file| file.format == format)
     }
 
-    /// Delivers a command's result as JSON and as JUnit, where they were asked for.
-    pub fn export<D: Serialize>(&self, document: impl Fn() -> D, suites: impl Fn() -> Vec<junit::Suite>) -> Result<()> {
-        self.files(ReportFormat::Junit)
-            .try_for_each(|file| file.write(|sink| sink.write_all(&junit::text(&suites())?)))?;
-        self.export_streamed(|sink| sink.write_all(json::text(&document()).as_bytes()))
-    }
-
-    pub fn export_streamed(&self, write_json: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        self.progress.clear();
-        self.files(ReportFormat::Json).try_for_each(|file| file.write(&write_json))?;
-        let mut stdout = BufWriter::new(io::stdout());
-        match self.json.then(|| write_json(&mut stdout).and_then(|()| stdout.flush())) {
-            Some(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(error).cannot("write", "stdout".as_ref())
-            }
-            _ => Ok(()),
+    /// Writes the JUnit reports, if any were asked for.
+    pub fn export_junit(&self, suites: impl Fn() -> Vec<junit::Suite>) -> Result<()> {
+        for file in self.files(ReportFormat::Junit) {
+            file.write(|sink| sink.write_all(&junit::text(&suites())?))?;
         }
+        Ok(())
     }
 
-    /// The formats that only one solution's result has.
+    /// Writes a command's JSON document to stdout and to report files, where it was asked for.
+    pub fn export_json<D: Serialize>(&self, document: impl Fn() -> D) -> Result<()> {
+        self.export_json_streamed(|sink| sink.write_all(json::text(&document()).as_bytes()))
+    }
+
+    /// Like [`Self::export_json`], for a document that is too large to hold in memory.
+    pub fn export_json_streamed(&self, write_json: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.progress.clear();
+        for file in self.files(ReportFormat::Json) {
+            file.write(&write_json)?;
+        }
+        if self.is_json() {
+            let mut stdout = BufWriter::new(io::stdout());
+            unless_reader_left(write_json(&mut stdout).and_then(|()| stdout.flush()))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the reports in those formats that only `check` has.
     pub fn export_to_services(&self, outcome: services::Outcome<'_>) -> Result<()> {
         for file in &self.files {
             let bytes = match file.format {
@@ -107,26 +135,40 @@ impl Output {
             };
             file.write(|sink| sink.write_all(&bytes?))?;
             if file.format == ReportFormat::Github {
-                // The runner reads both streams, and with `--json` stdout is taken.
-                let line = services::annotation(outcome);
-                let _ = if self.json {
-                    io::stderr().write_all(line.as_bytes())
-                } else {
-                    io::stdout().write_all(line.as_bytes())
-                };
+                self.print_for_github(&services::annotation(outcome));
             }
         }
         Ok(())
     }
 
-    /// Reports are written even now, so that none from an earlier run passes for this one's.
+    /// GitHub's runner looks for its commands in both streams, and with `--json` stdout is taken.
+    fn print_for_github(&self, line: &str) {
+        let _ = match self.stdout {
+            StdoutFormat::Text => io::stdout().write_all(line.as_bytes()),
+            StdoutFormat::Json => io::stderr().write_all(line.as_bytes()),
+        };
+    }
+
+    /// Shows the error that ended a command. The reports are written even now, so that none from an
+    /// earlier run passes for this one's.
     pub fn fail(&self, error: &Error) -> Exit {
-        self.tell(|page| report::error::show(page, error));
+        self.show_on_stderr(|page| report::error::show(page, error));
         let _ = self.export_to_services(Err(error));
-        if self.export(|| json::error(error), || vec![junit::error(error)]).is_err() && self.json {
+        let exported =
+            self.export_junit(|| vec![junit::error(error)]).and_then(|()| self.export_json(|| json::error(error)));
+        // A report file that cannot be written must not cost a script its document on stdout.
+        if exported.is_err() && self.is_json() {
             print_json_error(error);
         }
         error.into()
+    }
+}
+
+/// The result of writing to stdout. A reader that has left early, as `head` does, is no error.
+pub fn unless_reader_left(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.cannot("write", "stdout".as_ref()),
     }
 }
 
@@ -134,15 +176,17 @@ fn print_json_error(error: &Error) {
     let _ = io::stdout().write_all(json::text(&json::error(error)).as_bytes());
 }
 
+/// Prints what clap has to say, which may also be the help or the version.
 pub fn usage_error(error: &clap::Error) -> Exit {
     let _ = error.print();
     if !error.use_stderr() {
         return Exit::Accepted;
     }
+    // The arguments could not be parsed, so this is the only way to tell that a script expects JSON.
     if std::env::args_os().any(|argument| argument == "--json") {
         let text = error.to_string();
-        let reason: Vec<&str> =
-            text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+        let first_paragraph = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+        let reason: Vec<&str> = first_paragraph.map(str::trim).collect();
         print_json_error(&Error::input(reason.join(" ")));
     }
     Exit::BadInput

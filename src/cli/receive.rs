@@ -30,11 +30,12 @@ pub struct ReceiveArgs {
 
 impl ReceiveArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
-        let (templates, mut folders) = (options.config.templates()?, Vec::new());
+        let templates = options.config.templates()?;
         let mut server = CompanionServer::open(self.port.or(options.config.defaults.port))?;
         let ready =
             format!("listening on port {}; press the extension's green plus on a problem or a contest", server.port);
-        output.tell(|page| page.paragraph((style::PLAIN, ""), style::NOTE, &ready));
+        output.show_on_stderr(|page| page.paragraph((style::PLAIN, ""), style::NOTE, &ready));
+        let mut folders = Vec::new();
         loop {
             let received = match server.next(&self.dir, &templates)? {
                 Ok(received) => received,
@@ -52,8 +53,8 @@ impl ReceiveArgs {
                 output.warn("it is interactive, so judging it takes an interactor.py of your own");
             }
             folders.push(folder);
-            if received.is_last && (self.once || options.json) {
-                output.export(|| json::written(&folders, &[]), Vec::new)?;
+            if received.is_last && (self.once || output.is_json()) {
+                output.export_json(|| json::written(&folders, &[]))?;
                 return Ok(Exit::Accepted);
             }
         }

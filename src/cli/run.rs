@@ -5,15 +5,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::output::unless_reader_left;
 use super::{Exit, Options, Output, paste};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Isolation;
 use crate::judge::TestData;
-use crate::problem::{Problem, Test, TestOptions};
+use crate::problem::{Problem, Test};
 use crate::report::{json, run as view};
 use crate::text::{self, count, quote};
-use crate::workflow::run::{self, Request};
-use crate::workflow::{Context, check, submission};
+use crate::workflow::package::ProgramsNeeded;
+use crate::workflow::run::{self, RunRequest};
+use crate::workflow::{check, submission};
 
 /// Build a solution and run it once under the limits, without judging its output
 #[derive(Args)]
@@ -39,13 +41,16 @@ pub struct RunArgs {
     no_hints: bool,
 }
 
-fn one_test<'a>(problem: &'a Problem, name: &str) -> Result<&'a Test> {
+/// The test with exactly this name, or else the only one that it matches as a pattern.
+fn find_test<'a>(problem: &'a Problem, name: &str) -> Result<&'a Test> {
     if problem.check.interactor.is_some() {
-        return Err(Error::input(format!("{} is interactive", problem.id))
-            .help("`pansa check --test NAME` shows the dialogue of a failure"));
+        let error = Error::input(format!("{} is interactive", problem.id));
+        return Err(error.help("`pansa check --test NAME` shows the dialogue of a failure"));
     }
-    let exact = problem.tests.iter().position(|test| test.name == name);
-    match &exact.map_or_else(|| check::select(problem, &[name.to_owned()]), |index| Ok(vec![index]))?[..] {
+    if let Some(test) = problem.tests.iter().find(|test| test.name == name) {
+        return Ok(test);
+    }
+    match check::select(problem, &[name.to_owned()])?.as_slice() {
         &[only] => Ok(&problem.tests[only]),
         several => {
             Err(Error::input(format!("{} matches {}", quote(name), count(several.len(), "test"))).help("name one"))
@@ -56,43 +61,43 @@ fn one_test<'a>(problem: &'a Problem, name: &str) -> Result<&'a Test> {
 impl RunArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
-        let (finder, named) = (options.finder(&toolchains), self.problem.as_deref());
-        let found = if self.test.is_some() {
-            finder.find(named, Some(&self.solution))
-        } else {
-            finder.find_or_blank(named, Some(&self.solution))
+        let finder = options.finder(&toolchains);
+        let found = match self.test {
+            Some(_) => finder.find(self.problem.as_deref(), Some(&self.solution))?,
+            None => finder.find_or_blank(self.problem.as_deref(), Some(&self.solution))?,
         };
-        let problem = options.ready(&toolchains, output, found?, false)?;
+        let problem = options.make_ready(&toolchains, output, found, ProgramsNeeded::CheckerOnly)?;
         let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &toolchains)?;
-        let (test, usual) =
-            (self.test.as_deref().map(|name| one_test(&problem, name)).transpose()?, TestOptions::default());
-        let task = || match test {
-            Some(test) => TestData::of(test, &problem),
+        let test = self.test.as_deref().map(|name| find_test(&problem, name)).transpose()?;
+
+        let read_input = || match test {
+            Some(test) => TestData::read(test, &problem),
             None => {
                 let raw = paste::read(None, "the input", output)?;
                 let input = text::into_clean(raw, problem.check.ending()).failed_to("read the input")?;
-                Ok(TestData { input, answer: None, options: &usual, files: Vec::new() })
+                Ok(TestData { input, ..TestData::default() })
             }
         };
-        let limits = problem.limits_of(test.map_or("", |test| &test.name), source.language.limits_key());
-        let request = Request {
+        let request = RunRequest {
             problem: &problem,
             source: &source,
-            limits,
-            explains: !self.no_hints && options.config.defaults.hints != Some(false),
+            limits: problem.limits_of(test.map_or("", |test| &test.name), source.language.limits_key()),
+            hints: !self.no_hints && options.config.defaults.hints != Some(false),
         };
-        let context = Context { toolchains: &toolchains, jobs: 1, listener: &|event| output.progress.follow(&event) };
-        let outcome = run::run(context, &request, task)?;
+        let listener = output.listener();
+        let outcome = run::run(options.context(&toolchains, &listener), &request, read_input)?;
+
         output.progress.clear();
-        if !options.json {
-            let printed = view::print(&outcome.case.output, io::stdout().is_terminal(), &mut io::stdout().lock());
-            printed
-                .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
-                .cannot("write", "stdout".as_ref())?;
-            output.tell(|page| view::ending(page, &outcome));
+        if !output.is_json() {
+            unless_reader_left(view::print(
+                &outcome.case.output,
+                io::stdout().is_terminal(),
+                &mut io::stdout().lock(),
+            ))?;
+            output.show_on_stderr(|page| view::ending(page, &outcome));
         }
         output.warn_of_weak_isolation(&toolchains.host);
-        output.export(|| json::run(&outcome), Vec::new)?;
+        output.export_json(|| json::run(&outcome))?;
         Ok(outcome.failure.map_or(Exit::Accepted, |failure| failure.verdict.into()))
     }
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::grade::{ClassFiles, read_problems};
+use super::grade::{ClassFlags, read_problems};
 use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Isolation;
-use crate::problem::ProblemOrigin;
+use crate::problem::{Problem, ProblemOrigin};
 use crate::report::{Page, json, style};
 use crate::workflow::setup::{self, quoted};
 
@@ -37,7 +37,7 @@ pub struct SetupArgs {
     #[arg(long, value_name = "DIR", default_value = "grades")]
     out: PathBuf,
     #[command(flatten)]
-    class: ClassFiles,
+    class: ClassFlags,
     /// Where to write the files: for CI, the root of the repository
     #[arg(long, value_name = "DIR", default_value = ".")]
     dir: PathBuf,
@@ -64,14 +64,8 @@ impl SetupArgs {
             self.problems.clone()
         };
         let problems = read_problems(&named, &self.class.weights, options, &toolchains, output)?;
-        let place = |problem: &crate::problem::Problem| {
-            if problem.origin == ProblemOrigin::Bundled {
-                quoted(&problem.id)
-            } else {
-                self.reach(problem.package().unwrap_or(&problem.dir))
-            }
-        };
-        let places = problems.iter().map(place).collect::<Result<Vec<_>>>()?.join(" ");
+        let places: Vec<String> = problems.iter().map(|problem| self.problem_word(problem)).collect::<Result<_>>()?;
+        let places = places.join(" ");
 
         let (files, advice) = match (self.service, &self.submissions, problems.as_slice()) {
             (Service::Slurm, Some(class), _) => (
@@ -103,33 +97,48 @@ impl SetupArgs {
             ),
             (_, None, _) => return Err(Error::input("one student's check takes one problem")),
         };
-        let (paths, mut page) = (setup::write(&files, &self.dir, self.force)?, Page::new());
-        paths.iter().for_each(|path| page.paragraph((style::GOOD, "wrote "), style::PLAIN, &path.to_string_lossy()));
+        let paths = setup::write(&files, &self.dir, self.force)?;
+        let mut page = Page::new();
+        for path in &paths {
+            page.paragraph((style::GOOD, "wrote "), style::PLAIN, &path.to_string_lossy());
+        }
         page.paragraph((style::PLAIN, ""), style::PLAIN, advice);
         output.show(&mut page);
-        output.export(|| json::written(&paths, &[]), Vec::new)?;
+        output.export_json(|| json::written(&paths, &[]))?;
         Ok(Exit::Accepted)
     }
 
-    /// How the service will find `path`: from the repository's root, or on the cluster's shared disk.
-    fn reach(&self, path: &Path) -> Result<String> {
+    /// The shell word by which the service names a problem.
+    fn problem_word(&self, problem: &Problem) -> Result<String> {
+        match &problem.origin {
+            ProblemOrigin::Bundled => quoted(&problem.id),
+            ProblemOrigin::Package(path) => self.path_word(path),
+            ProblemOrigin::Folder => self.path_word(&problem.dir),
+        }
+    }
+
+    /// The shell word by which the service finds `path`: from the repository's root, or on the cluster's shared disk.
+    fn path_word(&self, path: &Path) -> Result<String> {
         let real = path.canonicalize().cannot("read", path)?;
         if matches!(self.service, Service::Slurm | Service::Gradescope) {
             return quoted(real);
         }
-        let inside =
-            self.dir.canonicalize().ok().and_then(|root| Some(Path::new(".").join(real.strip_prefix(root).ok()?)));
-        quoted(inside.ok_or_else(|| {
-            Error::input(format!("{} is not inside the repository {}", path.display(), self.dir.display()))
-                .help("copy it there, or give the root with `--dir`")
-        })?)
+        if let Ok(root) = self.dir.canonicalize()
+            && let Ok(inside) = real.strip_prefix(root)
+        {
+            return quoted(Path::new(".").join(inside));
+        }
+        let error = Error::input(format!("{} is not inside the repository {}", path.display(), self.dir.display()));
+        Err(error.help("copy it there, or give the root with `--dir`"))
     }
 
+    /// The arguments of the `pansa grade` command that each shard runs.
     fn class_words(&self, submissions: &Path, problems: &str) -> Result<String> {
-        let mut words = vec![self.reach(submissions)?, format!("-p {problems}")];
+        let mut words = vec![self.path_word(submissions)?, format!("-p {problems}")];
         for (flag, file) in [("--roster", &self.class.roster), ("--overrides", &self.class.overrides)] {
-            words
-                .extend(file.as_deref().map(|file| self.reach(file)).transpose()?.map(|file| format!("{flag} {file}")));
+            if let Some(file) = file {
+                words.push(format!("{flag} {}", self.path_word(file)?));
+            }
         }
         for weight in &self.class.weights {
             words.push(format!("--weight {}", quoted(weight)?));

@@ -5,17 +5,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::check::Help;
+use super::check::HelpFlags;
 use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::input::{Description, Script};
-use crate::problem::ProgramRef;
+use crate::problem::{Problem, ProgramRef};
+use crate::program::Toolchains;
 use crate::report::{self, Page, json};
 use crate::units::Time;
 use crate::workflow::add::{self, TestName};
-use crate::workflow::stress::{self, Request, StressEnd};
-use crate::workflow::{Context, submission};
+use crate::workflow::package::ProgramsNeeded;
+use crate::workflow::stress::{self, InputTemplate, StressEnd, StressRequest};
+use crate::workflow::submission;
 
 /// Find an input on which a solution fails, and shrink it
 #[derive(Args)]
@@ -52,60 +54,80 @@ pub struct StressArgs {
     #[arg(long)]
     save: bool,
     #[command(flatten)]
-    help: Help,
+    help: HelpFlags,
 }
 
 impl StressArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
-        let stands_alone =
-            self.problem.is_none() && self.against.is_some() && (self.input.is_some() || self.generator.is_some());
-        let (finder, named, solution) =
-            (options.finder(&toolchains), self.problem.as_deref(), Some(self.solution.as_path()));
-        let found = if stands_alone { finder.find_or_blank(named, solution) } else { finder.find(named, solution) };
-        let mut problem = options.ready(&toolchains, output, found?, true)?;
-        if self.save && problem.dir.as_os_str().is_empty() {
-            return Err(Error::input("there is no problem to save a test to").help("name one with `-p`"));
+        let problem = self.find_problem(&toolchains, options, output)?;
+        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &toolchains)?;
+        let new_test = add::new_test(&problem, TestName::Numbered("stress"))?;
+        let template = InputTemplate::choose(&problem, &new_test)?;
+        if let Some(warning) = &template.warning {
+            output.warn(warning);
         }
+        if self.save && !template.fits_new_test {
+            let message =
+                format!("a test saved as {} would not get the options that the other tests have", new_test.name);
+            return Err(
+                Error::input(message).help("let the `names` of their [[tests]] entry match it, or leave out `--save`")
+            );
+        }
+
+        let request = StressRequest {
+            problem: &problem,
+            source: &source,
+            against: self.against.as_deref().map(ProgramRef::at),
+            generator: self.generator.as_deref().map(ProgramRef::at),
+            template: &template.data,
+            seed: self.seed.unwrap_or_else(random_seed),
+            budget: self.budget.0,
+            help: self.help.wanted(&options.config.defaults),
+        };
+        let listener = output.listener();
+        let outcome = stress::stress(options.context(&toolchains, &listener), &request)?;
+
+        // An error in saving waits until the failure has been shown, which took long to find.
+        let saved = match &outcome.end {
+            StressEnd::Found(failure, ..) if self.save => {
+                add::save(&problem, &new_test, &failure.case.input, &failure.case.answer).map(Some)
+            }
+            _ => Ok(None),
+        };
+        let mut page = Page::new();
+        report::stress::show(&mut page, &outcome, saved.as_ref().ok().and_then(Option::as_deref));
+        output.progress.clear();
+        output.show(&mut page);
+        output.warn_of_weak_isolation(&toolchains.host);
+        let saved = saved?;
+        output.export_json(|| json::stress(&outcome, saved.as_deref()))?;
+        Ok(report::stress::verdict(&outcome).into())
+    }
+
+    fn find_problem(&self, toolchains: &Toolchains, options: &Options, output: &Output) -> Result<Problem> {
+        let finder = options.finder(toolchains);
+        let flags_say_it_all = self.against.is_some() && (self.input.is_some() || self.generator.is_some());
+        let found = if flags_say_it_all {
+            finder.find_or_blank(self.problem.as_deref(), Some(&self.solution))?
+        } else {
+            finder.find(self.problem.as_deref(), Some(&self.solution))?
+        };
+        let mut problem = options.make_ready(toolchains, output, found, ProgramsNeeded::All)?;
         if self.save {
+            if problem.dir.as_os_str().is_empty() {
+                return Err(Error::input("there is no problem to save a test to").help("name one with `-p`"));
+            }
             problem.require_writable()?;
         }
         if let Some(text) = &self.input {
             problem.input = Some(Description::parse(Script::named("--input", text))?);
         }
-        let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &toolchains)?;
-        let request = Request {
-            problem: &problem,
-            source: &source,
-            against: self.against.as_deref().map(ProgramRef::at),
-            generator: self.generator.as_deref().map(ProgramRef::at),
-            seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
-            budget: self.budget.0,
-            shrinks: self.help.shrinks(&options.config.defaults),
-            explains: self.help.explains(&options.config.defaults),
-        };
-        let outcome = stress::stress(
-            Context {
-                toolchains: &toolchains,
-                jobs: options.jobs(),
-                listener: &|event| output.progress.follow(&event),
-            },
-            &request,
-        )?;
-
-        let saved = match &outcome.end {
-            StressEnd::Found(failure, ..) if self.save => {
-                Some(add::save(&problem, TestName::Next("stress"), &failure.case.input, &failure.case.answer))
-            }
-            _ => None,
-        };
-        let (mut page, path) = (Page::new(), saved.as_ref().and_then(|saved| saved.as_deref().ok()));
-        report::stress::show(&mut page, &outcome, path);
-        output.progress.clear();
-        output.show(&mut page);
-        output.warn_of_weak_isolation(&toolchains.host);
-        saved.clone().transpose()?;
-        output.export(|| json::stress(&outcome, path), Vec::new)?;
-        Ok(report::stress::verdict(&outcome).into())
+        Ok(problem)
     }
+}
+
+/// A seed that is short enough to type again.
+fn random_seed() -> u64 {
+    RandomState::new().hash_one(()) % 1_000_000
 }

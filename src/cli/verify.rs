@@ -7,9 +7,10 @@ use clap::Args;
 use super::{Exit, Options, Output};
 use crate::diagnostic::Result;
 use crate::exec::Isolation;
-use crate::locate;
+use crate::locate::{self, Finder, FoundProblem};
 use crate::report::{self, Page, json, junit};
-use crate::workflow::{Context, package, verify};
+use crate::workflow::package::{self, ProgramsNeeded};
+use crate::workflow::verify::{self, Verification, VerifyOptions};
 
 /// Prove problems sound: inputs, answers, checker and the stated verdicts
 #[derive(Args)]
@@ -37,40 +38,53 @@ pub struct VerifyArgs {
 impl VerifyArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
-        let mut named: Vec<Option<PathBuf>> =
-            self.problems.iter().chain(&self.problem).flat_map(|path| locate::expand(path)).map(Some).collect();
-        if named.is_empty() {
-            let below = locate::expand(".".as_ref());
-            named = if below == [PathBuf::from(".")] { vec![None] } else { below.into_iter().map(Some).collect() };
-        }
         // All are read first, so that a typo in the last costs no wait.
-        let finder = options.finder(&toolchains);
-        let problems = named.iter().map(|path| finder.find(path.as_deref(), None)).collect::<Result<Vec<_>>>()?;
-        problems.iter().filter(|found| found.draft.is_none()).try_for_each(|found| found.problem.require_tests())?;
-        let verify_options =
-            verify::VerifyOptions { fail_fast: self.fail_fast, all_tests: self.all_tests, again: self.again };
-        let context = Context {
-            toolchains: &toolchains,
-            jobs: options.jobs(),
-            listener: &|event| output.progress.follow(&event),
-        };
-        let (mut results, mut page) = (Vec::new(), Page::new());
-        for mut located in problems {
-            package::complete(context, &mut located, true)?;
-            located.problem.require_tests()?;
-            let found = verify::verify(context, &located.problem, verify_options)?;
-            report::verify::show(&mut page, &found);
+        let problems = self.find_problems(&options.finder(&toolchains))?;
+        // A package's tests may still have to be generated.
+        for native in problems.iter().filter(|found| found.draft.is_none()) {
+            native.problem.require_tests()?;
+        }
+
+        let verify_options = VerifyOptions { fail_fast: self.fail_fast, all_tests: self.all_tests, again: self.again };
+        let listener = output.listener();
+        let context = options.context(&toolchains, &listener);
+        let mut verifications = Vec::new();
+        let mut page = Page::new();
+        for mut found in problems {
+            package::complete(context, &mut found, ProgramsNeeded::All)?;
+            found.problem.require_tests()?;
+            let verification = verify::verify(context, &found.problem, verify_options)?;
+            report::verify::show(&mut page, &verification);
             output.show(&mut page);
             page.blank();
-            results.push(found);
+            verifications.push(verification);
         }
         output.warn_of_weak_isolation(&toolchains.host);
-        output.export(|| json::verify(&results), || results.iter().map(junit::verify).collect())?;
-        let exit = |found: &verify::Verification| match (found.broke, found.faults.is_empty()) {
-            (true, _) => Exit::JudgeFailed,
-            (false, false) => Exit::Rejected,
-            (false, true) => Exit::Accepted,
-        };
-        Ok(results.iter().map(exit).max().unwrap_or(Exit::Accepted))
+        output.export_junit(|| verifications.iter().map(junit::verify).collect())?;
+        output.export_json(|| json::verify(&verifications))?;
+        Ok(verifications.iter().map(exit_for).max().unwrap_or(Exit::Accepted))
+    }
+
+    /// The problems that are named; or else those below the current folder; or else the nearest one.
+    fn find_problems(&self, finder: &Finder<'_>) -> Result<Vec<FoundProblem>> {
+        let named = self.problems.iter().chain(&self.problem);
+        let mut paths: Vec<PathBuf> = named.flat_map(|path| locate::expand(path)).collect();
+        if paths.is_empty() {
+            paths = locate::expand(".".as_ref());
+            if paths == [PathBuf::from(".")] {
+                return Ok(vec![finder.find(None, None)?]);
+            }
+        }
+        paths.iter().map(|path| finder.find(Some(path), None)).collect()
+    }
+}
+
+fn exit_for(verification: &Verification) -> Exit {
+    if verification.broke {
+        Exit::JudgeFailed
+    } else if verification.faults.is_empty() {
+        Exit::Accepted
+    } else {
+        Exit::Rejected
     }
 }

@@ -6,25 +6,30 @@ use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command};
 
 use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::own_binary;
 use crate::locate::{self, Finder};
-use crate::problem::ProblemOrigin;
+use crate::problem::{Problem, ProblemOrigin};
 use crate::program::{AllowedFiles, Source, Toolchains};
 use crate::report::style;
 use crate::workflow::watch::{GAP, Watcher};
 
+/// This variable is set for the process that runs a round.
 const IN_ROUND: &str = "PANSA_WATCH_ROUND";
+const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 
-/// A round's stdin, through which it learns the test that failed last and tells the next.
-pub struct Round(File);
+/// This process, if it is one round of `--watch`. Its stdin is a file that all rounds share, and that
+/// holds the name of the test that failed last.
+pub struct WatchRound(File);
 
-impl Round {
+impl WatchRound {
     pub fn current() -> Option<Self> {
-        std::env::var_os(IN_ROUND).and_then(|_| io::stdin().as_fd().try_clone_to_owned().ok()).map(|fd| Self(fd.into()))
+        std::env::var_os(IN_ROUND)?;
+        let stdin = io::stdin().as_fd().try_clone_to_owned().ok()?;
+        Some(Self(stdin.into()))
     }
 
     pub fn last_failure(&self) -> String {
@@ -33,42 +38,58 @@ impl Round {
         String::from_utf8_lossy(&name[..length]).into_owned()
     }
 
+    /// If this fails, the next round only starts with another test.
     pub fn note_failure(&self, test: &str) {
         let _ = self.0.set_len(0).and_then(|()| self.0.write_all_at(test.as_bytes(), 0));
     }
 }
 
-/// What cannot be read just now is for the round to report.
-fn watched(finder: &Finder<'_>, solution: Option<&Path>, named: Option<&Path>) -> Vec<PathBuf> {
-    let mut paths = Vec::from_iter(solution.map(Path::to_owned));
-    let source =
-        solution.and_then(|path| Source::load(path, None, &finder.toolchains.languages, &AllowedFiles::default()).ok());
-    paths.extend(source.into_iter().flat_map(|source| source.origins));
-    match finder.find(named, solution).map(|found| found.problem) {
-        Ok(problem) if problem.origin == ProblemOrigin::Folder => {
-            let programs = problem.check.programs().chain(&problem.reference).chain(problem.grader.folders.values());
-            paths.extend(programs.filter_map(|program| program.path.clone().ok()).chain(problem.folders().cloned()));
-            paths.extend(
-                problem
-                    .tests
-                    .iter()
-                    .filter_map(|test| test.options.files.as_deref())
-                    .flat_map(|folder| folder.read_dir())
-                    .flatten()
-                    .flatten()
-                    .map(|it| it.path()),
-            );
-        }
-        Ok(problem) => paths.extend(problem.package().cloned()),
-        Err(_) => {
-            paths.push(named.map(Path::to_owned).or_else(|| locate::nearest(solution).ok()?).unwrap_or(".".into()))
+/// The files and folders whose change starts a new round. Errors are left for the round to report.
+fn watched_paths(finder: &Finder<'_>, solution: Option<&Path>, named: Option<&Path>) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    if let Some(path) = solution {
+        paths.push(path.to_owned());
+        if let Ok(source) = Source::load(path, None, &finder.toolchains.languages, &AllowedFiles::default()) {
+            paths.extend(source.origins);
         }
     }
+    match finder.find(named, solution) {
+        Ok(found) => paths.extend(paths_of_problem(&found.problem)),
+        // The user is probably mending the spec, so the folder that should hold it is watched.
+        Err(_) => {
+            let folder = named.map(Path::to_owned).or_else(|| locate::nearest(solution).ok().flatten());
+            paths.push(folder.unwrap_or(".".into()));
+        }
+    }
+    // An editor may remove the solution for a moment while it saves.
     paths.retain(|path| path.exists() || Some(path.as_path()) == solution);
     paths
 }
 
-/// Ends only with an error, or a signal.
+fn paths_of_problem(problem: &Problem) -> Vec<PathBuf> {
+    if problem.origin != ProblemOrigin::Folder {
+        return problem.package().into_iter().cloned().collect();
+    }
+    let programs = problem.check.programs().chain(&problem.reference).chain(problem.grader.folders.values());
+    let mut paths: Vec<PathBuf> = programs.filter_map(|program| program.path.clone().ok()).collect();
+    paths.extend(problem.folders().cloned());
+    for test in &problem.tests {
+        if let Some(folder) = &test.options.files
+            && let Ok(entries) = folder.read_dir()
+        {
+            paths.extend(entries.flatten().map(|entry| entry.path()));
+        }
+    }
+    paths
+}
+
+/// Starts pansa again with the same arguments, as one round.
+fn start_round(last_failure: &File) -> io::Result<Child> {
+    let arguments = std::env::args_os().skip(1);
+    Command::new(own_binary()?).args(arguments).env(IN_ROUND, "1").stdin(last_failure.try_clone()?).spawn()
+}
+
+/// Runs a round after each save. It ends only with an error or a signal.
 pub fn watch(
     options: &Options,
     output: &Output,
@@ -76,34 +97,30 @@ pub fn watch(
     solution: Option<&Path>,
     named: Option<&Path>,
 ) -> Result<Exit> {
-    if options.json {
-        return Err(
-            Error::input("`--json` prints one document, and `--watch` has no end").help("use `--report json=FILE`")
-        );
+    if output.is_json() {
+        let error = Error::input("`--json` prints one document, and `--watch` has no end");
+        return Err(error.help("use `--report json=FILE`"));
     }
-    let notes = tempfile::tempfile().failed_to("make a temporary file")?;
+    let last_failure = tempfile::tempfile().failed_to("make a temporary file")?;
     loop {
-        let mut watcher = Watcher::of(watched(&options.finder(toolchains), solution, named), &toolchains.languages);
+        let paths = watched_paths(&options.finder(toolchains), solution, named);
+        let mut watcher = Watcher::of(paths, &toolchains.languages);
         if io::stdout().is_terminal() {
-            let _ = io::stdout().write_all(b"\x1b[2J\x1b[H").and_then(|()| io::stdout().flush());
+            let _ = io::stdout().write_all(CLEAR_SCREEN).and_then(|()| io::stdout().flush());
         }
-        let start = || {
-            Command::new(own_binary()?)
-                .args(std::env::args_os().skip(1))
-                .env(IN_ROUND, "1")
-                .stdin(notes.try_clone()?)
-                .spawn()
-        };
-        let mut round = Some(start().failed_to("start pansa again")?);
+        let mut round = start_round(&last_failure).failed_to("start pansa again")?;
+        let mut is_running = true;
         while !watcher.has_changed() {
-            if round.take_if(|round| !matches!(round.try_wait(), Ok(None))).is_some() {
-                output.tell(|page| page.line(&[(style::DIM, "waiting for a save; Ctrl-C stops")]));
+            if is_running && !matches!(round.try_wait(), Ok(None)) {
+                is_running = false;
+                output.show_on_stderr(|page| page.line(&[(style::DIM, "waiting for a save; Ctrl-C stops")]));
             }
             std::thread::sleep(GAP);
         }
-        if let Some(mut outdated) = round {
-            outdated.kill().and_then(|()| outdated.wait()).failed_to("stop the run")?;
-            output.tell(|page| page.line(&[(style::DIM, "cancelled by a save")]));
+        if is_running {
+            round.kill().failed_to("stop the run")?;
+            round.wait().failed_to("stop the run")?;
+            output.show_on_stderr(|page| page.line(&[(style::DIM, "cancelled by a save")]));
         }
         watcher.wait_until_settled();
     }

@@ -1,20 +1,22 @@
 //! Turns measurements into a verdict.
 
-use super::Judgement;
+use super::result::Judgement;
 use crate::exec::{RunLimits, Status, Stop, Usage};
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 
-/// What a run did, besides its measurements.
+/// What a run's stdout and stderr show, besides its measurements.
 #[derive(Clone, Copy)]
-pub struct Conduct {
-    pub output_bytes: u64,
-    /// Its runtime says that the heap, which is sized from the limit, ran out.
+pub struct OutputFacts {
+    pub stdout_bytes: u64,
+    /// The language's runtime says that its heap ran out. pansa sizes that heap from the memory limit.
     pub heap_ran_out: bool,
 }
 
-/// The verdict of a run that failed before its output mattered.
-pub fn failure(usage: &Usage, conduct: Conduct, limits: &RunLimits) -> Option<Judgement> {
+/// The verdict of a run that broke a limit or crashed. With `None`, its output decides.
+///
+/// The limit for which the sandbox stopped the run comes first; then memory, time, output and the exit code.
+pub fn failure(usage: &Usage, facts: OutputFacts, limits: &RunLimits) -> Option<Judgement> {
     let failed = usage.status != Status::Exited(0);
     let (verdict, reason) = match usage.stop {
         Some(stop) => {
@@ -29,11 +31,11 @@ pub fn failure(usage: &Usage, conduct: Conduct, limits: &RunLimits) -> Option<Ju
         None if usage.memory > limits.memory => {
             (Verdict::Mle, format!("used more than {} of memory", Size(limits.memory)))
         }
-        None if failed && conduct.heap_ran_out => {
+        None if failed && facts.heap_ran_out => {
             (Verdict::Mle, format!("ran out of the heap that {} allows", Size(limits.memory)))
         }
         None if usage.cpu > limits.cpu => (Verdict::Tle, format!("used more than {} of CPU time", Time(limits.cpu))),
-        None if conduct.output_bytes > limits.stdout => {
+        None if facts.stdout_bytes > limits.stdout => {
             (Verdict::Ole, format!("printed more than {}", Size(limits.stdout)))
         }
         None if failed => (Verdict::Re, usage.describe_end(limits)),
@@ -53,8 +55,10 @@ mod tests {
     fn the_limit_that_stopped_it_then_memory_time_output_and_exit() {
         let ms = Duration::from_millis;
         let limits = RunLimits { cpu: ms(100), wall: ms(1200), memory: 100, stdout: 100, stderr: None, stack: None };
-        let (ok, code, killed) = (Status::Exited(0), Status::Exited(3), Status::Signaled(9));
-        for (stop, status, cpu, memory, output_bytes, heap_ran_out, verdict) in [
+        let ok = Status::Exited(0);
+        let code = Status::Exited(3);
+        let killed = Status::Signaled(9);
+        for (stop, status, cpu, memory, stdout_bytes, heap_ran_out, verdict) in [
             (None, ok, 100, 100, 100, false, None),
             (None, ok, 1, 1, 1, true, None),
             (None, code, 1, 1, 1, false, Some(Re)),
@@ -71,7 +75,7 @@ mod tests {
             (Some(Stop::Tasks), killed, 1, 1, 1, false, Some(Re)),
         ] {
             let usage = Usage { status, stop, cpu: ms(cpu), wall: ms(cpu), memory };
-            let found = failure(&usage, Conduct { output_bytes, heap_ran_out }, &limits);
+            let found = failure(&usage, OutputFacts { stdout_bytes, heap_ran_out }, &limits);
             assert_eq!(found.map(|judgement| judgement.verdict), verdict, "{usage:?}");
         }
     }

@@ -1,28 +1,34 @@
-//! What is kept of a failed test to show it: small, and safe to print.
+//! What is kept of a failed test in order to show it. All of it is small, and safe to print.
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::{RunData, Transcript};
+use super::transcript::Transcript;
 use crate::blob::Blob;
 use crate::compare::{CompareRules, Excerpt, compare};
 use crate::text::{clip, visible};
 
-const LINES: usize = 8;
+const INPUT_LINES: usize = 8;
+const OUTPUT_LINES: usize = 4;
+const STDERR_LINES: usize = 12;
 const COLUMNS: usize = 400;
+/// A text within both of these is about a screenful, and can be shown whole.
+const SCREEN_LINES: usize = 60;
+const SCREEN_BYTES: usize = 4000;
 
+/// The parts of a failed run that a report shows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evidence {
     pub input: Option<Preview>,
     pub diff: Option<Excerpt>,
     /// The diff is against one answer of several that a checker may accept.
     pub other_answers: bool,
-    /// Only where there is no diff.
+    /// The start of the output, where there is no diff to show it.
     pub output: Option<Preview>,
     #[serde(default)]
     pub transcript: Option<Transcript>,
-    /// Its last lines.
+    /// The last lines of stderr.
     pub stderr: Vec<String>,
 }
 
@@ -30,9 +36,10 @@ pub struct Evidence {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Preview {
     pub lines: Vec<String>,
+    /// The size of the whole text.
     pub bytes: u64,
     pub is_whole: bool,
-    /// Its lines are to be shown whole, however long.
+    /// Its lines are to be shown whole, however long they are.
     pub wraps: bool,
 }
 
@@ -40,62 +47,65 @@ impl Preview {
     fn of(text: &Blob, most_lines: usize, columns: usize) -> io::Result<Self> {
         let head = text.slice(0, 64 * 1024)?;
         let kept: Vec<&[u8]> = head.split_inclusive(|&byte| byte == b'\n').take(most_lines).collect();
-        let is_whole = kept.iter().map(|line| line.len() as u64).sum::<u64>() == text.len()
-            && kept.iter().all(|line| line.len() <= columns);
-        Ok(Self {
-            lines: kept.into_iter().map(|line| shown(line, columns)).collect(),
-            bytes: text.len(),
-            is_whole,
-            wraps: false,
-        })
+        let kept_bytes: usize = kept.iter().map(|line| line.len()).sum();
+        let is_whole = kept_bytes as u64 == text.len() && kept.iter().all(|line| line.len() <= columns);
+        let lines = kept.into_iter().map(|line| printable_line(line, columns)).collect();
+        Ok(Self { lines, bytes: text.len(), is_whole, wraps: false })
     }
 
-    /// All of it, if that is about a screenful at most.
+    /// The whole text if it is at most a screenful, and otherwise its start.
     pub fn in_full(text: &Blob) -> io::Result<Self> {
-        let whole = Self::of(text, 60, 4000)?;
-        if whole.is_whole && whole.bytes <= 4000 {
+        let whole = Self::of(text, SCREEN_LINES, SCREEN_BYTES)?;
+        if whole.is_whole && whole.bytes <= SCREEN_BYTES as u64 {
             Ok(Self { wraps: true, ..whole })
         } else {
-            Self::of(text, LINES, COLUMNS)
+            Self::of(text, INPUT_LINES, COLUMNS)
         }
     }
 }
 
-fn shown(line: &[u8], columns: usize) -> String {
+fn printable_line(line: &[u8], columns: usize) -> String {
     let line = line.strip_suffix(b"\n").unwrap_or(line);
-    clip(&visible(&line[..line.len().min(8 * columns)]), columns)
+    // A column takes only a few bytes, so the rest of a huge line need not be decoded.
+    let start = &line[..line.len().min(8 * columns)];
+    clip(&visible(start), columns)
 }
 
 impl Evidence {
-    /// With a diff, if there are `rules` to find one by.
-    pub fn gather(case: &RunData, rules: Option<CompareRules>, other_answers: bool) -> io::Result<Self> {
-        let mut diff = None;
-        if let Some(rules) = rules
-            && let Some(mismatch) = compare(&case.output, &case.answer, rules)?
-        {
-            diff = Some(Excerpt::around(&case.output, &case.answer, &mismatch, rules)?);
-        }
-        let output = (diff.is_none() && !case.output.is_empty() && case.transcript.is_none())
-            .then(|| Preview::of(&case.output, LINES / 2, COLUMNS))
-            .transpose()?;
-        Ok(Self {
-            input: Some(Preview::of(&case.input, LINES, COLUMNS)?),
-            diff,
-            other_answers,
-            output,
-            transcript: case.transcript.clone(),
-            ..Self::of_stderr(&case.stderr)
-        })
+    /// Evidence that holds only the end of a program's stderr.
+    pub(super) fn of_stderr(stderr: &[u8]) -> Self {
+        let lines: Vec<&[u8]> = stderr.trim_ascii_end().split_inclusive(|&byte| byte == b'\n').collect();
+        let last_lines = &lines[lines.len().saturating_sub(STDERR_LINES)..];
+        let stderr = last_lines.iter().map(|line| printable_line(&tabs_to_spaces(line), COLUMNS)).collect();
+        Self { stderr, ..Self::default() }
     }
 
-    pub fn of_stderr(stderr: &[u8]) -> Self {
-        let lines: Vec<&[u8]> = stderr.trim_ascii_end().split_inclusive(|&byte| byte == b'\n').collect();
-        let tail = lines[lines.len().saturating_sub(LINES + 4)..].iter();
-        Self { stderr: tail.map(|line| shown(&untabbed(line), COLUMNS)).collect(), ..Self::default() }
+    pub(super) fn show_start_of_input(&mut self, input: &Blob) -> io::Result<()> {
+        self.input = Some(Preview::of(input, INPUT_LINES, COLUMNS)?);
+        Ok(())
+    }
+
+    pub(super) fn show_whole_input(&mut self, input: &Blob) -> io::Result<()> {
+        self.input = Some(Preview::in_full(input)?);
+        Ok(())
+    }
+
+    pub(super) fn show_start_of_output(&mut self, output: &Blob) -> io::Result<()> {
+        self.output = Some(Preview::of(output, OUTPUT_LINES, COLUMNS)?);
+        Ok(())
+    }
+
+    /// Adds the lines around the first difference, if `rules` find one.
+    pub(super) fn show_diff(&mut self, output: &Blob, answer: &Blob, rules: CompareRules) -> io::Result<()> {
+        if let Some(mismatch) = compare(output, answer, rules)? {
+            self.diff = Some(Excerpt::around(output, answer, &mismatch, rules)?);
+        }
+        Ok(())
     }
 }
 
-/// Traces indent with tabs, which are only noise as `\t`.
-fn untabbed(line: &[u8]) -> Vec<u8> {
-    line.split(|&byte| byte == b'\t').collect::<Vec<_>>().join(&b"    "[..])
+/// Stack traces are indented with tabs, which would otherwise be shown as `\t`.
+fn tabs_to_spaces(line: &[u8]) -> Vec<u8> {
+    let pieces: Vec<&[u8]> = line.split(|&byte| byte == b'\t').collect();
+    pieces.join(&b"    "[..])
 }

@@ -1,66 +1,98 @@
-//! Holds a solution's results against what the problem expects of it.
+//! Holds the results of one of a problem's own solutions to what `[solutions]` expects of it.
 
-use super::{Score, TestResult};
+use super::result::TestResult;
+use super::score::Score;
 use crate::problem::{Rule, Solution};
 use crate::text::quote;
 use crate::units::{rounded, trimmed};
 use crate::verdict::Verdict;
 
-fn either(verdicts: &[Verdict]) -> String {
-    Vec::from_iter(verdicts.iter().map(Verdict::to_string)).join(" or ")
-}
-
-fn on(test: &TestResult) -> String {
-    format!("{} on {}{}{}", test.verdict, test.name, if test.message.is_empty() { "" } else { ": " }, test.message)
-}
-
-/// A sentence for each rule that is broken.
-pub fn shortfalls(solution: &Solution, overall: Verdict, score: &Score, tests: &[TestResult]) -> Vec<String> {
-    let got = |verdict: Verdict| {
-        tests.iter().find(|test| test.verdict == verdict && verdict.is_failure()).map_or(verdict.to_string(), on)
-    };
-    let is_foreseen = solution.rules.iter().any(|rule| rule.verdict.contains(&overall));
-    let faults = match overall {
-        Verdict::Ce | Verdict::Je if is_foreseen => Vec::new(),
-        Verdict::Ce | Verdict::Je if solution.expected().is_empty() => vec![format!("got {}", got(overall))],
-        Verdict::Ce | Verdict::Je => {
-            vec![format!("should get {}, but got {}", either(solution.expected()), got(overall))]
+/// A sentence for each expectation that the solution does not meet. `overall` is its verdict.
+pub fn unmet_expectations(solution: &Solution, overall: Verdict, score: &Score, tests: &[TestResult]) -> Vec<String> {
+    let mut faults = Vec::new();
+    if matches!(overall, Verdict::Ce | Verdict::Je) {
+        // Nothing else can be told about such a solution, so only the verdict is looked at.
+        let is_expected = solution.rules.iter().any(|rule| rule.verdict.contains(&overall));
+        if !is_expected {
+            let got = describe_verdict(overall, tests);
+            faults.push(match solution.expected() {
+                [] => format!("got {got}"),
+                expected => format!("should get {}, but got {got}", any_of(expected)),
+            });
         }
-        _ => solution
-            .rules
-            .iter()
-            .filter_map(|rule| of_whole(rule, overall, score, got).or_else(|| of_tests(rule, tests)))
-            .collect(),
-    };
+    } else {
+        for rule in &solution.rules {
+            faults.extend(check_total(rule, overall, score, tests).or_else(|| check_tests(rule, tests)));
+        }
+    }
     faults.into_iter().map(|fault| format!("{} {fault}", solution.program.name)).collect()
 }
 
-fn of_whole(rule: &Rule, overall: Verdict, score: &Score, got: impl Fn(Verdict) -> String) -> Option<String> {
-    let group = rule.group.and_then(|group| score.groups.get(group));
-    let (verdict, points) = group.map_or((overall, score.points), |group| (group.verdict, group.score));
-    let place =
-        group.filter(|group| group.part_of.is_some()).map_or(String::new(), |group| format!(" in {}", group.name));
+/// How the verdict or the score of the whole problem, or of the rule's group, breaks `rule`.
+fn check_total(rule: &Rule, overall: Verdict, score: &Score, tests: &[TestResult]) -> Option<String> {
+    let group = rule.group.and_then(|index| score.groups.get(index));
+    let verdict = group.map_or(overall, |group| group.verdict);
+    let points = group.map_or(score.points, |group| group.score);
+    let place = match group {
+        Some(group) if group.part_of.is_some() => format!(" in {}", group.name),
+        _ => String::new(),
+    };
     if !rule.verdict.is_empty() && !rule.verdict.contains(&verdict) {
-        return Some(format!("should get {}{place}, but got {}", either(&rule.verdict), got(verdict)));
+        return Some(format!(
+            "should get {}{place}, but got {}",
+            any_of(&rule.verdict),
+            describe_verdict(verdict, tests)
+        ));
     }
-    let (least, most) = rule.score.filter(|&(least, most)| !(rounded(least)..=rounded(most)).contains(&points))?;
+    let (least, most) = rule.score?;
+    if (rounded(least)..=rounded(most)).contains(&points) {
+        return None;
+    }
     let range =
         if least == most { trimmed(least, 2) } else { format!("{} to {}", trimmed(least, 2), trimmed(most, 2)) };
     Some(format!("should score {range}{place}, but scored {}", trimmed(points, 2)))
 }
 
-fn of_tests(rule: &Rule, tests: &[TestResult]) -> Option<String> {
-    let is_meant = |test: &&TestResult| {
-        test.verdict != Verdict::Skip && rule.tests.as_ref().is_none_or(|tests| tests.matches(&test.name))
-    };
-    let meant = || tests.iter().filter(is_meant);
+/// How the results of single tests break `rule`.
+fn check_tests(rule: &Rule, tests: &[TestResult]) -> Option<String> {
+    let is_named = |test: &TestResult| rule.tests.as_ref().is_none_or(|patterns| patterns.matches(&test.name));
+    let tests: Vec<&TestResult> = tests.iter().filter(|test| test.verdict != Verdict::Skip && is_named(test)).collect();
     let which = if rule.tests.is_some() { "one of the tests named for it" } else { "some test" };
-    if let Some(odd) = meant().find(|test| !rule.every.is_empty() && !rule.every.contains(&test.verdict)) {
-        return Some(format!("may get only {}, but got {}", either(&rule.every), on(odd)));
+
+    if !rule.every.is_empty()
+        && let Some(other) = tests.iter().find(|test| !rule.every.contains(&test.verdict))
+    {
+        return Some(format!("may get only {}, but got {}", any_of(&rule.every), describe_test(other)));
     }
-    if !rule.some.is_empty() && !meant().any(|test| rule.some.contains(&test.verdict)) {
-        return Some(format!("should get {} on {which}, but does not", either(&rule.some)));
+    if !rule.some.is_empty() && !tests.iter().any(|test| rule.some.contains(&test.verdict)) {
+        return Some(format!("should get {} on {which}, but does not", any_of(&rule.some)));
     }
-    let message = rule.message.as_ref().filter(|message| !meant().any(|test| test.remarks.contains(*message)))?;
-    Some(format!("should make the checker say {} on {which}, but does not", quote(message)))
+    if let Some(message) = &rule.message
+        && !tests.iter().any(|test| test.remarks.contains(message))
+    {
+        return Some(format!("should make the checker say {} on {which}, but does not", quote(message)));
+    }
+    None
+}
+
+/// A list like "WA or TLE".
+fn any_of(verdicts: &[Verdict]) -> String {
+    let names: Vec<String> = verdicts.iter().map(Verdict::to_string).collect();
+    names.join(" or ")
+}
+
+/// A verdict, with the first test that has it if it is a failure.
+fn describe_verdict(verdict: Verdict, tests: &[TestResult]) -> String {
+    match tests.iter().find(|test| test.verdict == verdict) {
+        Some(test) if verdict.is_failure() => describe_test(test),
+        _ => verdict.to_string(),
+    }
+}
+
+fn describe_test(test: &TestResult) -> String {
+    if test.message.is_empty() {
+        format!("{} on {}", test.verdict, test.name)
+    } else {
+        format!("{} on {}: {}", test.verdict, test.name, test.message)
+    }
 }

@@ -1,141 +1,101 @@
-//! One test: run, check, classify; and the score of many.
+//! Judges one program on one test, and computes a score from many such results.
+//!
+//! A [`Judge`] holds a problem's own programs, built once. Each job asks it for a [`TestRunner`],
+//! which runs programs in sandboxes of its own and gives the verdicts.
 
 mod checker;
 mod classify;
-mod duel;
+mod differential;
 mod evidence;
-mod examiner;
 mod expectation;
-mod prospects;
-mod rulebook;
+mod inputs;
+mod machine;
+mod result;
+mod runner;
 mod score;
+mod solution;
+mod test_data;
 mod transcript;
-mod trial;
 mod validator;
 
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
-pub use duel::{Bout, Duel, Pairing};
+pub use differential::{Comparison, Differential, is_shrinkable};
 pub use evidence::{Evidence, Preview};
-pub use examiner::{Examiner, TestData};
-pub use expectation::shortfalls;
-pub use prospects::Prospects;
-pub use rulebook::Rulebook;
-use schemars::JsonSchema;
+pub use expectation::unmet_expectations;
+pub use inputs::{DrawnInput, GeneratorArguments, GeneratorProgram, InputSource};
+pub use machine::MachineLock;
+pub use result::{Credit, JudgedRun, Judgement, Measurements, RunData, TestResult};
+pub use runner::TestRunner;
 pub use score::{GroupScore, Score};
-use serde::{Deserialize, Serialize};
+pub use solution::{CLOSE_TO_TIME_LIMIT, UncheckedRun};
+pub use test_data::TestData;
 pub use transcript::Transcript;
-pub use trial::{MachineLock, Trial};
-pub use validator::{Validator, Validators};
+pub use validator::Validity;
 
-use crate::blob::Blob;
-use crate::compare::CompareRules;
-use crate::diagnostic::Error;
-use crate::verdict::Verdict;
+use crate::diagnostic::{Error, Result};
+use crate::problem::{Problem, ProgramRef};
+use crate::program::{Program, Toolchains};
 
-/// A verdict and its reason.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    pub message: String,
-    /// Without one, an accepted test earns all that it is worth.
-    pub credit: Option<Credit>,
-    /// All that the checker said.
-    pub remarks: String,
-    /// What it wants a student told instead of `message`.
-    pub for_student: Option<String>,
+/// A problem that is ready to judge on. All jobs share one.
+///
+/// Each of the problem's programs is built when it is first needed, because a problem is often handed
+/// out without some of them: `check` must work although the validator is missing.
+pub struct Judge<'a> {
+    pub problem: &'a Problem,
+    pub toolchains: &'a Toolchains,
+    pub machine: &'a MachineLock,
+    checking_programs: OnceLock<Result<CheckingPrograms>>,
+    validators: OnceLock<Result<Vec<Arc<Program>>>>,
 }
 
-/// A score that a checker gave.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Credit {
-    Fraction(f64),
-    Points(f64),
+/// The programs that decide whether an output is right. With neither, pansa compares the output itself.
+struct CheckingPrograms {
+    checker: Option<Arc<Program>>,
+    interactor: Option<Arc<Program>>,
 }
 
-impl Judgement {
-    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
-        Self { verdict, message: message.into(), credit: None, remarks: String::new(), for_student: None }
-    }
-}
-
-/// All that one run read and wrote.
-#[derive(Clone, Debug, Default)]
-pub struct RunData {
-    pub input: Blob,
-    pub answer: Blob,
-    pub output: Blob,
-    pub stderr: Vec<u8>,
-    pub transcript: Option<Transcript>,
-    /// By which output and answer differ, where it makes sense to hold them side by side.
-    pub rules: Option<CompareRules>,
-}
-
-/// A judged run, whole.
-#[derive(Clone, Debug)]
-pub struct JudgedRun {
-    pub case: RunData,
-    pub judgement: Judgement,
-    pub measured: Measurements,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Measurements {
-    pub cpu: Duration,
-    pub wall: Duration,
-    pub memory: u64,
-    /// So near the time limit that another machine might judge otherwise.
-    pub close: bool,
-}
-
-impl Measurements {
-    /// The greatest of each figure.
-    pub fn peak(all: impl IntoIterator<Item = Self>) -> Option<Self> {
-        all.into_iter().reduce(|a, b| Self {
-            cpu: a.cpu.max(b.cpu),
-            wall: a.wall.max(b.wall),
-            memory: a.memory.max(b.memory),
-            close: a.close || b.close,
-        })
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TestResult {
-    pub name: String,
-    /// Whether a student may see more than its verdict.
-    pub visible: bool,
-    pub verdict: Verdict,
-    pub message: String,
-    pub measured: Option<Measurements>,
-    pub evidence: Option<Box<Evidence>>,
-    #[serde(default)]
-    pub credit: Option<Credit>,
-    /// Kept only where the problem has expectations of them.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub remarks: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub for_student: Option<String>,
-}
-
-impl TestResult {
-    pub fn not_run(name: &str, verdict: Verdict, message: String) -> Self {
-        Self {
-            name: name.to_owned(),
-            visible: false,
-            verdict,
-            message,
-            measured: None,
-            evidence: None,
-            credit: None,
-            remarks: String::new(),
-            for_student: None,
-        }
+impl<'a> Judge<'a> {
+    pub fn new(problem: &'a Problem, toolchains: &'a Toolchains, machine: &'a MachineLock) -> Self {
+        Self { problem, toolchains, machine, checking_programs: OnceLock::new(), validators: OnceLock::new() }
     }
 
-    pub fn broken(name: &str, error: &Error) -> Self {
-        let evidence = (!error.output.is_empty()).then(|| Box::new(Evidence::of_stderr(error.output.as_bytes())));
-        Self { evidence, ..Self::not_run(name, Verdict::Je, error.to_string()) }
+    /// A runner for one job.
+    pub fn runner(&self) -> TestRunner<'_> {
+        TestRunner::new(self)
+    }
+
+    /// Builds the checker and the interactor now, so that a fault in them shows before any test runs.
+    pub fn build_checker(&self) -> Result<()> {
+        self.checking_programs()?;
+        Ok(())
+    }
+
+    /// Builds the validators now, so that a fault in them shows before any input is read.
+    pub fn build_validators(&self) -> Result<()> {
+        self.validators()?;
+        Ok(())
+    }
+
+    fn checking_programs(&self) -> Result<&CheckingPrograms> {
+        let build = |program: &Option<ProgramRef>, role: &str| match program {
+            Some(program) => self.toolchains.build_tool(program, role).map(Some),
+            None => Ok(None),
+        };
+        let built = self.checking_programs.get_or_init(|| {
+            let checker = build(&self.problem.check.program, "checker")?;
+            let interactor = build(&self.problem.check.interactor, "interactor")?;
+            Ok(CheckingPrograms { checker, interactor })
+        });
+        built.as_ref().map_err(Error::clone)
+    }
+
+    /// The built validators, in the order of the problem's list.
+    fn validators(&self) -> Result<&[Arc<Program>]> {
+        let built = self.validators.get_or_init(|| {
+            let listed = self.problem.validators.iter();
+            listed.map(|(program, _)| self.toolchains.build_tool(program, "validator")).collect()
+        });
+        built.as_deref().map_err(Error::clone)
     }
 }

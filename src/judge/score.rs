@@ -1,18 +1,19 @@
-//! Points from verdicts.
+//! Computes a score from the verdicts of the tests, by the rules of the problem's groups.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Credit, TestResult};
+use super::result::{Credit, TestResult};
 use crate::problem::{Group, GroupPolicy, Passing, Problem, Scoring};
 use crate::text::quote;
 use crate::units::{maybe_infinite, rounded, trimmed};
 use crate::verdict::Verdict;
 
-/// As Kattis ranks them.
-const GRAVEST_FIRST: [Verdict; 7] =
+/// The failures from the worst to the mildest, as Kattis ranks them.
+const WORST_FIRST: [Verdict; 7] =
     [Verdict::Je, Verdict::Re, Verdict::Mle, Verdict::Tle, Verdict::Ole, Verdict::Wa, Verdict::Pe];
 
+/// A solution's points, in all and for each group.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Score {
     pub points: f64,
@@ -33,71 +34,86 @@ pub struct GroupScore {
     pub part_of: Option<String>,
 }
 
-/// How a test or a group has fared.
+/// The verdict and the unrounded points of a member of a group, which is a test or another group.
 #[derive(Clone, Copy)]
-struct Standing {
+struct MemberScore {
     verdict: Verdict,
     points: f64,
     max: f64,
+    /// Members are ordered by the index of their first test.
     first_test: usize,
 }
 
-struct Tally<'a> {
+/// The state of one computation of a score.
+struct Scorer<'a> {
     problem: &'a Problem,
     groups: &'a [Group],
     language: &'a str,
     results: &'a [Option<&'a TestResult>],
-    known: Vec<Option<Standing>>,
+    /// The groups that have been scored so far, since several others may need one.
+    scored: Vec<Option<MemberScore>>,
+    /// The first way in which the checker's scores did not fit the problem.
     fault: Option<String>,
 }
 
 impl Score {
+    /// The score of a solution that has not run.
     pub fn zero(problem: &Problem) -> Self {
-        Self::of(problem, "", &vec![None; problem.tests.len()]).0
+        let (score, _) = Self::of(problem, "", &vec![None; problem.tests.len()]);
+        score
     }
 
-    /// `results` has one entry for each of the problem's tests. With it comes the fault, if the
-    /// checker's scores do not fit the problem.
+    /// Scores `results`, which has an entry for each of the problem's tests. If the checker's scores
+    /// do not fit the problem, the second value says how, and the score must not be used as a mark.
     pub fn of(problem: &Problem, language: &str, results: &[Option<&TestResult>]) -> (Self, Option<String>) {
-        let implied = problem.groups.is_empty().then(|| {
-            let only_samples = problem.tests.iter().all(|test| test.is_sample());
-            let tests: Vec<usize> =
-                (0..results.len()).filter(|&test| only_samples || !problem.tests[test].is_sample()).collect();
-            let own = || tests.iter().map(|&test| problem.tests[test].options.points);
-            let points =
-                (tests.is_empty() || own().any(|it| it.is_none())).then(|| own().flatten().sum::<f64>().max(100.0));
-            [Group {
-                tests,
-                points,
-                policy: GroupPolicy { scoring: Scoring::Sum, ..GroupPolicy::default() },
-                ..Group::default()
-            }]
-        });
-        let groups = implied.as_ref().map_or(&problem.groups[..], |implied| implied);
-        let mut tally = Tally { problem, groups, language, results, known: vec![None; groups.len()], fault: None };
-        let standings: Vec<Standing> = (0..groups.len()).map(|group| tally.group(group)).collect();
-        let outermost = || groups.iter().zip(&standings).filter(|(group, _)| group.parent.is_none()).map(|it| it.1);
-        let shown = |(group, standing): (&Group, &Standing)| GroupScore {
+        let implied;
+        let groups = if problem.groups.is_empty() {
+            implied = [implied_group(problem)];
+            &implied[..]
+        } else {
+            &problem.groups[..]
+        };
+        let mut scorer = Scorer { problem, groups, language, results, scored: vec![None; groups.len()], fault: None };
+        let scores: Vec<MemberScore> = (0..groups.len()).map(|index| scorer.score_group(index)).collect();
+
+        let mut points = 0.0;
+        let mut max = 0.0;
+        for (group, score) in groups.iter().zip(&scores) {
+            if group.parent.is_none() {
+                points += score.points;
+                max += score.max;
+            }
+        }
+        let shown = problem.groups.iter().zip(&scores).map(|(group, score)| GroupScore {
             name: group.name.clone(),
-            score: rounded(standing.points),
-            max_score: rounded(standing.max),
-            verdict: standing.verdict,
+            score: rounded(score.points),
+            max_score: rounded(score.max),
+            verdict: score.verdict,
             part_of: group.parent.map(|parent| groups[parent].name.clone()),
-        };
-        let score = Self {
-            points: rounded(outermost().map(|it| it.points).sum()),
-            max: rounded(outermost().map(|it| it.max).sum()),
-            groups: problem.groups.iter().zip(&standings).map(shown).collect(),
-        };
-        (score, tally.fault)
+        });
+        (Self { points: rounded(points), max: rounded(max), groups: shown.collect() }, scorer.fault)
     }
 }
 
+/// The one group of a problem that states none: its tests share 100 points, and samples earn nothing
+/// unless there are only samples.
+fn implied_group(problem: &Problem) -> Group {
+    let has_only_samples = problem.tests.iter().all(|test| test.is_sample());
+    let tests: Vec<usize> =
+        (0..problem.tests.len()).filter(|&test| has_only_samples || !problem.tests[test].is_sample()).collect();
+    let own_points: Vec<f64> = tests.iter().filter_map(|&test| problem.tests[test].options.points).collect();
+    let all_have_own_points = !tests.is_empty() && own_points.len() == tests.len();
+    let points = if all_have_own_points { None } else { Some(own_points.iter().sum::<f64>().max(100.0)) };
+    let policy = GroupPolicy { scoring: Scoring::Sum, ..GroupPolicy::default() };
+    Group { tests, points, policy, ..Group::default() }
+}
+
+/// Whether `points` are above `most` by more than a rounding error.
 fn exceeds(points: f64, most: f64) -> bool {
     points > most + 1e-6 * most.abs().max(1.0)
 }
 
-fn combined(scoring: Scoring, values: impl ExactSizeIterator<Item = f64>) -> f64 {
+fn combine(scoring: Scoring, values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len().max(1) as f64;
     match scoring {
         Scoring::All | Scoring::Sum => values.sum(),
@@ -108,93 +124,129 @@ fn combined(scoring: Scoring, values: impl ExactSizeIterator<Item = f64>) -> f64
     }
 }
 
-fn verdict_of(policy: GroupPolicy, members: &[Standing]) -> Verdict {
-    let verdicts = || members.iter().map(|member| member.verdict);
-    let has = |wanted| verdicts().any(|verdict| verdict == wanted);
-    let failure = match policy.takes_worst {
-        true => GRAVEST_FIRST.into_iter().find(|&grave| has(grave)),
-        false => verdicts().find(|verdict| verdict.is_failure()),
+fn group_verdict(policy: GroupPolicy, members: &[MemberScore]) -> Verdict {
+    let has = |verdict: Verdict| members.iter().any(|member| member.verdict == verdict);
+    let passes_anyway = match policy.passing {
+        Passing::Always => members.iter().any(|member| member.verdict != Verdict::Skip),
+        Passing::Any => has(Verdict::Ac),
+        Passing::All => false,
     };
-    match policy.passing {
-        Passing::Always if verdicts().any(|verdict| verdict != Verdict::Skip) => Verdict::Ac,
-        Passing::Any if has(Verdict::Ac) => Verdict::Ac,
-        _ => failure.unwrap_or(if has(Verdict::Skip) || members.is_empty() { Verdict::Skip } else { Verdict::Ac }),
+    if passes_anyway {
+        return Verdict::Ac;
+    }
+    let failure = if policy.takes_worst {
+        WORST_FIRST.into_iter().find(|&verdict| has(verdict))
+    } else {
+        members.iter().map(|member| member.verdict).find(|verdict| verdict.is_failure())
+    };
+    match failure {
+        Some(failure) => failure,
+        None if has(Verdict::Skip) || members.is_empty() => Verdict::Skip,
+        None => Verdict::Ac,
     }
 }
 
-impl Tally<'_> {
-    fn group(&mut self, index: usize) -> Standing {
-        if let Some(known) = self.known[index] {
+impl Scorer<'_> {
+    fn score_group(&mut self, index: usize) -> MemberScore {
+        if let Some(known) = self.scored[index] {
             return known;
         }
         let group = &self.groups[index];
-        let (policy, mut members) = (group.policy, Vec::from_iter(group.parts.iter().map(|&part| self.group(part))));
-        let own = || group.tests.iter().map(|&test| self.problem.tests[test].options.points);
-        let mut share = group.points.unwrap_or(0.0);
-        if policy.scoring == Scoring::Sum && share.is_finite() {
-            let taken: f64 = own().flatten().chain(members.iter().map(|part| part.max)).sum();
-            share = (share - taken).max(0.0) / own().filter(Option::is_none).count().max(1) as f64;
+        let policy = group.policy;
+        let mut members: Vec<MemberScore> = group.parts.iter().map(|&part| self.score_group(part)).collect();
+        let share = self.share_of_a_test(group, &members);
+        for &test in &group.tests {
+            members.push(self.score_test(group, test, share));
         }
-        members.extend(group.tests.iter().map(|&test| self.test(group, test, share)));
         members.sort_by_key(|member| member.first_test);
-        let max = group.points.unwrap_or_else(|| combined(policy.scoring, members.iter().map(|member| member.max)));
-        if let Some(failed) = members.iter().position(|member| member.verdict.is_failure()).filter(|_| policy.stops) {
+
+        let max = group.points.unwrap_or_else(|| combine(policy.scoring, members.iter().map(|member| member.max)));
+        if policy.stops
+            && let Some(failed) = members.iter().position(|member| member.verdict.is_failure())
+        {
             members.truncate(failed + 1);
         }
-        let unmet =
-            group.needs.iter().map(|&needed| self.group(needed).verdict).find(|&verdict| verdict != Verdict::Ac);
-        let verdict = unmet.unwrap_or_else(|| verdict_of(policy, &members));
+        let mut needed_verdicts = group.needs.iter().map(|&needed| self.score_group(needed).verdict);
+        let unmet_need = needed_verdicts.find(|&verdict| verdict != Verdict::Ac);
+        let verdict = unmet_need.unwrap_or_else(|| group_verdict(policy, &members));
+
+        let earns_nothing = unmet_need.is_some() || (policy.zero_if_failed && verdict != Verdict::Ac);
         let points = match policy.scoring {
-            _ if unmet.is_some() || (policy.zero_if_failed && verdict != Verdict::Ac) => 0.0,
+            _ if earns_nothing => 0.0,
             Scoring::All if verdict == Verdict::Ac && max.is_finite() => max,
             Scoring::All => 0.0,
-            scoring => combined(scoring, members.iter().map(|member| member.points)),
+            scoring => combine(scoring, members.iter().map(|member| member.points)),
         };
         if exceeds(points, max) {
-            self.fault.get_or_insert(format!(
-                "the group {} earns {}, more than its {max} points",
-                quote(&group.name),
-                trimmed(points, 6)
-            ));
+            let name = quote(&group.name);
+            self.note_fault(format!("the group {name} earns {}, more than its {max} points", trimmed(points, 6)));
         }
         let first_test = members.first().map_or(0, |first| first.first_test);
-        *self.known[index].insert(Standing { verdict, points, max, first_test })
+        let score = MemberScore { verdict, points, max, first_test };
+        self.scored[index] = Some(score);
+        score
     }
 
-    /// `share` is what a test without points of its own is worth.
-    fn test(&mut self, group: &Group, index: usize, share: f64) -> Standing {
-        let (test, scoring) = (&self.problem.tests[index], group.policy.scoring);
+    /// What a test of `group` is worth if it has no points of its own. Where points are summed, such
+    /// tests share what the group's `parts` and its other tests leave.
+    fn share_of_a_test(&self, group: &Group, parts: &[MemberScore]) -> f64 {
+        let total = group.points.unwrap_or(0.0);
+        if group.policy.scoring != Scoring::Sum || !total.is_finite() {
+            return total;
+        }
+        let own_points: Vec<f64> =
+            group.tests.iter().filter_map(|&test| self.problem.tests[test].options.points).collect();
+        let sharing_tests = group.tests.len() - own_points.len();
+        let taken: f64 = own_points.into_iter().chain(parts.iter().map(|part| part.max)).sum();
+        (total - taken).max(0.0) / sharing_tests.max(1) as f64
+    }
+
+    fn score_test(&mut self, group: &Group, index: usize, share: f64) -> MemberScore {
+        let test = &self.problem.tests[index];
+        let scoring = group.policy.scoring;
         let max = test.options.points.unwrap_or(share);
-        let verdict = self.results[index].map_or(Verdict::Skip, |result| self.within(group, result));
-        let credit = self.results[index].and_then(|result| result.credit).filter(|_| verdict == Verdict::Ac);
-        let points = match credit {
-            _ if verdict != Verdict::Ac || scoring == Scoring::None => 0.0,
+        let Some(result) = self.results[index] else {
+            return MemberScore { verdict: Verdict::Skip, points: 0.0, max, first_test: index };
+        };
+        let verdict = self.verdict_in_group(group, result);
+        if verdict != Verdict::Ac || scoring == Scoring::None {
+            return MemberScore { verdict, points: 0.0, max, first_test: index };
+        }
+
+        let mut points = match result.credit {
             Some(Credit::Points(points)) => points,
-            Some(Credit::Fraction(share)) => share * max,
+            Some(Credit::Fraction(fraction)) => fraction * max,
             None => max,
         };
-        let fault = match () {
-            () if !points.is_finite() => Some("no score, though the test has no fixed one".to_owned()),
-            () if exceeds(points, max) => {
-                Some(format!("{points} points, more than the {} that it is worth", trimmed(max, 6)))
-            }
-            () if scoring == Scoring::All && credit.is_some() && exceeds(max, points) => {
-                Some(format!("a partial score, but the group {} is all or nothing", quote(&group.name)))
-            }
-            () => None,
-        };
-        self.fault = self.fault.take().or(fault.map(|fault| format!("on {}, the checker gave {fault}", test.name)));
-        Standing { verdict, points: if points.is_finite() { points } else { 0.0 }, max, first_test: index }
+        let checker_gave = |what: &str| format!("on {}, the checker gave {what}", test.name);
+        if !points.is_finite() {
+            self.note_fault(checker_gave("no score, though the test has no fixed one"));
+            points = 0.0;
+        } else if exceeds(points, max) {
+            let worth = trimmed(max, 6);
+            self.note_fault(checker_gave(&format!("{points} points, more than the {worth} that it is worth")));
+        } else if scoring == Scoring::All && result.credit.is_some() && exceeds(max, points) {
+            let name = quote(&group.name);
+            self.note_fault(checker_gave(&format!("a partial score, but the group {name} is all or nothing")));
+        }
+        MemberScore { verdict, points, max, first_test: index }
     }
 
-    /// A test that is in another group too may have run under wider limits than this one's.
-    fn within(&self, group: &Group, result: &TestResult) -> Verdict {
+    /// A test that is in several groups runs once, under the widest of their limits. Here it is held to this group's.
+    fn verdict_in_group(&self, group: &Group, result: &TestResult) -> Verdict {
+        let (Verdict::Ac, Some(measured)) = (result.verdict, result.measured) else { return result.verdict };
         let limits = self.problem.limits.in_group(group.limits.as_ref(), self.language);
-        match result.measured.filter(|_| result.verdict == Verdict::Ac) {
-            Some(measured) if measured.memory > limits.memory => Verdict::Mle,
-            Some(measured) if measured.cpu > limits.time => Verdict::Tle,
-            _ => result.verdict,
+        if measured.memory > limits.memory {
+            Verdict::Mle
+        } else if measured.cpu > limits.time {
+            Verdict::Tle
+        } else {
+            Verdict::Ac
         }
+    }
+
+    fn note_fault(&mut self, fault: String) {
+        self.fault.get_or_insert(fault);
     }
 }
 
@@ -212,7 +264,8 @@ mod tests {
         let location = spec::SpecLocation { spec: Some(&path), tests: Some(tests), is_confined: false };
         let result = |outcome: &str| {
             let verdicts = [("W", Verdict::Wa), ("T", Verdict::Tle), ("R", Verdict::Re)];
-            let verdict = verdicts.into_iter().find(|it| it.0 == outcome).map_or(Verdict::Ac, |it| it.1);
+            let verdict =
+                verdicts.into_iter().find(|(letter, _)| *letter == outcome).map_or(Verdict::Ac, |(_, verdict)| verdict);
             let points = outcome.strip_prefix('=').map(|points| Credit::Points(points.parse().unwrap()));
             TestResult {
                 credit: points.or(outcome.parse().ok().map(Credit::Fraction)),

@@ -1,4 +1,4 @@
-//! The two ends of a dialogue, line by line, in constant memory.
+//! Records the first and the last lines of a dialogue with an interactor, in constant memory.
 
 use std::collections::VecDeque;
 
@@ -11,19 +11,21 @@ const FIRST_LINES: usize = 6;
 const LAST_LINES: usize = 14;
 const LINE_BYTES: usize = 400;
 
+/// The start and the end of a dialogue.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
     pub turns: VecDeque<Turn>,
     /// How many lines there were in all.
     pub lines: u64,
-    /// By [`Speaker`], a line that has not ended yet.
+    /// For each [`Speaker`], the line that it has begun and not yet ended.
     #[serde(skip)]
-    open: [Vec<u8>; 2],
+    unfinished: [Vec<u8>; 2],
 }
 
+/// One line of a dialogue.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Turn {
-    /// From 1.
+    /// Its place in the whole dialogue, counted from 1.
     pub number: u64,
     pub by_solution: bool,
     pub text: String,
@@ -31,41 +33,50 @@ pub struct Turn {
 }
 
 impl Transcript {
-    pub fn hear(&mut self, speaker: Speaker, bytes: &[u8]) {
-        let mut left = memchr::memchr_iter(b'\n', bytes).count();
+    /// Adds the bytes that `speaker` has just written, which may end in the middle of a line.
+    pub fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
+        let mut lines_to_come = memchr::memchr_iter(b'\n', bytes).count();
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            let open = &mut self.open[speaker as usize];
-            if left > LAST_LINES && self.turns.len() >= FIRST_LINES {
-                // It would be pushed out by what follows anyway.
-                open.clear();
+            let line = &mut self.unfinished[speaker as usize];
+            if lines_to_come > LAST_LINES && self.turns.len() >= FIRST_LINES {
+                // The lines that follow would push this one out anyway.
+                line.clear();
                 self.lines += 1;
             } else {
                 let text = piece.strip_suffix(b"\n").unwrap_or(piece);
-                open.extend(&text[..text.len().min(LINE_BYTES - open.len())]);
+                let room = LINE_BYTES - line.len();
+                line.extend(&text[..text.len().min(room)]);
                 if piece.ends_with(b"\n") {
-                    self.end_line(speaker, true);
+                    let turn = self.take_line(speaker);
+                    self.push(turn);
                 }
             }
-            left = left.saturating_sub(1);
+            lines_to_come = lines_to_come.saturating_sub(1);
         }
     }
 
-    fn end_line(&mut self, speaker: Speaker, has_newline: bool) {
-        self.lines += 1;
-        let text = visible(std::mem::take(&mut self.open[speaker as usize]));
-        self.turns.push_back(Turn { number: self.lines, by_solution: speaker == Speaker::Solution, text, has_newline });
-        if self.turns.len() > FIRST_LINES + LAST_LINES {
-            self.turns.remove(FIRST_LINES);
-        }
-    }
-
+    /// Adds the lines that never got their line break.
     pub fn finished(mut self) -> Self {
         for speaker in [Speaker::Interactor, Speaker::Solution] {
-            if !self.open[speaker as usize].is_empty() {
-                self.end_line(speaker, false);
+            if !self.unfinished[speaker as usize].is_empty() {
+                let turn = self.take_line(speaker);
+                self.push(Turn { has_newline: false, ..turn });
             }
         }
         self
+    }
+
+    fn take_line(&mut self, speaker: Speaker) -> Turn {
+        self.lines += 1;
+        let text = visible(std::mem::take(&mut self.unfinished[speaker as usize]));
+        Turn { number: self.lines, by_solution: speaker == Speaker::Solution, text, has_newline: true }
+    }
+
+    fn push(&mut self, turn: Turn) {
+        self.turns.push_back(turn);
+        if self.turns.len() > FIRST_LINES + LAST_LINES {
+            self.turns.remove(FIRST_LINES);
+        }
     }
 }
 
@@ -78,7 +89,7 @@ mod tests {
         let text: String = (1..=100).map(|line| format!("{line}\n")).collect::<String>() + "last";
         for size in [1, 7, 1000] {
             let mut transcript = Transcript::default();
-            text.as_bytes().chunks(size).for_each(|chunk| transcript.hear(Speaker::Solution, chunk));
+            text.as_bytes().chunks(size).for_each(|chunk| transcript.record(Speaker::Solution, chunk));
             let kept: Vec<_> = transcript.finished().turns.into_iter().map(|turn| (turn.number, turn.text)).collect();
             let whole = (1..=6).chain(88..=100).map(|line| (line, line.to_string()));
             assert_eq!(kept, Vec::from_iter(whole.chain([(101, "last".into())])));

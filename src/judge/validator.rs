@@ -1,76 +1,62 @@
-//! Holds an input against a problem's description and its validator programs.
+//! Holds an input to a problem's description and to its validator programs.
 
-use crate::blob::Blob;
+use super::test_data::TestData;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Status;
-use crate::problem::{Problem, Protocol, Test};
-use crate::program::{Program, RunInput, SandboxedProgram, Toolchains};
+use crate::problem::{Problem, Protocol};
+use crate::program::{RunInput, SandboxedProgram};
 use crate::text::{clip, last_line, quote, visible};
-use std::sync::Arc;
 
-/// A problem's validator programs, built.
-pub struct Validators<'a> {
-    problem: &'a Problem,
-    programs: Vec<Arc<Program>>,
+/// Whether an input keeps the problem's promises.
+#[must_use]
+pub enum Validity {
+    Valid,
+    /// With the reason.
+    Invalid(String),
 }
 
-impl<'a> Validators<'a> {
-    pub fn build(problem: &'a Problem, toolchains: &Toolchains) -> Result<Self> {
-        let programs = problem.validators.iter().map(|(program, _)| toolchains.build_tool(program, "validator"));
-        Ok(Self { problem, programs: programs.collect::<Result<_>>()? })
+/// Holds an input to the `input` description, and then to the ranges of each group that its test is in.
+pub fn check_description(problem: &Problem, data: &TestData) -> Result<Validity> {
+    let Some(description) = &problem.input else { return Ok(Validity::Valid) };
+    if let Some(why) = description.objection(&data.input).failed_to("read an input")? {
+        return Ok(Validity::Invalid(why));
     }
-
-    pub fn start(&'a self, toolchains: &'a Toolchains) -> Validator<'a> {
-        Validator {
-            problem: self.problem,
-            instances: self.programs.iter().map(|program| SandboxedProgram::new(program, toolchains)).collect(),
+    let Some(test_name) = &data.test_name else { return Ok(Validity::Valid) };
+    for group in problem.narrowing_groups(test_name) {
+        let narrowed = description.narrowed(&group.ranges)?;
+        if let Some(why) = narrowed.objection(&data.input).failed_to("read an input")? {
+            return Ok(Validity::Invalid(format!("{why} in the group {}", quote(&group.name))));
         }
     }
+    Ok(Validity::Valid)
 }
 
-/// One job's use of the [`Validators`].
-pub struct Validator<'a> {
-    problem: &'a Problem,
-    instances: Vec<SandboxedProgram<'a>>,
-}
+/// Runs the validator called `name`. Its crash counts as a refusal, since many refuse by a failed assertion.
+pub fn run(
+    validator: &mut SandboxedProgram<'_>,
+    name: &str,
+    protocol: Protocol,
+    data: &TestData,
+    problem: &Problem,
+) -> Result<Validity> {
+    let limits = problem.limits.of_tools();
+    let args = data.options.validator_args.get(name).map(Vec::as_slice).unwrap_or_default();
+    let files = data.borrowed_files();
+    let input = RunInput { args, files: &files, stdin: Some(&data.input), ..RunInput::default() };
+    let run = validator.run(input, &limits)?;
 
-impl Validator<'_> {
-    /// Why `input` is invalid for `test`, if it is.
-    pub fn objection(&mut self, test: &Test, input: &Blob) -> Result<Option<String>> {
-        if let Some(description) = &self.problem.input {
-            if let Some(why) = description.objection(input).failed_to("read an input")? {
-                return Ok(Some(why));
-            }
-            for group in self.problem.narrowing_groups(&test.name) {
-                if let Some(why) = description.narrowed(&group.ranges)?.objection(input).failed_to("read an input")? {
-                    return Ok(Some(format!("{why} in the group {}", quote(&group.name))));
-                }
-            }
-        }
-        self.ask(Some(test), input)
+    let ending = format!("the validator {}", run.usage.describe_end(&limits));
+    if run.usage.stop.is_some() {
+        return Err(Error::judge(ending));
     }
-
-    /// The programs' objection alone. A failed assertion is a fair way to raise one.
-    pub fn ask(&mut self, test: Option<&Test>, input: &Blob) -> Result<Option<String>> {
-        let (limits, files) =
-            (self.problem.limits.of_tools(), test.map(Test::read_files).transpose()?.unwrap_or_default());
-        let files: Vec<_> = files.iter().map(|(name, contents)| (name.as_str(), contents)).collect();
-        for (instance, (named, protocol)) in self.instances.iter_mut().zip(&self.problem.validators) {
-            let args =
-                test.and_then(|test| test.options.validator_args.get(&named.name)).map_or(&[][..], Vec::as_slice);
-            let run =
-                instance.run(RunInput { args, files: &files, stdin: Some(input), ..RunInput::default() }, &limits)?;
-            let ending = format!("the validator {}", run.usage.describe_end(&limits));
-            if run.usage.stop.is_some() {
-                return Err(Error::judge(ending));
-            }
-            if run.usage.status != Status::Exited(if *protocol == Protocol::Kattis { 42 } else { 0 }) {
-                let printed = [run.stdout.slice(0, 4096).unwrap_or_default(), run.stderr].concat();
-                let printed = String::from_utf8_lossy(&printed);
-                let said = last_line(printed.split("\nnote: run with `RUST_BACKTRACE").next().unwrap_or_default());
-                return Ok(Some(if said.is_empty() { ending } else { clip(&visible(said), 300) }));
-            }
-        }
-        Ok(None)
+    let accepting_code = if protocol == Protocol::Kattis { 42 } else { 0 };
+    if run.usage.status == Status::Exited(accepting_code) {
+        return Ok(Validity::Valid);
     }
+    let printed = [run.stdout.slice(0, 4096).unwrap_or_default(), run.stderr].concat();
+    let printed = String::from_utf8_lossy(&printed);
+    // Rust follows a failed assertion with advice on backtraces, which is not the reason.
+    let before_advice = printed.split("\nnote: run with `RUST_BACKTRACE").next().unwrap_or_default();
+    let reason = last_line(before_advice);
+    Ok(Validity::Invalid(if reason.is_empty() { ending } else { clip(&visible(reason), 300) }))
 }

@@ -59,7 +59,7 @@ impl TestLines {
             let run = self.run.get_or_insert(Run { verdict: test.verdict, length: 0, held: Vec::new(), peak: None });
             run.length += 1;
             if run.length > SHOWN_OF_RUN {
-                run.peak = Measurements::peak(run.peak.into_iter().chain(test.measured));
+                run.peak = run.peak.into_iter().chain(test.measured).reduce(Measurements::max);
                 run.held.extend((run.length <= LONGEST_RUN).then(|| test.clone()));
                 return;
             }

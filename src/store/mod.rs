@@ -4,9 +4,11 @@ pub mod archive;
 mod atomic;
 mod cache;
 mod digest;
+mod json;
 mod stamp;
 
 pub use atomic::{StagedFile, write_atomically};
 pub use cache::{Cache, CacheEntry, EntryWriter};
 pub use digest::Digest;
+pub use json::{read_json, write_json};
 pub use stamp::FileStamp;

@@ -1,112 +1,118 @@
-//! Adds one test to a problem.
+//! `pansa add`: adds one test to a problem.
 
 use std::path::PathBuf;
 
 use super::Context;
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::judge::{Examiner, MachineLock, Rulebook, TestData, Trial, Validators};
+use crate::judge::{Judge, MachineLock, TestData, TestRunner, Validity};
 use crate::problem::{Problem, Test, is_test_name};
-use crate::program::SandboxedProgram;
 use crate::store::StagedFile;
-use crate::text::{self, Ending, quote};
+use crate::text::{self, quote};
 use crate::verdict::Verdict;
 
-/// Where a test goes.
+/// What a new test is to be called.
 #[derive(Clone, Copy)]
 pub enum TestName<'a> {
-    Named(&'a str),
-    /// The next free one of a family like `stress`.
-    Next(&'a str),
+    Exactly(&'a str),
+    /// This word and the first free number, as in `stress-01`.
+    Numbered(&'a str),
 }
 
-fn cleaned(text: Blob, ending: Ending) -> Result<Blob> {
-    text::into_clean(text, ending).failed_to("read the test")
-}
-
-/// Validates `input`, and takes the reference's answer where there is none. Returns the input's file.
+/// Validates `input`, and takes the reference's answer if none is given. Returns the input's file.
 pub fn add(
     context: Context<'_>,
     problem: &Problem,
-    place: TestName<'_>,
+    name: TestName<'_>,
     input: Blob,
     answer: Option<Blob>,
 ) -> Result<PathBuf> {
-    let (toolchains, ending) = (context.toolchains, problem.check.ending());
-    let (input, test) = (cleaned(input, ending)?, free_test(problem, place)?);
-    if let Some(why) = Validators::build(problem, toolchains)?.start(toolchains).objection(&test, &input)? {
+    let clean = |text: Blob| text::into_clean(text, problem.check.ending()).failed_to("read the test");
+    let input = clean(input)?;
+    let test = new_test(problem, name)?;
+    let data = TestData { input, ..TestData::without_contents(&test)? };
+
+    let machine = MachineLock::new(1);
+    let judge = Judge::new(problem, context.toolchains, &machine);
+    let mut runner = judge.runner();
+    if let Validity::Invalid(why) = runner.validate(&data)? {
         return Err(Error::input(format!("the input is invalid: {why}")));
     }
     let answer = match answer {
-        Some(answer) => cleaned(answer, ending)?,
-        None if !problem.check.has_answers() => Blob::default(),
-        None => {
-            let reference = problem.require_reference().map_err(|_| {
-                Error::input("there is no answer, and no reference to give one").help("name its file after the input's")
-            })?;
-            let (reference, rulebook) =
-                (toolchains.build_oracle(reference, problem, "reference")?, Rulebook::of(problem, toolchains)?);
-            let limits = problem.limits_of(&test.name, reference.language.limits_key());
-            let mut trial = Trial {
-                instance: SandboxedProgram::new(&reference, toolchains),
-                limits,
-                machine: &MachineLock::new(1),
-            };
-            let task = TestData { input: input.clone(), answer: None, options: &test.options, files: Vec::new() };
-            let judged = Examiner::new(&rulebook, toolchains).judge(&mut trial, task)?;
-            if judged.judgement.verdict != Verdict::Ac {
-                return Err(Error::judge(format!(
-                    "the reference got {}: {}",
-                    judged.judgement.verdict, judged.judgement.message
-                )));
-            }
-            judged.case.answer
-        }
+        Some(answer) => clean(answer)?,
+        None if problem.check.has_answers() => answer_of_reference(&mut runner, &test, &data)?,
+        None => Blob::default(),
     };
-    if let Some(twin) = twin(problem, &input)? {
-        return Err(Error::input(format!("{} has this input already", twin.display())));
+    if let Some(existing) = file_with_input(problem, &data.input)? {
+        return Err(Error::input(format!("{} has this input already", existing.display())));
     }
-    write(&test, &input, &answer)
+    write(&test, &data.input, &answer)
 }
 
-/// Without any check; and not at all if a test has that input. Returns the input's file.
-pub fn save(problem: &Problem, place: TestName<'_>, input: &Blob, answer: &Blob) -> Result<PathBuf> {
-    twin(problem, input)?.map_or_else(|| write(&free_test(problem, place)?, input, answer), Ok)
+fn answer_of_reference(runner: &mut TestRunner<'_>, test: &Test, data: &TestData) -> Result<Blob> {
+    let problem = runner.judge.problem;
+    let Some(reference) = &problem.reference else {
+        let error = Error::input("there is no answer, and no reference to give one");
+        return Err(error.help("name its file after the input's"));
+    };
+    let reference = runner.judge.toolchains.build_oracle(reference, problem, "reference")?;
+    let limits = problem.limits_of(&test.name, reference.language.limits_key());
+    let run = runner.evaluate(&reference, data, limits)?;
+    if run.judgement.verdict != Verdict::Ac {
+        return Err(Error::judge(format!("the reference got {}: {}", run.judgement.verdict, run.judgement.message)));
+    }
+    Ok(run.case.answer)
 }
 
-fn twin(problem: &Problem, input: &Blob) -> Result<Option<PathBuf>> {
+/// Writes `test` without validating it, unless some test has that input already. Returns the input's file.
+pub fn save(problem: &Problem, test: &Test, input: &Blob, answer: &Blob) -> Result<PathBuf> {
+    match file_with_input(problem, input)? {
+        Some(existing) => Ok(existing),
+        None => write(test, input, answer),
+    }
+}
+
+fn file_with_input(problem: &Problem, input: &Blob) -> Result<Option<PathBuf>> {
     for test in &problem.tests {
-        if test.read_input(problem.check.ending())?.same_as(input).cannot("read", &test.input)? {
+        let its_input = test.read_input(problem.check.ending())?;
+        if its_input.same_as(input).cannot("read", &test.input)? {
             return Ok(Some(test.input.clone()));
         }
     }
     Ok(None)
 }
 
-fn free_test(problem: &Problem, place: TestName<'_>) -> Result<Test> {
-    let file = |name: &str, extension: &str| problem.tests_dir.join(format!("{name}.{extension}"));
-    let is_free = |name: &String| {
-        ["in", "ans", "out"].iter().all(|extension| file(name, extension).symlink_metadata().is_err())
-            && !problem.tests.iter().any(|test| test.name.eq_ignore_ascii_case(name))
+/// A test that is not written yet, under a name that no test and no file has.
+pub fn new_test(problem: &Problem, name: TestName<'_>) -> Result<Test> {
+    let is_free = |name: &str| {
+        let has_file =
+            |extension: &&str| problem.tests_dir.join(format!("{name}.{extension}")).symlink_metadata().is_ok();
+        let has_test = problem.tests.iter().any(|test| test.name.eq_ignore_ascii_case(name));
+        !has_test && !["in", "ans", "out"].iter().any(has_file)
     };
-    let name = match place {
-        TestName::Named(name) if !is_test_name(name) => {
-            return Err(Error::input(format!("{} is not a plain path below the tests' folder", quote(name))));
+    match name {
+        TestName::Exactly(name) if !is_test_name(name) => {
+            Err(Error::input(format!("{} is not a plain path below the tests' folder", quote(name))))
         }
-        TestName::Named(name) => Some(name.to_owned())
-            .filter(is_free)
-            .ok_or_else(|| Error::input(format!("there is a test {} already", quote(name))))?,
-        TestName::Next(family) => {
+        TestName::Exactly(name) if !is_free(name) => {
+            Err(Error::input(format!("there is a test {} already", quote(name))))
+        }
+        TestName::Exactly(name) => Ok(problem.new_test(name)),
+        TestName::Numbered(word) => {
             let folder = if problem.tests_dir.join("secret").is_dir() { "secret/" } else { "" };
-            (1..).map(|number| format!("{folder}{family}-{number:02}")).find(is_free).unwrap_or_default()
+            let mut names = (1..).map(|number| format!("{folder}{word}-{number:02}"));
+            Ok(problem.new_test(&names.find(|name| is_free(name)).unwrap_or_default()))
         }
-    };
-    Ok(problem.new_test(&name))
+    }
 }
 
 fn write(test: &Test, input: &Blob, answer: &Blob) -> Result<PathBuf> {
-    // The answer first: alone, it is no test. online-judge-tools finds only `.out`.
+    // online-judge-tools keeps its tests in a folder called `test`, and finds only answers called `.out`.
     let extension = if test.input.parent().is_some_and(|folder| folder.ends_with("test")) { "out" } else { "ans" };
-    let files = [StagedFile::new(&test.input.with_extension(extension), answer)?, StagedFile::new(&test.input, input)?];
-    files.into_iter().try_for_each(StagedFile::commit).map(|()| test.input.clone())
+    let answer_file = StagedFile::new(&test.input.with_extension(extension), answer)?;
+    let input_file = StagedFile::new(&test.input, input)?;
+    // The answer goes first, because an answer without an input does no harm.
+    answer_file.commit()?;
+    input_file.commit()?;
+    Ok(test.input.clone())
 }

@@ -1,19 +1,16 @@
-//! Judges one solution on one problem.
+//! `pansa check`: judges one solution, and then looks for a small failing input and for the cause.
 
 use std::ops::Range;
 use std::sync::Arc;
-
 use std::time::{Duration, Instant};
 
 use super::Context;
-use super::minimise::{is_shrinkable, minimise};
-use crate::batch::{Batch, Event, Keep, Report, ShrunkInput, Skipping};
-
-use crate::diagnostic::{Blame, Error, IoResultExt, Result};
+use crate::batch::{Batch, Event, Report, ResultStore, ShrunkInput, Submission};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::explain::{self, FailedProgram};
-use crate::judge::{JudgedRun, MachineLock, Pairing, Rulebook, Validators};
-use crate::problem::{Patterns, Problem, TestOptions};
-use crate::program::{Program, Source};
+use crate::judge::{Differential, Judge, JudgedRun, MachineLock, TestData, is_shrinkable};
+use crate::problem::{Patterns, Problem};
+use crate::program::{CompileError, Program};
 use crate::text::{nearest, quote};
 use crate::units::MIB;
 use crate::verdict::Verdict;
@@ -22,124 +19,110 @@ use crate::verdict::Verdict;
 const SHRINKABLE_BYTES: Range<u64> = 64..16 * MIB;
 const SHRINK_TIME: Duration = Duration::from_secs(2);
 
-pub struct Request<'a> {
-    pub problem: &'a Problem,
-    /// The solution as the user named it.
-    pub label: &'a str,
-    pub source: &'a Source,
-    pub selected: &'a [usize],
-    pub skipping: Skipping,
-    /// Shared with whatever else runs meanwhile.
-    pub machine: &'a MachineLock,
-    pub keep: Option<Keep<'a>>,
-    pub shrinks: bool,
-    pub explains: bool,
+/// The help that is given after a failure. None of it changes a verdict.
+#[derive(Clone, Copy)]
+pub struct FailureHelp {
+    pub shrink: bool,
+    pub hints: bool,
 }
 
-/// The tests that match any of `patterns`; all, if there are none.
+/// The indexes of the tests that match any of `patterns`, or of all tests if there are no patterns.
 pub fn select(problem: &Problem, patterns: &[String]) -> Result<Vec<usize>> {
-    let mut chosen = vec![patterns.is_empty(); problem.tests.len()];
+    let mut is_chosen = vec![patterns.is_empty(); problem.tests.len()];
     for pattern in patterns {
         let matcher = Patterns::of(pattern).map_err(Error::input)?;
-        let matching: Vec<usize> =
-            (0..chosen.len()).filter(|&test| matcher.matches(&problem.tests[test].name)).collect();
-        if matching.is_empty() {
-            let names = problem.tests.iter().map(|test| test.name.as_str());
-            let example = nearest(pattern, names.clone().take(1000)).or(names.clone().next()).unwrap_or_default();
-            return Err(Error::input(format!("{} matches no test", quote(pattern)))
-                .help(format!("tests have names like `{example}`")));
+        let mut matches_any = false;
+        for (index, test) in problem.tests.iter().enumerate() {
+            if matcher.matches(&test.name) {
+                is_chosen[index] = true;
+                matches_any = true;
+            }
         }
-        matching.into_iter().for_each(|test| chosen[test] = true);
-    }
-    Ok((0..chosen.len()).filter(|&test| chosen[test]).collect())
-}
-
-/// A failure of the judge comes back as a report with JE; `Err` is bad input.
-pub fn check(context: Context<'_>, request: &Request<'_>) -> Result<Report> {
-    let blank = Report::new(request.problem, request.label, &request.source.language);
-    let mut report = match judge(context, request, blank.clone()) {
-        Err(error) if error.blame == Blame::Judge => blank.broken(&error),
-        other => other?,
-    };
-    report.isolation = context.toolchains.host.in_force();
-    Ok(report)
-}
-
-fn judge(context: Context<'_>, request: &Request<'_>, blank: Report) -> Result<Report> {
-    let Context { toolchains, jobs, listener } = context;
-    let &Request { problem, label, source, selected, skipping, machine, keep, shrinks, explains } = request;
-    listener(Event::Working(&format!("building {label}")));
-    let busy = machine.share();
-    if problem.check.programs().next().is_some() {
-        context
-            .build_ahead(problem.check.programs().map(|tool| toolchains.source_of(tool)).chain([Ok(source.clone())]));
-    }
-    let (program, rulebook) = (toolchains.build(source)?, Rulebook::of(problem, toolchains)?);
-    drop(busy);
-    let program = match program {
-        Ok(program) => program,
-        Err(failure) => {
-            let hint = explains.then(|| explain::pasted_characters(toolchains, source, &failure)).flatten();
-            return Ok(Report { hints: hint.into_iter().collect(), ..blank.not_compiled(failure) });
+        if !matches_any {
+            let names = || problem.tests.iter().map(|test| test.name.as_str());
+            let example = nearest(pattern, names().take(1000)).or(names().next()).unwrap_or_default();
+            let error = Error::input(format!("{} matches no test", quote(pattern)));
+            return Err(error.help(format!("tests have names like `{example}`")));
         }
-    };
-    listener(Event::Started(label, selected.len()));
-    let results =
-        Batch { toolchains, rulebook: &rulebook, selected, jobs, machine, skipping, keep }.run(&program, listener)?;
-    let mut report = blank.with_tests(problem, &source.language, selected, results.tests);
-
-    let Some(mut failure) = results.first_failure.filter(|_| report.verdict != Verdict::Je) else { return Ok(report) };
-    let failed = problem.tests.iter().find(|test| report.deciding_test().is_some_and(|it| it.name == test.name));
-    let options =
-        failed.map(|test| TestOptions { points: None, validator_args: Default::default(), ..(*test.options).clone() });
-    let is_usual = options.is_some_and(|options| options == TestOptions::default());
-    if shrinks
-        && is_usual
-        && problem.check.further_passes == 0
-        && let Some(smaller) = shrink(context, problem, &rulebook, &program, &failure)
-    {
-        let input =
-            String::from_utf8_lossy(&smaller.case.input.slice(0, usize::MAX).failed_to("show the input")?).into_owned();
-        report.shrunk = Some(ShrunkInput { input, result: rulebook.in_full("a shrunk input", &smaller)? });
-        failure = smaller;
     }
-    if explains {
-        listener(Event::Working("looking for the cause"));
-        let can_rerun = is_usual && problem.is_a_filter();
-        report.hints = explain::explain(
-            FailedProgram { toolchains, source, program: &program, limits: report.limits, can_rerun },
-            &failure,
-        );
-    }
-    Ok(report)
+    Ok((0..is_chosen.len()).filter(|&index| is_chosen[index]).collect())
 }
 
-/// Only ever an extra: if the reference is missing or broken, the verdict stands as it is.
-fn shrink(
+/// A failure of the judge comes back as a report with JE, so an `Err` means bad input.
+pub fn check(
     context: Context<'_>,
     problem: &Problem,
-    rulebook: &Rulebook<'_>,
+    submission: &Submission<'_>,
+    help: FailureHelp,
+) -> Result<Report> {
+    let toolchains = context.toolchains;
+    let source = submission.source;
+    let machine = MachineLock::new(context.jobs.min(submission.tests.len()));
+    let judge = Judge::new(problem, toolchains, &machine);
+    // Only packages repeat tests, and to save every output, every test has to run.
+    let shares_results = problem.package().is_some() && submission.saved_outputs.is_none();
+    let store = if shares_results { ResultStore::Temporary } else { ResultStore::Off };
+
+    if problem.check.programs().next().is_some() {
+        (context.listener)(Event::Working(&format!("building {}", submission.label)));
+        let checkers = problem.check.programs().map(|checker| toolchains.source_of(checker));
+        context.build_ahead(checkers.chain([Ok(source.clone())]));
+    }
+    let judged = Batch::new(&judge, &store).judge(submission, context.jobs, context.listener)?.unless_bad_input()?;
+
+    let mut report = judged.report;
+    if report.verdict == Verdict::Ce && help.hints {
+        let failure = CompileError { message: report.message.clone(), output: report.output.clone() };
+        report.hints.extend(explain::pasted_characters(toolchains, source, &failure));
+    }
+    let (Some(program), Some(mut failure)) = (judged.program, judged.first_failure) else { return Ok(report) };
+    let failed_name = report.deciding_test().map(|result| &result.name);
+    let failed_test = problem.tests.iter().find(|test| Some(&test.name) == failed_name);
+    let Some(failed_test) = failed_test else { return Ok(report) };
+    if report.verdict == Verdict::Je {
+        return Ok(report);
+    }
+
+    let failing = TestData::template_like(failed_test)?.with_input(failure.case.input.clone());
+    if help.shrink
+        && let Some(smaller) = shrink(context, &judge, &program, &failing, report.verdict)
+    {
+        let input = smaller.case.input.slice(0, usize::MAX).failed_to("show the input")?;
+        let input = String::from_utf8_lossy(&input).into_owned();
+        report.shrunk = Some(ShrunkInput { input, result: smaller.result_in_full("a shrunk input", problem)? });
+        failure = smaller;
+    }
+    if help.hints {
+        (context.listener)(Event::Working("looking for the cause"));
+        let can_rerun = problem.is_a_filter() && failing.is_input_only();
+        let failed = FailedProgram { toolchains, source, program: &program, limits: report.limits, can_rerun };
+        report.hints = explain::explain(failed, &failure);
+    }
+    Ok(report)
+}
+
+/// Looks for a shorter input than `failing` that gives the same verdict. This is only ever an extra:
+/// if the description or the reference is missing or broken, the failure is shown as it is.
+fn shrink(
+    context: Context<'_>,
+    judge: &Judge<'_>,
     solution: &Arc<Program>,
-    failure: &JudgedRun,
+    failing: &TestData,
+    verdict: Verdict,
 ) -> Option<JudgedRun> {
-    let is_worth_it = is_shrinkable(failure.judgement.verdict) && SHRINKABLE_BYTES.contains(&failure.case.input.len());
-    let (description, toolchains) = (problem.input.as_ref().filter(|_| is_worth_it)?, context.toolchains);
+    let problem = judge.problem;
+    let size = failing.input.len();
+    // After several passes, the failed run's input is one that the checker made, and fits no description.
+    if !is_shrinkable(verdict) || !SHRINKABLE_BYTES.contains(&size) || problem.check.further_passes > 0 {
+        return None;
+    }
+    let description = problem.input.as_ref()?;
     (context.listener)(Event::Working("shrinking the failing input"));
-    let (oracle, validators) = (
-        toolchains.build_oracle(problem.reference.as_ref()?, problem, "reference").ok()?,
-        Validators::build(problem, toolchains).ok()?,
-    );
-    let pairing = Pairing {
-        toolchains,
-        problem,
-        rulebook,
-        validators: &validators,
-        solution,
-        oracle: &oracle,
-        oracle_time: Duration::MAX,
-    };
-    let (machine, deadline) = (MachineLock::new(1), Instant::now() + SHRINK_TIME);
-    let mut duel = pairing.duel(&machine);
-    minimise(&mut duel, description, failure, 0, deadline)
-        .filter(|smaller| smaller.case.input.len() < failure.case.input.len())
+    let reference = judge.toolchains.build_oracle(problem.reference.as_ref()?, problem, "reference").ok()?;
+    judge.build_validators().ok()?;
+
+    let differential = Differential::new(problem, solution, &reference);
+    let deadline = Instant::now() + SHRINK_TIME;
+    let smallest = differential.shrink(&mut judge.runner(), description, failing, verdict, 0, deadline)?;
+    (smallest.case.input.len() < size).then_some(smallest)
 }

@@ -12,7 +12,7 @@ use crate::locate::FoundProblem;
 
 pub fn import(context: Context<'_>, found: &mut FoundProblem, dir: &Path) -> Result<()> {
     require_empty(dir)?;
-    package::complete(context, found, true)?;
+    package::complete(context, found, package::ProgramsNeeded::All)?;
     let FoundProblem { problem, draft: Some(draft) } = found else {
         return Err(Error::input(format!("{} is a native problem already", found.problem.id)));
     };

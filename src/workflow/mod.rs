@@ -1,4 +1,4 @@
-//! Whole jobs, each made of building and batches. None of them prints.
+//! What each command does, from a loaded problem to a value that can be reported. Nothing here prints.
 
 pub mod add;
 pub mod check;
@@ -6,8 +6,7 @@ pub mod doctor;
 pub mod generate;
 pub mod grade;
 pub mod import;
-mod jury;
-mod minimise;
+mod own_solutions;
 pub mod package;
 pub mod probe;
 pub mod receive;
@@ -16,19 +15,19 @@ pub mod scaffold;
 pub mod setup;
 pub mod stress;
 pub mod submission;
-mod timing;
+mod time_limit;
 pub mod verify;
 pub mod watch;
 
-use std::ops::ControlFlow;
+use std::convert::Infallible;
 
 pub use submission::Refusal;
 
-use crate::batch::{Listener, in_order};
+use crate::batch::{Listener, map_in_order};
 use crate::diagnostic::Result;
 use crate::program::{Source, Toolchains};
 
-/// What every workflow is given.
+/// What every workflow is given: the means to build and run, the number of jobs, and where to report progress.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub toolchains: &'a Toolchains,
@@ -37,10 +36,13 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Builds several at once, which leaves each in the cache. Their errors show when they are needed.
+    /// Builds several programs side by side, so that each is in the cache when it is needed.
+    /// Errors are dropped here, because they come up again at that time.
     fn build_ahead(self, sources: impl IntoIterator<Item = Result<Source>>) {
         let sources: Vec<Source> = sources.into_iter().flatten().collect();
-        let build = || |index: usize| drop(self.toolchains.build(&sources[index]));
-        in_order(sources.len(), self.jobs, build, |()| false, |_, ()| ControlFlow::<()>::Continue(()));
+        let Ok(_) = map_in_order(&sources, self.jobs, |source| {
+            let _ = self.toolchains.build(source);
+            Ok::<(), Infallible>(())
+        });
     }
 }

@@ -1,9 +1,13 @@
 //! Supplies what a package leaves out: generated tests, and a time limit. Both are kept in the cache.
 
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::generate::{self, Scope};
-use super::{Context, timing};
+use serde::Serialize;
+
+use super::generate::{self, GenerateScope};
+use super::{Context, time_limit};
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::import::Draft;
@@ -13,96 +17,134 @@ use crate::program::{Source, Toolchains};
 use crate::store::Digest;
 use crate::units::Time;
 
-/// With `for_jury`, it leaves out the solutions and validators that cannot run here, and says so.
-pub fn complete(context: Context<'_>, found: &mut FoundProblem, for_jury: bool) -> Result<()> {
+/// Which of a package's own programs a command is going to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProgramsNeeded {
+    /// Only what it takes to judge somebody else's solution.
+    CheckerOnly,
+    /// Its validators and solutions too. Those that cannot run on this machine are left out, and named.
+    All,
+}
+
+/// Makes a package ready to judge on. A native problem is ready as it is.
+pub fn complete(context: Context<'_>, found: &mut FoundProblem, needed: ProgramsNeeded) -> Result<()> {
     let FoundProblem { problem, draft: Some(draft) } = found else { return Ok(()) };
-    if for_jury {
-        prune(context.toolchains, problem, draft);
+    let has_time_flag = problem.limits.flags.time.is_some();
+    let timing = if has_time_flag { None } else { draft.timing.clone() };
+
+    if needed == ProgramsNeeded::All || timing.is_some() {
+        drop_programs_that_cannot_run(context.toolchains, problem, draft);
     }
     if problem.check.has_answers() && problem.tests.iter().any(|test| test.answer.is_none()) {
         generate_missing(context, problem, draft)?;
     }
-    if let Some(timing) = draft.timing.clone().filter(|_| problem.limits.flags.time.is_none()) {
-        prune(context.toolchains, problem, draft);
-        let (limit, slowest) = timing::derive(context, problem, &timing)?;
-        problem.limits.all.time = Some(Time(limit));
+    if let Some(timing) = timing {
+        let derived = time_limit::derive(context, problem, &timing)?;
         problem.warnings.push(format!(
             "{} stores no time limit; it is {} here: {} times the jury's {}, rounded up",
             problem.id,
-            Time(limit),
+            Time(derived.limit),
             timing.multiplier,
-            Time(slowest)
+            Time(derived.slowest)
         ));
     }
     Ok(())
 }
 
-fn prune(toolchains: &Toolchains, problem: &mut Problem, draft: &mut Draft) {
-    let obstacle = |program: &ProgramRef, source: Result<Source>| {
-        let error = source.and_then(|source| toolchains.run_key(&source)).err()?;
-        Some((program.name.clone(), error.message.replace(&format!("{}/", problem.dir.display()), "")))
+/// Leaves out the solutions and validators that cannot be read or whose language is not installed.
+fn drop_programs_that_cannot_run(toolchains: &Toolchains, problem: &mut Problem, draft: &mut Draft) {
+    let own_folder = format!("{}/", problem.dir.display());
+    let mut obstacles: Vec<(String, String)> = Vec::new();
+    let mut try_program = |program: &ProgramRef, source: Result<Source>| {
+        if let Err(error) = source.and_then(|source| toolchains.run_key(&source)) {
+            obstacles.push((program.name.clone(), error.message.replace(&own_folder, "")));
+        }
     };
-    let solutions =
-        problem.solutions.iter().filter_map(|it| obstacle(&it.program, toolchains.solution_of(&it.program, problem)));
-    let validators =
-        problem.validators.iter().filter_map(|(program, _)| obstacle(program, toolchains.source_of(program)));
-    for (name, why) in Vec::from_iter(solutions.chain(validators)) {
+    for solution in &problem.solutions {
+        try_program(&solution.program, toolchains.solution_of(&solution.program, problem));
+    }
+    for (validator, _) in &problem.validators {
+        try_program(validator, toolchains.source_of(validator));
+    }
+
+    // A reference that has answers to make is still needed, and then its error is the one to show.
+    let needs_reference = problem.tests.iter().any(|test| test.answer.is_none());
+    for (name, why) in obstacles {
         problem.solutions.retain(|solution| solution.program.name != name);
-        problem.validators.retain(|(program, _)| program.name != name);
-        // One that has answers to make is still needed, and then its error is the one to show.
-        problem
-            .reference
-            .take_if(|reference| reference.name == name && problem.tests.iter().all(|test| test.answer.is_some()));
+        problem.validators.retain(|(validator, _)| validator.name != name);
+        if !needs_reference {
+            problem.reference.take_if(|reference| reference.name == name);
+        }
         problem.skipped.push(format!("{name}: {why}"));
         draft.forget(&name);
     }
 }
 
-fn generate_missing(context: Context<'_>, problem: &mut Problem, draft: &mut Draft) -> Result<()> {
-    let (cache, mut key) = (&context.toolchains.cache, Digest::default());
-    key.add("generated").add(problem.dir.as_os_str().as_encoded_bytes()).add(format!("{:?}", draft.hashes));
-    for test in problem.tests.iter().filter(|test| test.answer.is_none() && test.input.exists()) {
-        Blob::open(&test.input)
-            .and_then(|input| key.add(&test.name).add_blob(&input).map(drop))
-            .cannot("read", &test.input)?;
+/// All that a package's generated tests depend on.
+#[derive(Serialize)]
+struct GeneratedTestsKey<'a> {
+    /// The folder that holds the package's translated spec and programs, which is named after its contents.
+    spec_folder: &'a OsStr,
+    stated_hashes: &'a BTreeMap<String, String>,
+    /// Each test that lacks its answer, and the hash of its input unless that is to be generated too.
+    unanswered: Vec<(&'a str, Option<String>)>,
+}
+
+fn generated_tests_key(problem: &Problem, draft: &Draft) -> Result<Digest> {
+    let mut unanswered = Vec::new();
+    for test in problem.tests.iter().filter(|test| test.answer.is_none()) {
+        let mut input_hash = None;
+        if test.input.exists() {
+            let input = Blob::open(&test.input).cannot("read", &test.input)?;
+            input_hash = Some(Digest::of_file(&input).cannot("read", &test.input)?.hex());
+        }
+        unanswered.push((test.name.as_str(), input_hash));
     }
-    problem.tests.iter().fold(&mut key, |key, test| key.add([u8::from(test.answer.is_some())]));
-    let place = |folder: &Path, name: &str, extension: &str| folder.join(format!("{name}.{extension}"));
-    let is_missing: Vec<bool> = problem.tests.iter().map(|test| !test.input.exists()).collect();
+    Digest::of(&GeneratedTestsKey { spec_folder: problem.dir.as_os_str(), stated_hashes: &draft.hashes, unanswered })
+}
+
+/// Points the tests that lack files at generated ones in the cache, and generates those if need be.
+fn generate_missing(context: Context<'_>, problem: &mut Problem, draft: &mut Draft) -> Result<()> {
+    let cache = &context.toolchains.cache;
+    let key = generated_tests_key(problem, draft)?;
+    let file_in = |folder: &Path, name: &str, extension: &str| folder.join(format!("{name}.{extension}"));
+    let without_input: Vec<usize> =
+        (0..problem.tests.len()).filter(|&test| !problem.tests[test].input.exists()).collect();
+
     let entry = match cache.find(&key) {
         Some(entry) => entry,
         None => {
-            prune(context.toolchains, problem, draft);
-            for (test, _) in problem.tests.iter_mut().zip(&is_missing).filter(|(_, is_missing)| **is_missing) {
-                test.input = place(&problem.tests_dir, &test.name, "in");
+            drop_programs_that_cannot_run(context.toolchains, problem, draft);
+            for &index in &without_input {
+                let test = &mut problem.tests[index];
+                test.input = file_in(&problem.tests_dir, &test.name, "in");
             }
-            cache.keep(&key, &generated(context, problem, draft)?)?
+            cache.keep(&key, &generate_files(context, problem, draft)?)?
         }
     };
-    for (test, is_missing) in problem.tests.iter_mut().zip(is_missing) {
-        test.answer.get_or_insert_with(|| place(&entry.path, &test.name, "ans"));
-        if is_missing {
-            test.input = place(&entry.path, &test.name, "in");
-        }
+    for &index in &without_input {
+        let test = &mut problem.tests[index];
+        test.input = file_in(&entry.path, &test.name, "in");
+    }
+    for test in &mut problem.tests {
+        test.answer.get_or_insert_with(|| file_in(&entry.path, &test.name, "ans"));
     }
     problem.held.push(entry);
     Ok(())
 }
 
-fn generated(context: Context<'_>, problem: &Problem, draft: &Draft) -> Result<Vec<(PathBuf, Blob)>> {
+/// The missing files by their paths below the tests' folder, each held to the hash that the package states.
+fn generate_files(context: Context<'_>, problem: &Problem, draft: &Draft) -> Result<Vec<(PathBuf, Blob)>> {
     let mut files = Vec::new();
-    for change in generate::prepare(context, problem, Scope::Missing)?.changes {
+    for change in generate::prepare(context, problem, GenerateScope::MissingOnly)?.changes {
         let name = change.path.strip_prefix(&problem.tests_dir).unwrap_or(&change.path).to_owned();
-        if let Some(stated) = draft.hashes.get(&*name.to_string_lossy())
-            && !stated
-                .eq_ignore_ascii_case(&Digest::of_file(&change.contents).failed_to("read a generated test")?.hex())
-        {
-            let error = Error::judge(format!(
-                "{} of {} came out with another hash than the package states",
-                name.display(),
-                problem.id
-            ));
-            return Err(error.help("if the problem was changed on purpose, remove its hash.json"));
+        if let Some(stated) = draft.hashes.get(&*name.to_string_lossy()) {
+            let actual = Digest::of_file(&change.contents).failed_to("read a generated test")?.hex();
+            if !stated.eq_ignore_ascii_case(&actual) {
+                let message =
+                    format!("{} of {} came out with another hash than the package states", name.display(), problem.id);
+                return Err(Error::judge(message).help("if the problem was changed on purpose, remove its hash.json"));
+            }
         }
         files.push((name, change.contents));
     }

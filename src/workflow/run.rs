@@ -1,14 +1,21 @@
-//! Builds a solution and runs it once, without judging its output.
+//! `pansa run`: builds a solution and runs it once, without judging its output.
 
 use super::Context;
 use crate::batch::Event;
 use crate::diagnostic::Result;
 use crate::explain::{self, FailedProgram};
 use crate::hint::Hint;
-use crate::judge::{JudgedRun, Judgement, MachineLock, Measurements, RunData, TestData, Trial};
-use crate::problem::{Limits, Problem};
-use crate::program::{CompileError, Program, SandboxedProgram, Source};
-use std::sync::Arc;
+use crate::judge::{Judge, JudgedRun, Judgement, MachineLock, Measurements, RunData, TestData, UncheckedRun};
+use crate::problem::{IoFiles, Limits, Problem};
+use crate::program::{CompileError, Source};
+use crate::verdict::Verdict;
+
+pub struct RunRequest<'a> {
+    pub problem: &'a Problem,
+    pub source: &'a Source,
+    pub limits: Limits,
+    pub hints: bool,
+}
 
 pub struct RunOutcome {
     pub limits: Limits,
@@ -20,59 +27,49 @@ pub struct RunOutcome {
     pub hints: Vec<Hint>,
 }
 
-pub struct Request<'a> {
-    pub problem: &'a Problem,
-    pub source: &'a Source,
-    pub limits: Limits,
-    pub explains: bool,
-}
-
-/// `task` is asked for only once the solution has compiled, so that nobody types an input in vain.
-pub fn run<'a>(
+/// `read_input` is called only once the solution has compiled, so that nobody types an input in vain.
+pub fn run(
     context: Context<'_>,
-    request: &Request<'_>,
-    task: impl FnOnce() -> Result<TestData<'a>>,
+    request: &RunRequest<'_>,
+    read_input: impl FnOnce() -> Result<TestData>,
 ) -> Result<RunOutcome> {
-    let (toolchains, &Request { source, limits, explains, .. }) = (context.toolchains, request);
+    let toolchains = context.toolchains;
+    let &RunRequest { problem, source, limits, .. } = request;
     (context.listener)(Event::Working("building"));
-    match toolchains.build(source)? {
-        Ok(program) => run_built(context, request, &program, task()?),
-        Err(failure) => {
-            let hints = explains
-                .then(|| explain::pasted_characters(toolchains, source, &failure))
-                .flatten()
-                .into_iter()
-                .collect();
-            let CompileError { message, output: compiler_output } = failure;
-            let failure = Some(Judgement::new(crate::verdict::Verdict::Ce, message));
-            Ok(RunOutcome { limits, failure, case: RunData::default(), measured: None, compiler_output, hints })
-        }
+    let program = match toolchains.build(source)? {
+        Ok(program) => program,
+        Err(failure) => return Ok(not_compiled(context, request, failure)),
+    };
+
+    let data = read_input()?;
+    let machine = MachineLock::new(1);
+    let judge = Judge::new(problem, toolchains, &machine);
+    let UncheckedRun { run, measured, failure } = judge.runner().run(&program, &data, limits)?;
+    let can_rerun = problem.files == IoFiles::default() && data.is_input_only();
+    let case = RunData { input: data.input, output: run.stdout, stderr: run.stderr, ..RunData::default() };
+
+    let mut hints = Vec::new();
+    if request.hints
+        && let Some(judgement) = &failure
+    {
+        let failed_run = JudgedRun { case: case.clone(), judgement: judgement.clone(), measured };
+        hints =
+            explain::explain(FailedProgram { toolchains, source, program: &program, limits, can_rerun }, &failed_run);
     }
+    Ok(RunOutcome { limits, failure, case, measured: Some(measured), compiler_output: String::new(), hints })
 }
 
-fn run_built(
-    context: Context<'_>,
-    request: &Request<'_>,
-    program: &Arc<Program>,
-    task: TestData<'_>,
-) -> Result<RunOutcome> {
-    let (toolchains, &Request { problem, source, limits, explains }) = (context.toolchains, request);
-    let attempt = Trial { instance: SandboxedProgram::new(program, toolchains), limits, machine: &MachineLock::new(1) }
-        .run(&task, &problem.files)?;
-    let can_rerun = problem.files == Default::default() && task.options.args.is_empty() && task.files.is_empty();
-    let case =
-        RunData { input: task.input, output: attempt.run.stdout, stderr: attempt.run.stderr, ..RunData::default() };
-    let explain = |judgement: &Judgement| {
-        let judged = JudgedRun { case: case.clone(), judgement: judgement.clone(), measured: attempt.measured };
-        explain::explain(FailedProgram { toolchains, source, program, limits, can_rerun }, &judged)
-    };
-    let hints = attempt.failure.iter().filter(|_| explains).flat_map(explain).collect();
-    Ok(RunOutcome {
-        limits,
-        failure: attempt.failure,
-        case,
-        measured: Some(attempt.measured),
-        compiler_output: String::new(),
+fn not_compiled(context: Context<'_>, request: &RunRequest<'_>, failure: CompileError) -> RunOutcome {
+    let mut hints = Vec::new();
+    if request.hints {
+        hints.extend(explain::pasted_characters(context.toolchains, request.source, &failure));
+    }
+    RunOutcome {
+        limits: request.limits,
+        failure: Some(Judgement::new(Verdict::Ce, failure.message)),
+        case: RunData::default(),
+        measured: None,
+        compiler_output: failure.output,
         hints,
-    })
+    }
 }

@@ -1,90 +1,112 @@
-//! From a user's path or a student's upload to a source, made only of files that it may use.
+//! Turns a user's path or a student's upload into a source, made only of files that it may use.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use crate::batch::Report;
 use crate::class::{Choice, Matcher, Pick, Upload, UploadedFiles};
-use crate::diagnostic::{IoResultExt, Result};
-use crate::problem::Problem;
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::problem::{Problem, has_extension};
 use crate::program::{AllowedFiles, Source, Toolchains};
 use crate::verdict::Verdict;
 
-/// Why there is nothing to judge: MISSING or AMBIGUOUS, and the reason.
+/// Why a student has nothing to be judged: the verdict MISSING or AMBIGUOUS, and the reason.
 pub type Refusal = (Verdict, String);
 
-/// The chosen source and its name. `scratch` is a folder for a copy, since imports are followed on disk.
-pub fn load(
+/// A solution that was found, or the reason why there is none.
+pub enum FoundSolution {
+    /// `label` is the solution's name in reports.
+    Source {
+        label: String,
+        source: Box<Source>,
+    },
+    Refused(Refusal),
+}
+
+/// Reads the program that `choice` picks from an upload, without the problem's grader. Imports are followed
+/// on disk, so the upload is copied below `scratch` first.
+pub fn load_chosen(
     choice: &Choice,
     upload: &Upload,
     problem: &Problem,
     toolchains: &Toolchains,
     scratch: &Path,
-) -> Result<Result<(String, Source), Refusal>> {
+) -> Result<FoundSolution> {
     let (attempt, Pick { path, left_out, .. }) = match choice {
         Choice::Found { attempt, pick } => (*attempt, pick),
-        Choice::Missing(why) => return Ok(Err((Verdict::Missing, why.clone()))),
-        Choice::Ambiguous(why) => return Ok(Err((Verdict::Ambiguous, why.clone()))),
+        Choice::Missing(why) => return Ok(FoundSolution::Refused((Verdict::Missing, why.clone()))),
+        Choice::Ambiguous(why) => return Ok(FoundSolution::Refused((Verdict::Ambiguous, why.clone()))),
     };
     let copy = tempfile::tempdir_in(scratch).cannot("write in", scratch)?;
     let root = copy.path().canonicalize().cannot("write in", scratch)?;
-    match write(&upload.attempts[attempt].1, left_out, &root) {
-        Err(error) if error.kind() == std::io::ErrorKind::InvalidFilename => {
-            return Ok(Err((Verdict::Ambiguous, "a file's path is too long".into())));
+    let (_, files) = &upload.attempts[attempt];
+    match write_files(files, left_out, &root) {
+        Err(error) if error.kind() == io::ErrorKind::InvalidFilename => {
+            return Ok(FoundSolution::Refused((Verdict::Ambiguous, "a file's path is too long".into())));
         }
         other => other.cannot("write in", scratch)?,
     }
-    let name = if path.as_os_str().is_empty() {
-        ".".into()
+    let label = if path.as_os_str().is_empty() {
+        ".".to_owned()
     } else {
         path.components().as_path().to_string_lossy().into_owned()
     };
-    let scope = AllowedFiles { within: Some(root.clone()), forbidden: Vec::new() };
-    Ok(match allowed(&root.join(path), None, problem, toolchains, &scope) {
-        Ok(loaded) => loaded.map(|source| (name, source)),
-        // Where pansa would ask a user to choose, the teacher must.
-        Err(error) => Err((
-            if error.help.is_some() { Verdict::Ambiguous } else { Verdict::Missing },
-            error.message.replace(&format!("{}/", root.display()), ""),
-        )),
-    })
+    let allowed = AllowedFiles { within: Some(root.clone()), forbidden: Vec::new() };
+    let loaded = load_in_allowed_language(&root.join(path), label, None, problem, toolchains, &allowed);
+    Ok(loaded.unwrap_or_else(|error| FoundSolution::Refused(refusal_for(&error, &root))))
 }
 
-/// Loads a student's source in a language that the problem allows.
-pub fn allowed(
+/// An error in reading a student's own files, which lie below `root`, as a verdict.
+fn refusal_for(error: &Error, root: &Path) -> Refusal {
+    // Where pansa would ask a user to choose, the teacher has to.
+    let verdict = if error.help.is_some() { Verdict::Ambiguous } else { Verdict::Missing };
+    (verdict, error.message.replace(&format!("{}/", root.display()), ""))
+}
+
+/// Reads a student's source, in a language that the problem allows.
+fn load_in_allowed_language(
     path: &Path,
-    forced: Option<&str>,
+    label: String,
+    forced_language: Option<&str>,
     problem: &Problem,
     toolchains: &Toolchains,
-    scope: &AllowedFiles,
-) -> Result<Result<Source, Refusal>> {
-    let (rules, languages) = (&problem.submission, &toolchains.languages);
-    let source = Source::load(path, forced, languages, scope)?;
+    allowed: &AllowedFiles,
+) -> Result<FoundSolution> {
+    let rules = &problem.submission;
+    let languages = &toolchains.languages;
+    let source = Source::load(path, forced_language, languages, allowed)?;
     if rules.allows(source.language.limits_key()) {
-        return source.fitted_to(problem).map(Ok);
+        return Ok(FoundSolution::Source { label, source: Box::new(source) });
     }
-    // A `.py` file is PyPy's where only that is allowed.
-    match languages
-        .rows
-        .iter()
-        .find(|row| forced.is_none() && rules.allows(row.limits_key()) && row.is_source(&source.main))
+    // Two languages may share an extension: a `.py` file is PyPy's where only that is allowed.
+    let other = languages.rows.iter().find(|row| rules.allows(row.limits_key()) && row.is_source(&source.main));
+    if forced_language.is_none()
+        && let Some(other) = other
     {
-        Some(row) => Source::load(path, Some(&row.id), languages, scope)?.fitted_to(problem).map(Ok),
-        None => Ok(Err((Verdict::Missing, rules.language_rule()))),
+        let source = Source::load(path, Some(&other.id), languages, allowed)?;
+        return Ok(FoundSolution::Source { label, source: Box::new(source) });
     }
+    Ok(FoundSolution::Refused((Verdict::Missing, rules.language_rule())))
 }
 
-fn write(files: &UploadedFiles, left_out: &BTreeSet<PathBuf>, root: &Path) -> std::io::Result<()> {
+fn write_files(files: &UploadedFiles, left_out: &BTreeSet<PathBuf>, root: &Path) -> io::Result<()> {
     for (name, bytes) in files.iter().filter(|(name, _)| !left_out.contains(*name)) {
         let path = root.join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
         fs::write(path, bytes)?;
     }
     Ok(())
 }
 
-/// Reads a solution, which may use no file of the problem's unless it is one of them.
+/// A folder itself, or the folder that a file is in.
+fn folder_of(real: &Path) -> &Path {
+    if real.is_dir() { real } else { real.parent().unwrap_or(real) }
+}
+
+/// Reads a user's own solution and adds the problem's grader. The solution may use no file of the
+/// problem's, unless it lies among them itself.
 pub fn load_solution(
     path: &Path,
     language: Option<&str>,
@@ -92,44 +114,52 @@ pub fn load_solution(
     toolchains: &Toolchains,
 ) -> Result<Source> {
     let real = path.canonicalize().cannot("read", path)?;
-    toolchains.hide(if real.is_dir() { &real } else { real.parent().unwrap_or(&real) });
-    let folders = problem.folders().filter_map(|folder| folder.canonicalize().ok());
-    let within = problem.package().and_then(|root| root.canonicalize().ok()).filter(|root| real.starts_with(root));
-    let scope = AllowedFiles { forbidden: folders.filter(|folder| !real.starts_with(folder)).collect(), within };
-    let source = Source::load(path, language, &toolchains.languages, &scope)?;
+    toolchains.hide(folder_of(&real));
+    let problem_folders = problem.folders().filter_map(|folder| folder.canonicalize().ok());
+    let forbidden = problem_folders.filter(|folder| !real.starts_with(folder)).collect();
+    // A solution inside a package is a stranger's, and so may use nothing outside the package.
+    let package = problem.package().and_then(|root| root.canonicalize().ok());
+    let within = package.filter(|root| real.starts_with(root));
+    let source = Source::load(path, language, &toolchains.languages, &AllowedFiles { forbidden, within })?;
     source.fitted_to(problem)
 }
 
-/// As `grade` would find and read it, from a student's file, folder or zip. Else, the report that says why not.
-pub fn load_students(
+/// Finds and reads one student's solution in a file, a folder or a zip, as `grade` would. The grader is not added.
+pub fn load_student_work(
     path: &Path,
     language: Option<&str>,
     problem: &Problem,
     toolchains: &Toolchains,
-) -> Result<Result<(String, Source), Box<Report>>> {
-    let refused = |(verdict, why)| Box::new(Report::unjudged(problem, verdict, why));
+) -> Result<FoundSolution> {
     let Ok(real) = path.canonicalize() else {
-        return Ok(Err(refused((Verdict::Missing, format!("there is no {}", path.display())))));
+        return Ok(FoundSolution::Refused((Verdict::Missing, format!("there is no {}", path.display()))));
     };
     if path.is_symlink() {
-        return Ok(Err(refused((Verdict::Missing, format!("{} is a symbolic link", path.display())))));
+        return Ok(FoundSolution::Refused((Verdict::Missing, format!("{} is a symbolic link", path.display()))));
     }
-    let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
+    let folder = folder_of(&real);
     toolchains.hide(folder);
-    let own = [problem.own_paths(folder), vec![toolchains.cache.path().to_owned()]].concat();
-    if real.is_file() && !real.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
-        let repository =
-            std::env::current_dir().ok().filter(|here| real.starts_with(here)).unwrap_or(folder.to_owned());
-        let loaded =
-            allowed(path, language, problem, toolchains, &AllowedFiles { forbidden: own, within: Some(repository) })?;
-        return Ok(loaded.map(|source| (path.to_string_lossy().into_owned(), source)).map_err(refused));
+    let mut not_the_students = problem.own_paths(folder);
+    not_the_students.push(toolchains.cache.path().to_owned());
+
+    if real.is_file() && !has_extension(&real, "zip") {
+        // In a student's CI the current folder is their repository, all of which the solution may use.
+        let repository = std::env::current_dir().ok().filter(|current| real.starts_with(current));
+        let within = Some(repository.unwrap_or_else(|| folder.to_owned()));
+        let allowed = AllowedFiles { forbidden: not_the_students, within };
+        let label = path.to_string_lossy().into_owned();
+        return load_in_allowed_language(path, label, language, problem, toolchains, &allowed);
     }
+
     let matcher = Matcher { problems: std::slice::from_ref(problem), languages: &toolchains.languages };
-    let upload = Upload::at(path, &own.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &matcher)?;
-    let loaded = load(&matcher.choose(&upload, problem), &upload, problem, toolchains, &std::env::temp_dir())?;
-    Ok(loaded
-        .map(|(name, source)| {
-            (if real.is_dir() { path.join(name).to_string_lossy().into_owned() } else { name }, source)
-        })
-        .map_err(refused))
+    let left_out: Vec<&Path> = not_the_students.iter().map(PathBuf::as_path).collect();
+    let upload = Upload::at(path, &left_out, &matcher)?;
+    let choice = matcher.choose(&upload, problem);
+    let mut work = load_chosen(&choice, &upload, problem, toolchains, &std::env::temp_dir())?;
+    if real.is_dir()
+        && let FoundSolution::Source { label, .. } = &mut work
+    {
+        *label = path.join(&label).to_string_lossy().into_owned();
+    }
+    Ok(work)
 }

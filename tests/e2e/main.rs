@@ -24,5 +24,6 @@ mod sandbox;
 mod setting;
 mod specs;
 mod stage;
+mod staleness;
 mod stress;
 mod students;

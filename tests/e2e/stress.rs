@@ -121,3 +121,39 @@ fn check_shrinks_a_large_test_unless_told_not_to() {
     assert!(stage.expect("s --no-shrink", "WA")["shrunk"].is_null());
     assert!(stage.script("p/right", "exit 1").expect("s", "WA")["shrunk"].is_null());
 }
+
+/// A problem whose answer is a third of the input, and a solution that rounds it to one decimal.
+fn thirds(tests: &str) -> Stage {
+    let spec = format!("reference = 'exact'\ninput = 'n: int 1..99'\ncheck.mode = 'kattis'\n{tests}");
+    let stage = Stage::with(&spec, &[("1", "0.333"), ("2", "0.666"), ("4", "1.333")]);
+    stage
+        .script("p/exact", "read -r n; echo $((n * 1000 / 3))e-3")
+        .script("rough", "read -r n; echo $((n * 10 / 3))e-1");
+    stage
+}
+
+#[test]
+fn made_up_inputs_are_checked_with_the_tolerance_of_the_real_tests() {
+    let stress = "stress rough -p p --budget 500ms --seed 1";
+    thirds("").pansa(stress).ends(1, &["WA"]);
+
+    let all = thirds("tests = [{names = ['*'], checker_args = ['float_tolerance', '0.1']}]");
+    assert_eq!(all.pansa(stress).ends(0, &["no failure"]).stderr.matches("differ").count(), 0);
+
+    let by_name = thirds("tests = [{names = ['1', '2', '3'], checker_args = ['float_tolerance', '0.1']}]");
+    by_name.pansa(stress).ends(0, &["no failure"]);
+    by_name.pansa(&format!("{stress} --save")).ends(2, &["would not get the options", "[[tests]]"]);
+
+    let some = thirds("tests = [{names = ['1'], checker_args = ['float_tolerance', '0.1']}]");
+    some.pansa(stress).ends(1, &["the tests differ", "new inputs get those of 2"]);
+}
+
+#[test]
+fn check_shrinks_a_test_with_that_tests_own_arguments() {
+    let large = format!("100\n8{}\n", " 1".repeat(99));
+    let spec = "reference = 'right'\ninput = 'n: int 1..100; a: int 1..9 * n'\ntests = [{names = ['1'], args = ['8']}]";
+    let stage = Stage::with(spec, &[(&large, "ok")]);
+    stage.script("p/right", "echo ok");
+    stage.script("s", "read -r n; read -r a; case $a in *${1:-none}*) echo no;; *) echo ok;; esac");
+    assert_eq!(stage.expect("s", "WA")["shrunk"]["input"], "1\n8\n");
+}

@@ -1,5 +1,7 @@
 //! A class's marks, with all that is needed to write every export again.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +19,7 @@ pub struct Shard {
 impl Shard {
     pub const WHOLE: Self = Self { part: 1, of: 1 };
 
-    /// Students are dealt out like cards, in the order of their ids.
+    /// Whether this shard grades the student at that place in the class. It takes every Nth one.
     pub fn has(self, student: usize) -> bool {
         student % self.of == self.part - 1
     }
@@ -27,25 +29,36 @@ impl std::str::FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let numbers = text.split_once('/').and_then(|(part, of)| part.parse().ok().zip(of.parse().ok()));
-        numbers
-            .filter(|&(part, of)| (1..=of).contains(&part) && of <= 100_000)
-            .map(|(part, of)| Self { part, of })
-            .ok_or("write it like 2/8; the first number counts from 1".into())
+        if let Some((part, of)) = text.split_once('/')
+            && let (Ok(part), Ok(of)) = (part.parse(), of.parse())
+            && (1..=of).contains(&part)
+            && of <= 100_000
+        {
+            return Ok(Self { part, of });
+        }
+        Err("write it like 2/8; the first number counts from 1".into())
     }
 }
 
+/// The marks of a class or of one shard. It is stored as `state/gradebook.json`, which later releases must still read.
 #[derive(Serialize, Deserialize)]
 pub struct Gradebook {
     pub format: u32,
+    /// How the columns' `rules_sha256` were made. The first release did not say, which reads as 0.
+    #[serde(default)]
+    pub fingerprint_version: u32,
     pub shard: Shard,
     /// A hash of the whole class's ids, whichever shard this is.
     pub class: String,
     pub problems: Vec<Column>,
+    /// For each language that these students used, a hash of the commands that built and ran it.
+    #[serde(default)]
+    pub languages: BTreeMap<String, String>,
     pub students: Vec<GradedStudent>,
     pub warnings: Vec<String>,
 }
 
+// One problem in a gradebook. Its doc comments are published in the JSON schema.
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Column {
     pub id: String,
@@ -56,17 +69,20 @@ pub struct Column {
     pub rules_sha256: String,
 }
 
+/// One row of a gradebook.
 #[derive(Serialize, Deserialize)]
 pub struct GradedStudent {
-    /// The place in the whole class.
+    /// The student's place in the whole class, by which `merge` sorts.
     pub order: usize,
     pub id: String,
     pub name: String,
+    /// Sentences for the teacher's attention.
     pub flags: Vec<String>,
     /// One for each problem.
     pub marks: Vec<Mark>,
 }
 
+/// One student's result on one problem, and what stands behind it.
 #[derive(Serialize, Deserialize)]
 pub struct Mark {
     pub report: Report,
@@ -76,23 +92,30 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// The mark of a student for whom there was no program to judge.
+    pub(super) fn without_source(report: Report) -> Self {
+        Self { report, source_sha256: None, compiler: None, overridden: None }
+    }
+
+    /// The points that count. With `None` the mark is empty, and the teacher has to look at it.
     pub fn points(&self) -> Option<f64> {
-        self.overridden.as_ref().map(|it| it.score).or(self.report.points())
+        match &self.overridden {
+            Some(by_hand) => Some(by_hand.score),
+            None => self.report.points(),
+        }
     }
 }
 
 impl Gradebook {
     pub const FORMAT: u32 = 1;
 
-    /// Of the figures as they are shown. Empty while any mark is.
+    /// The weighted sum of a student's marks as they are shown. It is empty while any of them is.
     pub fn total(&self, student: &GradedStudent) -> Option<f64> {
-        student
-            .marks
-            .iter()
-            .zip(&self.problems)
-            .map(|(mark, problem)| Some(mark.points()? * problem.weight))
-            .sum::<Option<f64>>()
-            .map(rounded)
+        let mut total = 0.0;
+        for (mark, problem) in student.marks.iter().zip(&self.problems) {
+            total += mark.points()? * problem.weight;
+        }
+        Some(rounded(total))
     }
 
     pub fn max_total(&self) -> f64 {
@@ -103,26 +126,33 @@ impl Gradebook {
         self.students.iter().flat_map(|student| &student.marks).filter(|mark| mark.points().is_none()).count()
     }
 
+    /// Sets marks by hand. A shard's own override stays unless `overrides` has another for that mark.
     pub fn apply(&mut self, overrides: &Overrides) {
         for student in &mut self.students {
             for (mark, problem) in student.marks.iter_mut().zip(&self.problems) {
-                mark.overridden =
-                    overrides.0.get(&(student.id.clone(), problem.id.clone())).cloned().or(mark.overridden.take());
+                if let Some(by_hand) = overrides.0.get(&(student.id.clone(), problem.id.clone())) {
+                    mark.overridden = Some(by_hand.clone());
+                }
             }
         }
     }
 
     /// All that the teacher should look at for one student.
     pub fn notes(&self, student: &GradedStudent) -> Vec<String> {
-        let of_mark = |(mark, problem): (&Mark, &Column)| match (&mark.overridden, mark.report.points()) {
-            (Some(by_hand), _) if by_hand.score > problem.max_score => Some(format!(
-                "{}: overridden, to more than its {} points: {}",
-                problem.id, problem.max_score, by_hand.reason
-            )),
-            (Some(by_hand), _) => Some(format!("{}: overridden: {}", problem.id, by_hand.reason)),
-            (None, None) => Some(format!("{}: {}: {}", problem.id, mark.report.verdict, mark.report.reason())),
-            _ => None,
-        };
-        student.flags.iter().cloned().chain(student.marks.iter().zip(&self.problems).filter_map(of_mark)).collect()
+        let mut notes = student.flags.clone();
+        for (mark, Column { id, max_score, .. }) in student.marks.iter().zip(&self.problems) {
+            let report = &mark.report;
+            match &mark.overridden {
+                Some(Override { score, reason }) if score > max_score => {
+                    notes.push(format!("{id}: overridden, to more than its {max_score} points: {reason}"));
+                }
+                Some(Override { reason, .. }) => notes.push(format!("{id}: overridden: {reason}")),
+                None if report.points().is_none() => {
+                    notes.push(format!("{id}: {}: {}", report.verdict, report.reason()))
+                }
+                None => {}
+            }
+        }
+        notes
     }
 }

@@ -1,34 +1,35 @@
-//! Grades a class, or joins the shards of one.
+//! `pansa grade` and `pansa merge`: grades a class, or joins the shards of one.
 
 mod book;
-mod marker;
+mod fingerprint;
+mod folder;
 mod merge;
-mod paper;
-mod state;
+mod student;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 pub use book::{Column, Gradebook, GradedStudent, Mark, Shard};
-use marker::Marker;
+pub use folder::{GradingFolder, LastRun};
 pub use merge::merge;
-use paper::Paper;
-pub use state::{GradingFolder, LastRun};
 
+use self::fingerprint::FINGERPRINT_VERSION;
+use self::student::Grading;
 use super::Context;
-use crate::batch::{Event, try_in_order};
+use crate::batch::{Batch, Event, language_hash, map_in_order};
 use crate::class::{Class, Matcher, Overrides};
-use crate::diagnostic::{IoResultExt, Result};
-use crate::judge::MachineLock;
+use crate::diagnostic::{Blame, Error, IoResultExt, Result};
+use crate::judge::{Judge, MachineLock};
 use crate::problem::Problem;
+use crate::program::Languages;
 use crate::store::Digest;
 
-/// What a run had to do.
+/// How much work a run of `grade` had to do.
 #[derive(Default)]
 pub struct GradingStats {
-    /// Solutions for which anything was compiled or run.
+    /// The number of solutions for which anything was compiled or run.
     pub judged: usize,
     /// The time of all jobs, added up.
     pub busy: Duration,
@@ -42,101 +43,131 @@ pub struct MarkChange {
     pub after: Option<f64>,
 }
 
+/// Grades the students of one shard. Each solution's results are stored in `folder` as soon as it is judged.
 pub fn grade(
     context: Context<'_>,
     class: &Class,
     problems: &[Problem],
     shard: Shard,
-    state: &GradingFolder,
+    folder: &GradingFolder,
 ) -> Result<(Gradebook, GradingStats)> {
     let Context { toolchains, jobs, listener } = context;
-    state.drop_book();
+    folder.remove_book();
     listener(Event::Working("reading the tests"));
-    let papers = problems.iter().map(|problem| Paper::new(problem, toolchains)).collect::<Result<Vec<_>>>()?;
-    let orders: Vec<usize> = (0..class.students.len()).filter(|&order| shard.has(order)).collect();
-    let (matcher, machine) = (Matcher { problems, languages: &toolchains.languages }, MachineLock::new(jobs));
-    let (judged, busy_micros) = (AtomicUsize::new(0), AtomicU64::new(0));
-    let worker = || {
-        let mut marker = Marker {
-            toolchains,
-            class,
-            matcher: &matcher,
-            papers: &papers,
-            state,
-            machine: &machine,
-            judged: &judged,
-            examiners: HashMap::new(),
-        };
-        let (orders, busy_micros) = (&orders, &busy_micros);
-        move |index: usize| {
-            let start = Instant::now();
-            let graded = marker.grade(orders[index]);
-            busy_micros.fetch_add(start.elapsed().as_micros() as u64, Relaxed);
-            listener(Event::Advanced);
-            graded
-        }
+    let machine = MachineLock::new(jobs);
+    let store = folder.result_store();
+    let judges: Vec<Judge<'_>> = problems.iter().map(|problem| Judge::new(problem, toolchains, &machine)).collect();
+    let batches: Vec<Batch<'_>> = judges.iter().map(|judge| Batch::new(judge, &store)).collect();
+    let columns = batches.iter().map(prepare_problem).collect::<Result<_>>()?;
+
+    let grading = Grading {
+        class,
+        matcher: Matcher { problems, languages: &toolchains.languages },
+        batches: &batches,
+        scratch: &folder.scratch(),
+        judged_anew: AtomicUsize::new(0),
     };
-    let mut students = Vec::new();
+    let orders: Vec<usize> = (0..class.students.len()).filter(|&order| shard.has(order)).collect();
+    let busy_micros = AtomicU64::new(0);
     listener(Event::Started("students", orders.len()));
-    try_in_order(orders.len(), jobs, worker, |_, graded| {
-        students.push(graded);
-        Ok(())
+    let students = map_in_order(&orders, jobs, |&order| {
+        let start = Instant::now();
+        let graded = grading.grade_student(order);
+        busy_micros.fetch_add(start.elapsed().as_micros() as u64, Relaxed);
+        listener(Event::Advanced);
+        graded
     })?;
-    let ids = class.students.iter().fold(Digest::default(), |mut digest, student| digest.add(&student.id).clone());
-    let problems = papers.into_iter().map(|paper| paper.column).collect();
+
+    let mut class_hash = Digest::default();
+    for student in &class.students {
+        class_hash.add(&student.id);
+    }
     let book = Gradebook {
         format: Gradebook::FORMAT,
+        fingerprint_version: FINGERPRINT_VERSION,
         shard,
-        class: ids.hex(),
-        problems,
+        class: class_hash.hex(),
+        problems: columns,
+        languages: used_languages(&students, &toolchains.languages)?,
         students,
         warnings: class.warnings.clone(),
     };
-    Ok((book, GradingStats { judged: judged.into_inner(), busy: Duration::from_micros(busy_micros.into_inner()) }))
+    let busy = Duration::from_micros(busy_micros.into_inner());
+    Ok((book, GradingStats { judged: grading.judged_anew.into_inner(), busy }))
 }
 
-/// From the flag, or the file that it named last time; and from `overrides.csv` in the output folder.
-pub fn overrides(
-    state: &GradingFolder,
+/// Stops now at what the teacher has to mend, such as a missing checker, and gives the problem's column.
+fn prepare_problem(batch: &Batch<'_>) -> Result<Column> {
+    let key = batch.problem_key()?.ok_or_else(|| Error::judge("the grading folder keeps no results"))?;
+    // A checker that does not compile is not among those: it gives every student a JE that says so.
+    if let Err(error) = batch.judge.build_checker()
+        && error.blame == Blame::Input
+    {
+        return Err(error);
+    }
+    fingerprint::column(batch.judge.problem, key)
+}
+
+/// For each language that some student used, a hash of its commands.
+fn used_languages(students: &[GradedStudent], languages: &Languages) -> Result<BTreeMap<String, String>> {
+    let mut hashes = BTreeMap::new();
+    for language in &languages.rows {
+        if students.iter().flat_map(|student| &student.marks).any(|mark| mark.report.language == language.id) {
+            hashes.insert(language.id.clone(), language_hash(language)?);
+        }
+    }
+    Ok(hashes)
+}
+
+/// Reads the marks that the teacher has set by hand: those in `overrides.csv` in the output folder,
+/// and then those in the file that `flag` names, or that it named last time.
+pub fn read_overrides(
+    folder: &GradingFolder,
     flag: Option<&Path>,
     students: &[&str],
     problems: &[&str],
 ) -> Result<Overrides> {
-    let mut last_run = state.last_run();
-    let chosen: Option<PathBuf> =
-        flag.map(|path| std::path::absolute(path).cannot("read", path)).transpose()?.or(last_run.overrides.clone());
-    let beside = Some(state.out.join("overrides.csv")).filter(|path| path.exists());
-    if let Some(gone) = chosen.as_ref().filter(|path| flag.is_none() && !path.exists()) {
-        return Err(crate::diagnostic::Error::input(format!(
-            "the overrides of the last run, {}, are gone",
-            gone.display()
-        ))
-        .help("name them with `--overrides`; a file with only a header has none"));
+    let mut last_run = folder.last_run();
+    let named = match flag {
+        Some(path) => Some(std::path::absolute(path).cannot("read", path)?),
+        None => last_run.overrides.clone(),
+    };
+    if flag.is_none()
+        && let Some(path) = &named
+        && !path.exists()
+    {
+        let error = Error::input(format!("the overrides of the last run, {}, are gone", path.display()));
+        return Err(error.help("name them with `--overrides`; a file with only a header has none"));
     }
-    let overrides = Overrides::read(&beside.into_iter().chain(chosen.clone()).collect::<Vec<_>>(), students, problems)?;
-    if last_run.overrides != chosen {
-        last_run.overrides = chosen;
-        state.save_last_run(&last_run)?;
+
+    let mut files = Vec::new();
+    let in_output_folder = folder.out.join("overrides.csv");
+    if in_output_folder.exists() {
+        files.push(in_output_folder);
+    }
+    files.extend(named.clone());
+    let overrides = Overrides::read(&files, students, problems)?;
+    if last_run.overrides != named {
+        last_run.overrides = named;
+        folder.save_last_run(&last_run)?;
     }
     Ok(overrides)
 }
 
-/// Puts `book`'s marks in place of the memo's, and returns those that differ.
-pub fn changes(last_run: &mut LastRun, book: &Gradebook) -> Vec<MarkChange> {
-    let (old, mut changes) = (std::mem::take(&mut last_run.marks), Vec::new());
+/// Replaces the marks in `last_run` with those of `book`, and returns the ones that have changed.
+pub fn update_marks(last_run: &mut LastRun, book: &Gradebook) -> Vec<MarkChange> {
+    let old_marks = std::mem::take(&mut last_run.marks);
+    let mut changes = Vec::new();
     for student in &book.students {
         for (mark, problem) in student.marks.iter().zip(&book.problems) {
-            let before = old
-                .get(&student.id)
-                .and_then(|marks| marks.get(&problem.id))
-                .filter(|before| **before != mark.points());
-            changes.extend(before.map(|&before| MarkChange {
-                student: student.id.clone(),
-                problem: problem.id.clone(),
-                before,
-                after: mark.points(),
-            }));
-            last_run.marks.entry(student.id.clone()).or_default().insert(problem.id.clone(), mark.points());
+            let after = mark.points();
+            let old_mark = old_marks.get(&student.id).and_then(|marks| marks.get(&problem.id));
+            if let Some(&before) = old_mark
+                && before != after
+            {
+                changes.push(MarkChange { student: student.id.clone(), problem: problem.id.clone(), before, after });
+            }
+            last_run.marks.entry(student.id.clone()).or_default().insert(problem.id.clone(), after);
         }
     }
     changes

@@ -1,38 +1,47 @@
-//! Looks for an input on which a solution and an oracle disagree, and shrinks it.
+//! `pansa stress`: looks for an input on which a solution and an oracle disagree, and shrinks it.
 
 mod schedule;
 mod search;
+mod template;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use search::Search;
-
+use self::search::{Search, SearchEnd};
+pub use self::template::InputTemplate;
 use super::Context;
-use super::minimise::{is_shrinkable, minimise};
+use super::check::FailureHelp;
 use crate::batch::Event;
 use crate::diagnostic::{Error, Result};
 use crate::explain::{self, FailedProgram};
 use crate::hint::Hint;
-use crate::input::Description;
-use crate::judge::{Bout, JudgedRun, MachineLock, Pairing, Rulebook, TestResult, Validators};
+use crate::judge::{
+    Differential, GeneratorArguments, GeneratorProgram, InputSource, Judge, JudgedRun, MachineLock, TestData,
+    TestResult, is_shrinkable,
+};
 use crate::problem::{Problem, ProgramRef};
-use crate::program::{CompileError, Source};
+use crate::program::{CompileError, Program, Source};
 
-pub struct Request<'a> {
+/// Shrinking may take as long as the search's budget, and at least this long.
+const LEAST_SHRINK_TIME: Duration = Duration::from_secs(10);
+
+pub struct StressRequest<'a> {
     pub problem: &'a Problem,
     pub source: &'a Source,
-    /// Instead of the reference.
+    /// The oracle, if it is not the problem's reference.
     pub against: Option<ProgramRef>,
+    /// The program that makes inputs, if they do not come from the problem's description.
     pub generator: Option<ProgramRef>,
+    /// The options and files that every input is run with.
+    pub template: &'a TestData,
     pub seed: u64,
     pub budget: Duration,
-    pub shrinks: bool,
-    pub explains: bool,
+    pub help: FailureHelp,
 }
 
 #[derive(Default)]
 pub struct StressOutcome {
-    /// Inputs that were judged, up to the first failure.
+    /// How many inputs were judged, up to and including the first failure.
     pub runs: usize,
     pub seed: u64,
     pub elapsed: Duration,
@@ -44,89 +53,131 @@ pub struct StressOutcome {
 
 #[derive(Default)]
 pub enum StressEnd {
+    /// No input made the solution fail.
     #[default]
     Survived,
     NotCompiled(CompileError),
-    /// With the size of the input as it was first found.
+    /// The failed run, what to show of it, and the size of its input before shrinking.
     Found(Box<JudgedRun>, TestResult, u64),
+    /// The oracle's failed run, and what to show of it.
     OracleFailed(Box<JudgedRun>, TestResult),
 }
 
-pub fn stress(context: Context<'_>, request: &Request<'_>) -> Result<StressOutcome> {
-    let (Context { toolchains, listener, .. }, &Request { problem, source, seed, budget, .. }) = (context, request);
-    let description = problem.input.as_ref();
-    if description.is_none() && request.generator.is_none() {
-        return Err(Error::input("there is nothing to make inputs from")
-            .help("describe them with `input` in problem.toml or `--input`, or give `--generator PROGRAM`"));
+pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<StressOutcome> {
+    let toolchains = context.toolchains;
+    let problem = request.problem;
+    match (&request.generator, &problem.input) {
+        (Some(_), _) => {}
+        (None, Some(description)) => description.prove()?,
+        (None, None) => return Err(no_source_of_inputs()),
     }
-    description.filter(|_| request.generator.is_none()).map_or(Ok(()), Description::prove)?;
-    let no_oracle = |_| {
-        Error::input("there is nothing to compare with")
-            .help("give `--against PROGRAM`, or a `reference` in problem.toml")
-    };
-    let oracle = request.against.as_ref().map_or_else(|| problem.require_reference().map_err(no_oracle), Ok)?;
-
-    listener(Event::Working("building"));
-    let (solution, oracle) = std::thread::scope(|scope| {
-        let oracle = scope.spawn(|| toolchains.build_oracle(oracle, problem, "oracle"));
-        (toolchains.build(source), oracle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let (solution, oracle) = match (solution?, oracle?) {
-        (Ok(solution), oracle) => (solution, oracle),
-        (Err(failure), _) => {
-            let hints = request
-                .explains
-                .then(|| explain::pasted_characters(toolchains, source, &failure))
-                .flatten()
-                .into_iter()
-                .collect();
-            return Ok(StressOutcome { seed, end: StressEnd::NotCompiled(failure), hints, ..StressOutcome::default() });
-        }
-    };
-    let (rulebook, validators) = (Rulebook::of(problem, toolchains)?, Validators::build(problem, toolchains)?);
-    let generator =
-        request.generator.as_ref().map(|program| toolchains.build_tool(program, "generator")).transpose()?;
-    // A brute force must not eat the budget on one large input.
-    let oracle_time =
-        if request.against.is_some() { (budget / 10).max(Duration::from_millis(500)) } else { Duration::MAX };
-    let pairing = Pairing {
-        toolchains,
-        problem,
-        rulebook: &rulebook,
-        validators: &validators,
-        solution: &solution,
-        oracle: &oracle,
-        oracle_time,
+    let Some(oracle) = request.against.as_ref().or(problem.reference.as_ref()) else {
+        let error = Error::input("there is nothing to compare with");
+        return Err(error.help("give `--against PROGRAM`, or a `reference` in problem.toml"));
     };
 
-    let (mut outcome, found) = Search { context, request, pairing, generator: generator.as_ref() }.run()?;
-    let shown = |failure: &JudgedRun| rulebook.in_full("the input", failure);
-    match found {
-        Some(Bout::Failed(mut failure)) => {
-            let first_size = failure.case.input.len();
-            if let Some(description) =
-                description.filter(|_| request.shrinks && is_shrinkable(failure.judgement.verdict))
-            {
-                listener(Event::Working("shrinking"));
-                let (machine, deadline) = (MachineLock::new(1), Instant::now() + budget.max(Duration::from_secs(10)));
-                failure = minimise(&mut pairing.duel(&machine), description, &failure, seed, deadline)
-                    .map_or(failure, Box::new);
-            }
-            if request.explains {
-                listener(Event::Working("looking for the cause"));
-                let limits = problem.widest_limits(source.language.limits_key());
-                outcome.hints = explain::explain(
-                    FailedProgram { toolchains, source, program: &solution, limits, can_rerun: problem.is_a_filter() },
-                    &failure,
-                );
-            }
-            outcome.end = StressEnd::Found(failure.clone(), shown(&failure)?, first_size);
-        }
-        Some(Bout::OracleFailed(failure)) => outcome.end = StressEnd::OracleFailed(failure.clone(), shown(&failure)?),
-        Some(Bout::Invalid(why)) => {
+    (context.listener)(Event::Working("building"));
+    context.build_ahead([Ok(request.source.clone()), toolchains.solution_of(oracle, problem)]);
+    let built = toolchains.build(request.source)?;
+    let oracle = toolchains.build_oracle(oracle, problem, "oracle")?;
+    let solution = match built {
+        Ok(solution) => solution,
+        Err(failure) => return Ok(not_compiled(context, request, failure)),
+    };
+    let machine = MachineLock::new(context.jobs);
+    let judge = Judge::new(problem, toolchains, &machine);
+    judge.build_checker()?;
+    judge.build_validators()?;
+
+    let mut differential = Differential::new(problem, &solution, &oracle);
+    if request.against.is_some() {
+        // A brute force must not use up the budget on one large input.
+        differential = differential.with_oracle_time((request.budget / 10).max(Duration::from_millis(500)));
+    }
+    let search_in = |inputs: &dyn InputSource| {
+        let search = Search {
+            context,
+            judge: &judge,
+            differential,
+            inputs,
+            template: request.template,
+            seed: request.seed,
+            budget: request.budget,
+        };
+        search_and_explain(&search, request, &solution)
+    };
+    match (&request.generator, &problem.input) {
+        (Some(generator), _) => search_in(&GeneratorProgram {
+            program: &toolchains.build_tool(generator, "generator")?,
+            name: &generator.name,
+            arguments: GeneratorArguments::Seed,
+            writes: None,
+        }),
+        (None, Some(description)) => search_in(description),
+        (None, None) => Err(no_source_of_inputs()),
+    }
+}
+
+fn no_source_of_inputs() -> Error {
+    Error::input("there is nothing to make inputs from")
+        .help("describe them with `input` in problem.toml or `--input`, or give `--generator PROGRAM`")
+}
+
+fn not_compiled(context: Context<'_>, request: &StressRequest<'_>, failure: CompileError) -> StressOutcome {
+    let mut hints = Vec::new();
+    if request.help.hints {
+        hints.extend(explain::pasted_characters(context.toolchains, request.source, &failure));
+    }
+    StressOutcome { seed: request.seed, end: StressEnd::NotCompiled(failure), hints, ..StressOutcome::default() }
+}
+
+fn search_and_explain(
+    search: &Search<'_>,
+    request: &StressRequest<'_>,
+    solution: &Arc<Program>,
+) -> Result<StressOutcome> {
+    let Context { toolchains, listener, .. } = search.context;
+    let problem = request.problem;
+    let searched = search.run()?;
+    let mut outcome = StressOutcome {
+        runs: searched.runs,
+        seed: request.seed,
+        elapsed: searched.elapsed,
+        cap: searched.size_cap,
+        ..StressOutcome::default()
+    };
+    let mut failure = match searched.end {
+        SearchEnd::NoFailure => return Ok(outcome),
+        SearchEnd::InvalidInput(why) => {
             return Err(Error::judge(format!("every input that was made is invalid; of the last: {why}")));
         }
-        Some(Bout::Passed) | None => {}
+        SearchEnd::OracleFailed(run) => {
+            let result = run.result_in_full("the input", problem)?;
+            return Ok(StressOutcome { end: StressEnd::OracleFailed(run, result), ..outcome });
+        }
+        SearchEnd::SolutionFailed(run) => run,
+    };
+
+    let first_size = failure.case.input.len();
+    let verdict = failure.judgement.verdict;
+    if request.help.shrink && is_shrinkable(verdict) {
+        listener(Event::Working("shrinking"));
+        let failing = request.template.with_input(failure.case.input.clone());
+        let deadline = Instant::now() + request.budget.max(LEAST_SHRINK_TIME);
+        let mut runner = search.judge.runner();
+        let shrunk = search.differential.shrink(&mut runner, search.inputs, &failing, verdict, request.seed, deadline);
+        if let Some(smaller) = shrunk {
+            *failure = smaller;
+        }
     }
-    Ok(outcome)
+    if request.help.hints {
+        listener(Event::Working("looking for the cause"));
+        let source = request.source;
+        let limits = problem.widest_limits(source.language.limits_key());
+        let can_rerun = problem.is_a_filter() && request.template.is_input_only();
+        let failed = FailedProgram { toolchains, source, program: solution, limits, can_rerun };
+        outcome.hints = explain::explain(failed, &failure);
+    }
+    let result = failure.result_in_full("the input", problem)?;
+    Ok(StressOutcome { end: StressEnd::Found(failure, result, first_size), ..outcome })
 }

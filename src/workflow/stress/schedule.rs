@@ -1,19 +1,29 @@
 //! How large each input of a search is.
+//!
+//! A search goes in rounds. Each begins with many tiny inputs, since those fail most readably, climbs
+//! a ladder of larger sizes, and ends with two of the largest inputs.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use crate::input::{InputPlan, Scale, Shape};
 
+/// The largest size that counts as tiny.
 const TINY: u32 = 12;
-/// The sizes above tiny, which each round climbs once before it ends with two of the largest inputs.
 const LADDER: [u32; 11] = [15, 20, 25, 30, 50, 100, 300, 1000, 3000, 10_000, 30_000];
+const LARGEST_PER_ROUND: usize = 2;
+/// Stands for the largest size that the description allows.
 const UNCAPPED: u32 = u32::MAX;
-/// A slow solution makes few runs, so the first rounds are short; later ones are mostly tiny inputs.
-const ROUNDS: [usize; 3] = [40, 80, 300];
+/// The lengths of the first round, the second, and all later ones. The first are short, because a
+/// slow solution makes few runs and should still meet a large input.
+const ROUND_LENGTHS: [usize; 3] = [40, 80, 300];
+/// The shapes of the largest inputs in the first two rounds.
+const FIRST_LARGEST_SHAPES: [[Shape; 2]; 2] = [[Shape::Max, Shape::Random], [Shape::Equal, Shape::Sorted]];
 
-/// Until the oracle proves too slow, a run's plan depends on its number alone.
+/// Gives each input of a search its plan. Until the oracle proves too slow, that depends only on the input's index.
 pub struct Schedule {
+    /// The largest size that the oracle is thought to manage.
     cap: AtomicU32,
+    /// The cap holds for the values in an input too, and not only for their number.
     caps_values: AtomicBool,
 }
 
@@ -23,43 +33,62 @@ impl Schedule {
     }
 
     pub fn cap(&self) -> Option<u32> {
-        Some(self.cap.load(Relaxed)).filter(|&cap| cap != UNCAPPED)
+        match self.cap.load(Relaxed) {
+            UNCAPPED => None,
+            cap => Some(cap),
+        }
     }
 
     pub fn plan(&self, index: usize) -> InputPlan {
-        let (step, round) = match index {
-            _ if index < ROUNDS[0] => (index, 0),
-            _ if index < ROUNDS[0] + ROUNDS[1] => (index - ROUNDS[0], 1),
-            _ => ((index - ROUNDS[0] - ROUNDS[1]) % ROUNDS[2], 2),
-        };
-        let tiny_steps = ROUNDS[round] - LADDER.len() - 2;
-        let climbed = |rung| LADDER.get(rung).copied().unwrap_or(UNCAPPED);
-        let size = step.checked_sub(tiny_steps).map_or(1 + (step * TINY as usize / tiny_steps) as u32, climbed);
-        let (scale, shape) = match size.min(self.cap.load(Relaxed)) {
-            _ if index == 0 => (Scale::Smallest, Shape::Min),
-            UNCAPPED if round < 2 => {
-                (Scale::Largest, [[Shape::Max, Shape::Random], [Shape::Equal, Shape::Sorted]][round][step % 2])
-            }
-            UNCAPPED => (Scale::Largest, Shape::Mixed),
-            size if self.caps_values.load(Relaxed) => (Scale::AllUpTo(size), Shape::Mixed),
-            size => (Scale::UpTo(size), Shape::Mixed),
-        };
-        InputPlan { scale, shape }
+        if index == 0 {
+            return InputPlan { scale: Scale::Smallest, shape: Shape::Min };
+        }
+        let (round, step) = round_and_step(index);
+        let size = size_at(round, step).min(self.cap.load(Relaxed));
+        if size == UNCAPPED {
+            let shape = FIRST_LARGEST_SHAPES.get(round).map_or(Shape::Mixed, |shapes| shapes[step % 2]);
+            return InputPlan { scale: Scale::Largest, shape };
+        }
+        let scale = if self.caps_values.load(Relaxed) { Scale::AllUpTo(size) } else { Scale::UpTo(size) };
+        InputPlan { scale, shape: Shape::Mixed }
     }
 
+    /// Keeps later inputs smaller than the one with this plan, on which the oracle was too slow.
     pub fn note_too_slow(&self, plan: InputPlan) {
-        let top = LADDER[LADDER.len() - 1];
+        let top_of_ladder = LADDER[LADDER.len() - 1];
         let cap = match plan.scale {
-            // An oracle that is slow on so few values counts up to them.
+            // An oracle that is slow on so few values must be counting up to one of them.
             Scale::UpTo(..=TINY) | Scale::Smallest => {
                 self.caps_values.store(true, Relaxed);
-                top
+                top_of_ladder
             }
             Scale::UpTo(size) | Scale::AllUpTo(size) => {
-                LADDER.into_iter().rfind(|&rung| rung < size).unwrap_or(TINY.min(size - 1))
+                let rung_below = LADDER.into_iter().rfind(|&rung| rung < size);
+                rung_below.unwrap_or(TINY.min(size - 1))
             }
-            _ => top,
+            _ => top_of_ladder,
         };
         self.cap.fetch_min(cap.max(1), Relaxed);
+    }
+}
+
+/// The input's round, as an index into `ROUND_LENGTHS`, and its place in that round.
+fn round_and_step(index: usize) -> (usize, usize) {
+    let [first, second, later] = ROUND_LENGTHS;
+    if index < first {
+        (0, index)
+    } else if index < first + second {
+        (1, index - first)
+    } else {
+        (2, (index - first - second) % later)
+    }
+}
+
+fn size_at(round: usize, step: usize) -> u32 {
+    let tiny_steps = ROUND_LENGTHS[round] - LADDER.len() - LARGEST_PER_ROUND;
+    if step < tiny_steps {
+        1 + (step * TINY as usize / tiny_steps) as u32
+    } else {
+        LADDER.get(step - tiny_steps).copied().unwrap_or(UNCAPPED)
     }
 }

@@ -1,118 +1,122 @@
-//! Runs duels until one is lost or the budget ends.
+//! Compares a solution with the oracle on one new input after another, until it fails or the budget ends.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::schedule::Schedule;
-use super::{Request, StressOutcome};
 use crate::batch::{Event, in_order};
-use crate::blob::Blob;
-use crate::diagnostic::{IoResultExt, Result};
-use crate::input::{InputPlan, Random};
-use crate::judge::{Bout, JudgedRun, MachineLock, Pairing};
-use crate::program::{Program, SandboxedProgram};
+use crate::diagnostic::Result;
+use crate::input::Random;
+use crate::judge::{Comparison, Differential, DrawnInput, InputSource, Judge, JudgedRun, TestData, TestRunner};
 use crate::text::count;
 use crate::verdict::Verdict;
-use crate::workflow::minimise::is_shrinkable;
-use crate::workflow::{Context, generate};
+use crate::workflow::Context;
 
-/// Without a description, how many more inputs are drawn in the hope of a shorter failure.
-const SECOND_LOOKS: usize = 300;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Search<'a> {
     pub context: Context<'a>,
-    pub request: &'a Request<'a>,
-    pub pairing: Pairing<'a>,
-    pub generator: Option<&'a Arc<Program>>,
+    pub judge: &'a Judge<'a>,
+    pub differential: Differential<'a>,
+    pub inputs: &'a dyn InputSource,
+    pub template: &'a TestData,
+    pub seed: u64,
+    pub budget: Duration,
+}
+
+pub struct SearchResult {
+    /// How many inputs the solution was judged on.
+    pub runs: usize,
+    pub elapsed: Duration,
+    /// The size above which the oracle was too slow.
+    pub size_cap: Option<u32>,
+    pub end: SearchEnd,
+}
+
+pub enum SearchEnd {
+    NoFailure,
+    SolutionFailed(Box<JudgedRun>),
+    /// The oracle crashed, or was too slow for every input.
+    OracleFailed(Box<JudgedRun>),
+    /// No input could be judged, and the last was invalid for this reason.
+    InvalidInput(String),
+}
+
+/// What came of one input.
+enum SearchStep {
+    Passed,
+    /// The input says nothing about the solution. If no input does, the search ends in this way.
+    Unusable(SearchEnd),
+    End(SearchEnd),
 }
 
 impl Search<'_> {
-    /// Ends with a failure; or, if no input could be judged at all, with the last reason.
-    pub fn run(&self) -> Result<(StressOutcome, Option<Bout>)> {
-        let (request, machine, schedule) = (self.request, MachineLock::new(self.context.jobs), Schedule::new());
-        let worker = || {
-            let (mut duel, schedule, machine) = (self.pairing.duel(&machine), &schedule, &machine);
-            let mut generator = self.generator.map(|program| SandboxedProgram::new(program, self.context.toolchains));
-            move |index: usize| {
-                let (plan, seed) = (schedule.plan(index), Random(Random(request.seed).next() ^ index as u64).next());
-                let busy = machine.share();
-                let input = self.make(generator.as_mut(), seed, plan)?;
-                drop(busy);
-                let bout = input.map_or_else(|why| Ok(Bout::Invalid(why)), |input| duel.fight(input))?;
-                if is_too_slow(&bout) && generator.is_none() {
+    pub fn run(&self) -> Result<SearchResult> {
+        let schedule = Schedule::new();
+        let start_job = || {
+            let mut runner = self.judge.runner();
+            let schedule = &schedule;
+            move |index: usize| self.try_input(&mut runner, schedule, index)
+        };
+        let is_last = |step: &Result<SearchStep>| matches!(step, Ok(SearchStep::End(_)) | Err(_));
+
+        let start = Instant::now();
+        let mut last_progress = start;
+        let mut runs = 0;
+        let mut last_unusable = None;
+        let stopped = in_order(usize::MAX, self.context.jobs, start_job, is_last, |_, step| {
+            match step {
+                Ok(SearchStep::Passed) => runs += 1,
+                Ok(SearchStep::Unusable(reason)) => last_unusable = Some(reason),
+                Ok(SearchStep::End(end)) => return ControlFlow::Break(Ok(end)),
+                Err(error) => return ControlFlow::Break(Err(error)),
+            }
+            if last_progress.elapsed() > PROGRESS_INTERVAL {
+                last_progress = Instant::now();
+                self.show_progress(runs, start.elapsed());
+            }
+            if start.elapsed() >= self.budget {
+                return ControlFlow::Break(Ok(SearchEnd::NoFailure));
+            }
+            ControlFlow::Continue(())
+        });
+
+        let end = match stopped.unwrap_or(Ok(SearchEnd::NoFailure))? {
+            SearchEnd::NoFailure if runs == 0 => last_unusable.unwrap_or(SearchEnd::NoFailure),
+            end => end,
+        };
+        if let SearchEnd::SolutionFailed(_) = end {
+            runs += 1;
+        }
+        Ok(SearchResult { runs, elapsed: start.elapsed(), size_cap: schedule.cap(), end })
+    }
+
+    /// Draws the input with this index, and compares the two programs on it.
+    fn try_input(&self, runner: &mut TestRunner<'_>, schedule: &Schedule, index: usize) -> Result<SearchStep> {
+        // An input depends only on the search's seed and its index, so a search can be repeated with any number of jobs.
+        let mixed_seed = Random(self.seed).next();
+        let seed = Random(mixed_seed ^ index as u64).next();
+        let plan = schedule.plan(index);
+        let data = match self.inputs.draw(runner, self.template, seed, plan)? {
+            DrawnInput::Valid(data) => data,
+            DrawnInput::Invalid(why) => return Ok(SearchStep::Unusable(SearchEnd::InvalidInput(why))),
+        };
+        Ok(match self.differential.compare_on(runner, &data)? {
+            Comparison::Passed => SearchStep::Passed,
+            Comparison::Failed(run) => SearchStep::End(SearchEnd::SolutionFailed(run)),
+            Comparison::OracleFailed(run) if matches!(run.judgement.verdict, Verdict::Tle | Verdict::Mle) => {
+                if self.inputs.follows_plans() {
                     schedule.note_too_slow(plan);
                 }
-                Ok(bout)
+                SearchStep::Unusable(SearchEnd::OracleFailed(run))
             }
-        };
-        let looks_again = request.shrinks && request.problem.input.is_none();
-        let is_last =
-            |bout: &Result<Bout>| bout.as_ref().map_or(true, |bout| matches!(bout, Bout::Failed(_)) && !looks_again);
-
-        let (start, mut outcome) = (Instant::now(), StressOutcome { seed: request.seed, ..StressOutcome::default() });
-        let (mut found, mut excuse, mut told) = (None::<(usize, Box<JudgedRun>)>, None, start);
-        let stopped = in_order(usize::MAX, self.context.jobs, worker, is_last, |index, bout| {
-            match (bout, &mut found) {
-                (Ok(Bout::Failed(other)), Some((_, best)))
-                    if other.case.input.len() < best.case.input.len()
-                        && other.judgement.verdict == best.judgement.verdict =>
-                {
-                    *best = other
-                }
-                (_, Some(_)) => {}
-                (Ok(Bout::Passed), None) => outcome.runs += 1,
-                (Ok(Bout::Failed(failure)), None) => (outcome.runs, found) = (outcome.runs + 1, Some((index, failure))),
-                (Ok(bout), None) if is_too_slow(&bout) || matches!(bout, Bout::Invalid(_)) => excuse = Some(bout),
-                (other, None) => return ControlFlow::Break(Some(other)),
-            }
-            if told.elapsed() > Duration::from_millis(100) {
-                told = Instant::now();
-                (self.context.listener)(Event::Working(&format!(
-                    "{} agree · {} of {:.0} s",
-                    count(outcome.runs, "input"),
-                    start.elapsed().as_secs(),
-                    request.budget.as_secs_f64()
-                )));
-            }
-            let has_enough = found.as_ref().is_some_and(|(first, failure)| {
-                index >= first + SECOND_LOOKS || !is_shrinkable(failure.judgement.verdict)
-            });
-            if has_enough || start.elapsed() >= request.budget {
-                ControlFlow::Break(None)
-            } else {
-                ControlFlow::Continue(())
-            }
-        });
-        (outcome.elapsed, outcome.cap) = (start.elapsed(), schedule.cap());
-        let excuse = excuse.filter(|_| outcome.runs == 0);
-        Ok((outcome, stopped.flatten().transpose()?.or(found.map(|(_, failure)| Bout::Failed(failure))).or(excuse)))
+            Comparison::OracleFailed(run) => SearchStep::End(SearchEnd::OracleFailed(run)),
+        })
     }
 
-    /// An input, or why the generator's is invalid.
-    fn make(
-        &self,
-        generator: Option<&mut SandboxedProgram<'_>>,
-        seed: u64,
-        plan: InputPlan,
-    ) -> Result<Result<Blob, String>> {
-        let description = self.request.problem.input.as_ref();
-        let (Some(generator), Some(named)) = (generator, &self.request.generator) else {
-            return Ok(Ok(Blob::Memory(
-                description.map(|description| description.generate(seed, plan)).transpose()?.unwrap_or_default(),
-            )));
-        };
-        let seed = (seed >> 33).to_string();
-        let input =
-            generate::run_generator(generator, &named.name, std::slice::from_ref(&seed), None, self.pairing.rulebook)?;
-        let objection = description
-            .map(|description| description.objection(&input))
-            .transpose()
-            .failed_to("read a generated input")?;
-        Ok(objection.flatten().map_or(Ok(input), Err))
+    fn show_progress(&self, runs: usize, elapsed: Duration) {
+        let budget = self.budget.as_secs_f64();
+        let line = format!("{} agree · {} of {budget:.0} s", count(runs, "input"), elapsed.as_secs());
+        (self.context.listener)(Event::Working(&line));
     }
-}
-
-fn is_too_slow(bout: &Bout) -> bool {
-    matches!(bout, Bout::OracleFailed(failure) if matches!(failure.judgement.verdict, Verdict::Tle | Verdict::Mle))
 }

@@ -10,6 +10,7 @@ use crate::problem::{Limits, Problem};
 use crate::program::{CompileError, Language};
 use crate::verdict::Verdict;
 
+/// A solution's verdict, score and test results. Every output format is made from it, and gradebooks store it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub problem: String,
@@ -19,8 +20,9 @@ pub struct Report {
     pub verdict: Verdict,
     pub score: Score,
     pub isolation: Vec<Protection>,
-    /// Why no test ran, and what the compiler printed.
+    /// The reason for a verdict that no single test gave, such as CE.
     pub message: String,
+    /// What the compiler, or a program that broke, has printed.
     pub output: String,
     pub tests: Vec<TestResult>,
     /// A smaller input that fails as the deciding test does.
@@ -28,6 +30,7 @@ pub struct Report {
     pub hints: Vec<Hint>,
 }
 
+/// A small input that was found by shrinking, and the solution's result on it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ShrunkInput {
     pub input: String,
@@ -35,7 +38,7 @@ pub struct ShrunkInput {
 }
 
 impl Report {
-    /// Of a solution that has not run, and so has no points.
+    /// The report of a solution that has not run yet, and so has no points.
     pub fn new(problem: &Problem, solution: &str, language: &Language) -> Self {
         Self {
             problem: problem.id.clone(),
@@ -53,7 +56,7 @@ impl Report {
         }
     }
 
-    /// Where there was nothing to judge.
+    /// The report for a student who sent nothing that could be judged.
     pub fn unjudged(problem: &Problem, verdict: Verdict, message: String) -> Self {
         Self { verdict, message, ..Self::new(problem, "", &Language::default()) }
     }
@@ -67,7 +70,8 @@ impl Report {
         }
     }
 
-    pub fn with_tests(
+    /// Adds the results of the tests with the indexes `selected`, and the verdict and score that follow from them.
+    pub(super) fn with_tests(
         self,
         problem: &Problem,
         language: &Language,
@@ -75,24 +79,30 @@ impl Report {
         tests: Vec<TestResult>,
     ) -> Self {
         let mut results = vec![None; problem.tests.len()];
-        selected.iter().zip(&tests).for_each(|(&index, test)| results[index] = Some(test));
+        for (&index, test) in selected.iter().zip(&tests) {
+            results[index] = Some(test);
+        }
         let (score, fault) = Score::of(problem, language.limits_key(), &results);
-        let verdict =
-            Verdict::overall(tests.iter().map(|test| test.verdict).chain(fault.as_ref().map(|_| Verdict::Je)));
-        Self { verdict, score, tests, message: fault.unwrap_or_default(), ..self }
+        match fault {
+            Some(fault) => Self { verdict: Verdict::Je, message: fault, score, tests, ..self },
+            None => Self { verdict: Verdict::overall(tests.iter().map(|test| test.verdict)), score, tests, ..self },
+        }
     }
 
-    pub fn not_compiled(self, failure: CompileError) -> Self {
+    pub(super) fn with_compile_error(self, failure: CompileError) -> Self {
         Self { verdict: Verdict::Ce, message: failure.message, output: failure.output, ..self }
     }
 
-    pub fn broken(self, error: &Error) -> Self {
+    pub fn with_judge_error(self, error: &Error) -> Self {
         Self { verdict: Verdict::Je, message: error.to_string(), output: error.output.clone(), ..self }
     }
 
-    /// None after a judge error, which must never pass for a mark.
+    /// The mark. There is none after a judge error or for an unclear submission, since a 0 would be unfair.
     pub fn points(&self) -> Option<f64> {
-        (!matches!(self.verdict, Verdict::Je | Verdict::Ambiguous)).then_some(self.score.points)
+        match self.verdict {
+            Verdict::Je | Verdict::Ambiguous => None,
+            _ => Some(self.score.points),
+        }
     }
 
     /// The test that gave the overall verdict.
@@ -104,7 +114,8 @@ impl Report {
         self.tests.iter().filter(|test| test.verdict == verdict).count()
     }
 
+    /// The greatest time and memory of any test.
     pub fn peak(&self) -> Option<Measurements> {
-        Measurements::peak(self.tests.iter().filter_map(|test| test.measured))
+        self.tests.iter().filter_map(|test| test.measured).reduce(Measurements::max)
     }
 }

@@ -1,0 +1,246 @@
+//! The one loop over a submission's tests: each is skipped, taken from the store, or run.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::event::{Event, Listener};
+use super::key::keeps_remarks;
+use super::parallel::in_order;
+use super::skip::SkipTracker;
+use super::store::StoredResults;
+use super::submission::Submission;
+use crate::diagnostic::{Blame, Error, Result};
+use crate::judge::{Judge, JudgedRun, TestData, TestResult, TestRunner};
+use crate::problem::{Limits, Test};
+use crate::program::{CompileError, Program};
+use crate::store::write_atomically;
+use crate::verdict::Verdict;
+
+/// Later failures keep only their message, so that memory does not grow with their number.
+const FAILURES_WITH_EVIDENCE: usize = 50;
+
+/// Why a submission gets no results for its tests.
+#[derive(Clone)]
+pub enum Interruption {
+    CompileError(CompileError),
+    Error(Error),
+}
+
+impl From<Error> for Interruption {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+/// A result for each test of a submission.
+#[derive(Default)]
+pub struct TestResults {
+    pub tests: Vec<TestResult>,
+    pub first_failure: Option<JudgedRun>,
+    failures: usize,
+}
+
+/// What one job found for one test.
+struct TestOutcome {
+    result: TestResult,
+    /// The whole run, if it is this job's first failure. The first failure of all is one of those.
+    failure: Option<JudgedRun>,
+}
+
+impl From<TestResult> for TestOutcome {
+    fn from(result: TestResult) -> Self {
+        Self { result, failure: None }
+    }
+}
+
+/// What the jobs share while they judge one submission.
+pub struct TestLoop<'l, 'a> {
+    judge: &'a Judge<'a>,
+    submission: &'l Submission<'l>,
+    stored: &'l StoredResults<'l>,
+    idle_runners: &'l Mutex<Vec<TestRunner<'a>>>,
+    listener: Listener<'l>,
+    skips: Mutex<SkipTracker<'a>>,
+    /// Built by the first job that has to run a test.
+    program: OnceLock<Result<Arc<Program>, Interruption>>,
+}
+
+/// One job's own state. When the job ends, its runner goes back to the idle ones.
+struct Job<'l, 'a> {
+    idle_runners: &'l Mutex<Vec<TestRunner<'a>>>,
+    runner: Option<TestRunner<'a>>,
+    failures: usize,
+}
+
+impl Drop for Job<'_, '_> {
+    fn drop(&mut self) {
+        if let Some(mut runner) = self.runner.take() {
+            runner.release_programs();
+            lock(self.idle_runners).push(runner);
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'l, 'a> TestLoop<'l, 'a> {
+    pub fn new(
+        judge: &'a Judge<'a>,
+        submission: &'l Submission<'l>,
+        stored: &'l StoredResults<'l>,
+        idle_runners: &'l Mutex<Vec<TestRunner<'a>>>,
+        listener: Listener<'l>,
+    ) -> Self {
+        let skips = Mutex::new(SkipTracker::new(judge.problem, submission.skip_policy));
+        Self { judge, submission, stored, idle_runners, listener, skips, program: OnceLock::new() }
+    }
+
+    pub fn run(&self, jobs: usize) -> Result<TestResults, Interruption> {
+        if let Some(failure) = self.stored.compile_error() {
+            return Err(Interruption::CompileError(failure));
+        }
+        let tests = self.submission.tests;
+        let start_job = || {
+            let mut job = Job { idle_runners: self.idle_runners, runner: lock(self.idle_runners).pop(), failures: 0 };
+            move |position: usize| {
+                let outcome = self.judge_test(&mut job, tests[position]);
+                (self.listener)(Event::Advanced);
+                outcome
+            }
+        };
+        let mut results = TestResults::default();
+        let interruption = in_order(tests.len(), jobs, start_job, Result::is_err, |position, outcome| match outcome {
+            Ok(outcome) => {
+                self.add_result(&mut results, tests[position], outcome);
+                ControlFlow::Continue(())
+            }
+            Err(interruption) => ControlFlow::Break(interruption),
+        });
+        match interruption {
+            Some(interruption) => Err(interruption),
+            None => Ok(results),
+        }
+    }
+
+    /// Whether any test needed the solution, so that it was built, well or not.
+    pub fn has_built(&self) -> bool {
+        self.program.get().is_some()
+    }
+
+    pub fn built_program(&self) -> Option<Arc<Program>> {
+        self.program.get()?.as_ref().ok().cloned()
+    }
+
+    /// One job's work on the test with this index. Jobs do this side by side, in any order.
+    fn judge_test(&self, job: &mut Job<'l, 'a>, index: usize) -> Result<TestOutcome, Interruption> {
+        let problem = self.judge.problem;
+        let test = &problem.tests[index];
+        if let Some(skipped) = self.result_if_skipped(index) {
+            return Ok(skipped.into());
+        }
+        let limits = problem.limits_of(&test.name, self.submission.source.language.limits_key());
+        if let Some(known) = self.stored.get(index, limits)? {
+            // Another test with the same contents may have given it.
+            return Ok(TestResult { name: test.name.clone(), ..known }.into());
+        }
+
+        let program = self.program.get_or_init(|| self.build()).as_ref().map_err(Interruption::clone)?;
+        match self.run_test(job, program, test, limits) {
+            Ok(outcome) => {
+                self.stored.insert(index, limits, &outcome.result)?;
+                Ok(outcome)
+            }
+            // A broken checker or sandbox is this test's JE. It is not stored, so the next run tries again.
+            Err(error) if error.blame == Blame::Judge => Ok(TestResult::judge_error(&test.name, &error).into()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Takes the outcomes in test order, so that the report does not depend on which job was quicker.
+    fn add_result(&self, results: &mut TestResults, index: usize, outcome: TestOutcome) {
+        // A job may have run this test before it could know that an earlier one fails.
+        let TestOutcome { mut result, failure } = self.result_if_skipped(index).map_or(outcome, TestOutcome::from);
+        lock(&self.skips).note(index, result.verdict);
+        if result.verdict.is_failure() {
+            results.failures += 1;
+            if results.failures == 1 {
+                results.first_failure = failure;
+            }
+            if results.failures > FAILURES_WITH_EVIDENCE && result.verdict != Verdict::Je {
+                result.evidence = None;
+            }
+        }
+        (self.listener)(Event::Judged(&result));
+        results.tests.push(result);
+    }
+
+    fn result_if_skipped(&self, index: usize) -> Option<TestResult> {
+        let reason = lock(&self.skips).reason_to_skip(index)?;
+        let test = &self.judge.problem.tests[index];
+        Some(TestResult { visible: test.visible, ..TestResult::not_run(&test.name, Verdict::Skip, reason.into()) })
+    }
+
+    fn build(&self) -> Result<Arc<Program>, Interruption> {
+        let Submission { label, source, tests, .. } = *self.submission;
+        (self.listener)(Event::Working(&format!("building {label}")));
+        // First, because with a broken checker even a solution that does not compile gets JE.
+        self.judge.build_checker()?;
+        let shared = self.judge.machine.share();
+        let built = self.judge.toolchains.build(source)?;
+        drop(shared);
+        match built {
+            Ok(program) => {
+                (self.listener)(Event::Started(label, tests.len()));
+                Ok(program)
+            }
+            Err(failure) => {
+                self.stored.insert_compile_error(&failure);
+                Err(Interruption::CompileError(failure))
+            }
+        }
+    }
+
+    fn run_test(
+        &self,
+        job: &mut Job<'l, 'a>,
+        program: &Arc<Program>,
+        test: &Test,
+        limits: Limits,
+    ) -> Result<TestOutcome> {
+        let problem = self.judge.problem;
+        let runner = job.runner.get_or_insert_with(|| self.judge.runner());
+        let run = runner.evaluate(program, &TestData::read(test, problem)?, limits)?;
+        self.save_output(test, &run)?;
+
+        let has_failed = run.judgement.verdict.is_failure();
+        if has_failed {
+            job.failures += 1;
+        }
+        let mut result = run.result(&test.name);
+        if has_failed && job.failures <= FAILURES_WITH_EVIDENCE {
+            if test.visible {
+                result = run.result_in_full(&test.name, problem)?;
+            } else {
+                result.evidence = Some(Box::new(run.evidence(problem)?));
+            }
+        }
+        result.visible = test.visible;
+        if !run.judgement.remarks.is_empty() && keeps_remarks(problem) {
+            result.remarks = run.judgement.remarks.clone();
+        }
+        let failure = if has_failed && job.failures == 1 { Some(run) } else { None };
+        Ok(TestOutcome { result, failure })
+    }
+
+    fn save_output(&self, test: &Test, run: &JudgedRun) -> Result<()> {
+        let Some(saved) = self.submission.saved_outputs else { return Ok(()) };
+        if saved.only_visible && !test.visible {
+            return Ok(());
+        }
+        // Not `.out`, which would replace an answer if this were the tests' folder.
+        write_atomically(&saved.folder.join(format!("{}.stdout", test.name)), &run.case.output)?;
+        write_atomically(&saved.folder.join(format!("{}.stderr", test.name)), &run.case.stderr[..].into())
+    }
+}

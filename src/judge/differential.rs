@@ -1,0 +1,103 @@
+//! Differential testing: judges a solution on an input that has no stored answer, by asking a
+//! trusted program, the oracle, for one.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::inputs::InputSource;
+use super::result::JudgedRun;
+use super::runner::TestRunner;
+use super::test_data::TestData;
+use crate::diagnostic::Result;
+use crate::problem::{Limits, Problem};
+use crate::program::Program;
+use crate::verdict::Verdict;
+
+/// Even the last run before a deadline gets this long, which is enough for most programs to start.
+const LEAST_TIME: Duration = Duration::from_millis(50);
+
+/// A solution and the oracle that it is compared with.
+#[derive(Clone, Copy)]
+pub struct Differential<'a> {
+    solution: &'a Arc<Program>,
+    solution_limits: Limits,
+    oracle: &'a Arc<Program>,
+    oracle_limits: Limits,
+}
+
+/// How a solution fared against the oracle on one input.
+pub enum Comparison {
+    Passed,
+    Failed(Box<JudgedRun>),
+    /// The oracle gave no answer, so nothing is known about the solution.
+    OracleFailed(Box<JudgedRun>),
+}
+
+/// Whether a failure is worth shrinking. A run that ends at a limit is slow to repeat, and needs its size anyway.
+pub fn is_shrinkable(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::Wa | Verdict::Pe | Verdict::Re)
+}
+
+impl<'a> Differential<'a> {
+    /// A made-up input is in no group, so both programs get the widest limits of any test.
+    pub fn new(problem: &Problem, solution: &'a Arc<Program>, oracle: &'a Arc<Program>) -> Self {
+        Self {
+            solution,
+            solution_limits: problem.widest_limits(solution.language.limits_key()),
+            oracle,
+            oracle_limits: problem.widest_limits(oracle.language.limits_key()),
+        }
+    }
+
+    /// Gives the oracle no more than `time` for an input.
+    pub fn with_oracle_time(mut self, time: Duration) -> Self {
+        self.oracle_limits.time = self.oracle_limits.time.min(time);
+        self
+    }
+
+    /// Cuts both programs off at about `deadline`, so that a TLE no longer means anything.
+    fn until(mut self, deadline: Instant) -> Self {
+        let time = deadline.saturating_duration_since(Instant::now()).max(LEAST_TIME);
+        self.solution_limits.time = self.solution_limits.time.min(time);
+        self.with_oracle_time(time)
+    }
+
+    pub fn compare_on(&self, runner: &mut TestRunner<'_>, data: &TestData) -> Result<Comparison> {
+        let oracle_run = runner.answer(self.oracle, data, self.oracle_limits)?;
+        if oracle_run.judgement.verdict != Verdict::Ac {
+            return Ok(Comparison::OracleFailed(Box::new(oracle_run)));
+        }
+        let answered = TestData { answer: Some(oracle_run.case.answer), ..data.clone() };
+        let mut run = runner.evaluate(self.solution, &answered, self.solution_limits)?;
+        if run.judgement.verdict == Verdict::Ac {
+            return Ok(Comparison::Passed);
+        }
+        // A later pass has another input, which would not bring the failure back.
+        run.case.input = answered.input;
+        Ok(Comparison::Failed(Box::new(run)))
+    }
+
+    /// Looks until `deadline` for a simpler input than `failing` on which the solution gets `verdict` too.
+    pub fn shrink(
+        &self,
+        runner: &mut TestRunner<'_>,
+        source: &dyn InputSource,
+        failing: &TestData,
+        verdict: Verdict,
+        seed: u64,
+        deadline: Instant,
+    ) -> Option<JudgedRun> {
+        let mut simplest = None;
+        source.shrink(runner, failing, seed, deadline, &mut |runner, candidate| match self
+            .until(deadline)
+            .compare_on(runner, candidate)
+        {
+            Ok(Comparison::Failed(run)) if run.judgement.verdict == verdict => {
+                simplest = Some(*run);
+                true
+            }
+            _ => false,
+        });
+        simplest
+    }
+}

@@ -1,0 +1,169 @@
+//! What judging one test gives.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Evidence;
+use super::transcript::Transcript;
+use crate::blob::Blob;
+use crate::compare::CompareRules;
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::problem::Problem;
+use crate::verdict::Verdict;
+
+/// A verdict and its reason.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub message: String,
+    /// The checker's score. Without one, an accepted test earns all that it is worth.
+    pub credit: Option<Credit>,
+    /// All that the checker said, of which `message` is the first line.
+    pub remarks: String,
+    /// What the checker wants a student to be told instead of `message`.
+    pub for_student: Option<String>,
+}
+
+impl Judgement {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self { verdict, message: message.into(), credit: None, remarks: String::new(), for_student: None }
+    }
+
+    pub fn accepted() -> Self {
+        Self::new(Verdict::Ac, "")
+    }
+}
+
+/// A score that a checker gave.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Credit {
+    Fraction(f64),
+    Points(f64),
+}
+
+/// All that one run read and wrote, and the answer that it was held to.
+#[derive(Clone, Debug, Default)]
+pub struct RunData {
+    pub input: Blob,
+    pub answer: Blob,
+    pub output: Blob,
+    pub stderr: Vec<u8>,
+    /// The dialogue with the interactor, if there was one.
+    pub transcript: Option<Transcript>,
+    /// The rules by which to show a diff of output and answer. There are none where a diff would
+    /// mean nothing, as after a dialogue.
+    pub rules: Option<CompareRules>,
+}
+
+/// A judged run with all of its data, which may be large. What is kept of it is a [`TestResult`].
+#[derive(Clone, Debug)]
+pub struct JudgedRun {
+    pub case: RunData,
+    pub judgement: Judgement,
+    pub measured: Measurements,
+}
+
+impl JudgedRun {
+    /// Its result under the given name, without evidence and without the checker's remarks.
+    pub fn result(&self, name: &str) -> TestResult {
+        TestResult {
+            measured: Some(self.measured),
+            credit: self.judgement.credit,
+            for_student: self.judgement.for_student.clone(),
+            ..TestResult::not_run(name, self.judgement.verdict, self.judgement.message.clone())
+        }
+    }
+
+    /// Its result with evidence that holds enough of the input to copy it.
+    pub fn result_in_full(&self, name: &str, problem: &Problem) -> Result<TestResult> {
+        let mut evidence = self.evidence(problem)?;
+        evidence.show_whole_input(&self.case.input).failed_to("show the input")?;
+        Ok(TestResult { evidence: Some(Box::new(evidence)), ..self.result(name) })
+    }
+
+    /// What to show of this run, which has failed.
+    pub fn evidence(&self, problem: &Problem) -> Result<Evidence> {
+        let RunData { input, answer, output, stderr, transcript, rules } = &self.case;
+        let mut evidence = Evidence::of_stderr(stderr);
+        evidence.show_start_of_input(input).failed_to("show the input")?;
+        evidence.other_answers = problem.check.program.is_some();
+        evidence.transcript.clone_from(transcript);
+        if let (Verdict::Wa | Verdict::Pe, Some(rules)) = (self.judgement.verdict, rules) {
+            evidence.show_diff(output, answer, *rules).failed_to("show the difference")?;
+        }
+        if evidence.diff.is_none() && transcript.is_none() && !output.is_empty() {
+            evidence.show_start_of_output(output).failed_to("show the output")?;
+        }
+        Ok(evidence)
+    }
+}
+
+/// The time and the peak memory that a run used.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Measurements {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: u64,
+    /// The run came so near the time limit that another machine might judge otherwise.
+    pub close: bool,
+}
+
+impl Measurements {
+    /// The greater of each figure.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            cpu: self.cpu.max(other.cpu),
+            wall: self.wall.max(other.wall),
+            memory: self.memory.max(other.memory),
+            close: self.close || other.close,
+        }
+    }
+}
+
+/// One test's result, small enough to keep for every test of every student. Gradebooks store it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestResult {
+    pub name: String,
+    /// Whether a student may see more than its verdict.
+    pub visible: bool,
+    pub verdict: Verdict,
+    pub message: String,
+    pub measured: Option<Measurements>,
+    pub evidence: Option<Box<Evidence>>,
+    #[serde(default)]
+    pub credit: Option<Credit>,
+    /// All that the checker said. It is kept only where the problem expects certain words of the checker.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub remarks: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub for_student: Option<String>,
+}
+
+impl TestResult {
+    /// A result with nothing measured and nothing to show.
+    pub fn not_run(name: &str, verdict: Verdict, message: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            visible: false,
+            verdict,
+            message,
+            measured: None,
+            evidence: None,
+            credit: None,
+            remarks: String::new(),
+            for_student: None,
+        }
+    }
+
+    /// The result of a test on which the checker or the sandbox failed.
+    pub fn judge_error(name: &str, error: &Error) -> Self {
+        let mut result = Self::not_run(name, Verdict::Je, error.to_string());
+        if !error.output.is_empty() {
+            result.evidence = Some(Box::new(Evidence::of_stderr(error.output.as_bytes())));
+        }
+        result
+    }
+}

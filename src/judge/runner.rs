@@ -1,0 +1,289 @@
+//! Takes a program through one test and decides the verdict.
+
+use std::sync::Arc;
+
+use super::Judge;
+use super::checker::{self, CheckerRun, NextPass, Role, Ruling};
+use super::result::{JudgedRun, Judgement, Measurements, RunData};
+use super::solution::{Interactor, LimitedSolution, UncheckedRun};
+use super::test_data::TestData;
+use super::validator::{self, Validity};
+use crate::blob::Blob;
+use crate::compare::{self, MismatchKind};
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::problem::{Limits, MAX_TEST_SIZE, Problem, Protocol, TestOptions};
+use crate::program::{Program, RunInput, SandboxedProgram, Toolchains};
+use crate::text;
+use crate::verdict::Verdict;
+
+/// A search uses a solution, an oracle and a generator in turn, and each should keep its sandbox.
+const MOST_PROGRAM_SANDBOXES: usize = 3;
+
+/// One job's means of running tests. Starting a sandbox takes longer than a small test, so a runner
+/// keeps the sandboxes of the programs that it has run.
+pub struct TestRunner<'a> {
+    pub judge: &'a Judge<'a>,
+    /// The sandboxes of solutions and generators.
+    programs: SandboxSet<'a>,
+    /// The sandboxes of the checker, the interactor and the validators.
+    tools: SandboxSet<'a>,
+}
+
+/// One sandbox for each of some programs. The one that was used longest ago comes first.
+struct SandboxSet<'a> {
+    toolchains: &'a Toolchains,
+    capacity: usize,
+    sandboxes: Vec<SandboxedProgram<'a>>,
+}
+
+impl<'a> SandboxSet<'a> {
+    fn get(&mut self, program: &Arc<Program>) -> &mut SandboxedProgram<'a> {
+        let known = self.sandboxes.iter().position(|sandbox| Arc::ptr_eq(&sandbox.program, program));
+        let sandbox = match known {
+            Some(index) => self.sandboxes.remove(index),
+            None => SandboxedProgram::new(program, self.toolchains),
+        };
+        if self.sandboxes.len() == self.capacity {
+            self.sandboxes.remove(0);
+        }
+        let last = self.sandboxes.len();
+        self.sandboxes.push(sandbox);
+        &mut self.sandboxes[last]
+    }
+}
+
+impl<'a> TestRunner<'a> {
+    pub(super) fn new(judge: &'a Judge<'a>) -> Self {
+        let sandboxes = |capacity| SandboxSet { toolchains: judge.toolchains, capacity, sandboxes: Vec::new() };
+        Self { judge, programs: sandboxes(MOST_PROGRAM_SANDBOXES), tools: sandboxes(usize::MAX) }
+    }
+
+    /// Ends the sandboxes of the solutions that it has run. The checker's stays, for the next solution.
+    pub fn release_programs(&mut self) {
+        self.programs.sandboxes.clear();
+    }
+
+    pub(super) fn sandbox_of(&mut self, program: &Arc<Program>) -> &mut SandboxedProgram<'a> {
+        self.programs.get(program)
+    }
+
+    /// Holds an input to the problem's description, to the ranges of its groups, and to the validators.
+    pub fn validate(&mut self, data: &TestData) -> Result<Validity> {
+        match validator::check_description(self.judge.problem, data)? {
+            Validity::Valid => self.run_validators(data),
+            invalid => Ok(invalid),
+        }
+    }
+
+    /// Asks only the validator programs. That is enough for an input that was made from the description.
+    pub(super) fn run_validators(&mut self, data: &TestData) -> Result<Validity> {
+        let problem = self.judge.problem;
+        for (program, (listed, protocol)) in self.judge.validators()?.iter().zip(&problem.validators) {
+            let _shared = self.judge.machine.share();
+            let validity = validator::run(self.tools.get(program), &listed.name, *protocol, data, problem)?;
+            if let Validity::Invalid(_) = validity {
+                return Ok(validity);
+            }
+        }
+        Ok(Validity::Valid)
+    }
+
+    /// Runs a program once under `limits`, without looking at its output.
+    pub fn run(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<UncheckedRun> {
+        let mut solution = LimitedSolution { sandbox: self.programs.get(program), limits, machine: self.judge.machine };
+        solution.run(data, &self.judge.problem.files)
+    }
+
+    /// Runs a trusted program to get the answer to an input, which the result then holds.
+    /// The checker is asked only if the program cannot run without it.
+    pub fn answer(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<JudgedRun> {
+        if !self.judge.problem.check.is_one_way() {
+            return self.evaluate(program, data, limits);
+        }
+        let UncheckedRun { run, measured, failure } = self.run(program, data, limits)?;
+        let case = RunData {
+            input: data.input.clone(),
+            answer: run.stdout.clone(),
+            output: run.stdout,
+            stderr: run.stderr,
+            ..RunData::default()
+        };
+        Ok(JudgedRun { case, judgement: failure.unwrap_or_else(Judgement::accepted), measured })
+    }
+
+    /// Judges a program on one test. An `Err` means that the checker or the sandbox failed, never the program.
+    ///
+    /// In a multi-pass problem, the checker may ask for further runs with new inputs. The result then
+    /// holds the data of the last pass, and the greatest measurements of any.
+    pub fn evaluate(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<JudgedRun> {
+        let passes = self.judge.problem.check.further_passes + 1;
+        let mut later_data: Option<TestData> = None;
+        let mut checker_files = Vec::new();
+        let mut peak: Option<Measurements> = None;
+        for pass in 1..=passes {
+            let pass_data = later_data.as_ref().unwrap_or(data);
+            let (mut judged, next_pass) = self.evaluate_pass(program, pass_data, limits, &checker_files)?;
+            if let Some(earlier) = peak {
+                judged.measured = judged.measured.max(earlier);
+            }
+            peak = Some(judged.measured);
+
+            let Some(next_pass) = next_pass else {
+                if passes > 1 && judged.judgement.verdict.is_failure() {
+                    judged.judgement.message = format!("pass {pass}: {}", judged.judgement.message);
+                }
+                return Ok(judged);
+            };
+            if judged.judgement.verdict != Verdict::Ac {
+                return Err(Error::judge("the checker rejected the output, and yet wrote nextpass.in"));
+            }
+            later_data = Some(TestData { answer: data.answer.clone(), ..data.with_input(next_pass.input) });
+            checker_files = next_pass.files;
+        }
+        Err(Error::judge(format!("the checker asks for more passes than the {passes} that the problem allows")))
+    }
+
+    /// Runs the program once, and decides in this order: a broken limit or a crash, then the
+    /// interactor's ruling, then the checker or the comparison. `checker_files` are left from the pass before.
+    fn evaluate_pass(
+        &mut self,
+        program: &Arc<Program>,
+        data: &TestData,
+        limits: Limits,
+        checker_files: &[(String, Blob)],
+    ) -> Result<(JudgedRun, Option<NextPass>)> {
+        let check = &self.judge.problem.check;
+        let answer = data.answer.clone().unwrap_or_default();
+        let mut case = RunData { input: data.input.clone(), answer, ..RunData::default() };
+        if check.is_one_way() {
+            case.rules = Some(data.options.rules.unwrap_or(check.rules));
+        }
+
+        let (unchecked, interactor_ruling) = match &self.judge.checking_programs()?.interactor {
+            Some(interactor) => {
+                let (unchecked, ruling) = self.interact(program, interactor, data, limits, &mut case, checker_files)?;
+                (unchecked, Some(ruling))
+            }
+            None => (self.run(program, data, limits)?, None),
+        };
+        case.output = unchecked.run.stdout;
+        case.stderr = unchecked.run.stderr;
+        if data.answer.is_none() && check.has_answers() {
+            case.answer = case.output.clone();
+        }
+
+        let ruling = match (unchecked.failure, interactor_ruling) {
+            (Some(failure), _) => Ruling::last(failure),
+            (None, None) => self.rule_on_output(&mut case, &data.options, checker_files)?,
+            (None, Some(first)) if first.judgement.verdict != Verdict::Ac || check.program.is_none() => first,
+            (None, Some(first)) => {
+                let mut second = self.rule_on_output(&mut case, &data.options, checker_files)?;
+                second.judgement.credit = second.judgement.credit.or(first.judgement.credit);
+                second
+            }
+        };
+        Ok((JudgedRun { case, judgement: ruling.judgement, measured: unchecked.measured }, ruling.next_pass))
+    }
+
+    /// Runs the program against the interactor. The run's output is then the file that the interactor wrote.
+    fn interact(
+        &mut self,
+        program: &Arc<Program>,
+        interactor: &Arc<Program>,
+        data: &TestData,
+        limits: Limits,
+        case: &mut RunData,
+        checker_files: &[(String, Blob)],
+    ) -> Result<(UncheckedRun, Ruling)> {
+        let problem = self.judge.problem;
+        let protocol = problem.check.protocol;
+        clean_answer(problem, case)?;
+        // Where a checker follows the interactor, the problem's arguments are for that checker.
+        let extra_args = if problem.check.program.is_some() { &[] } else { checker_args(problem, &data.options) };
+        let args = checker::arguments(protocol, extra_args);
+        let empty = Blob::default();
+        let files = checker::files(protocol, case, &empty, checker_files);
+        let mut interactor = Interactor {
+            sandbox: self.tools.get(interactor),
+            input: RunInput { args: &args, files: &files, ..RunInput::default() },
+            limits: problem.limits.of_tools(),
+            protocol,
+        };
+        let mut solution = LimitedSolution { sandbox: self.programs.get(program), limits, machine: self.judge.machine };
+        let (mut unchecked, ended) = solution.interact(data, &mut interactor)?;
+
+        let reply = CheckerRun { role: Role::Interactor, sandbox: interactor.sandbox, run: &ended.run, problem };
+        let ruling = reply.ruling(&data.options)?;
+        // A solution often crashes because the interactor has hung up on a wrong reply, which is the real cause.
+        if ended.ended_first && ruling.judgement.verdict.is_failure() {
+            unchecked.failure = None;
+        }
+        unchecked.run.stdout = interactor.sandbox.written(checker::OUTPUT, MAX_TEST_SIZE)?.unwrap_or_default();
+        case.transcript = Some(ended.transcript);
+        Ok((unchecked, ruling))
+    }
+
+    /// Judges an output that no program has produced, as `verify` does to try the checker with junk.
+    pub fn check_output(&mut self, data: &TestData, output: Blob) -> Result<Judgement> {
+        let answer = data.answer.clone().unwrap_or_default();
+        let mut case = RunData { input: data.input.clone(), answer, output, ..RunData::default() };
+        Ok(self.rule_on_output(&mut case, &data.options, &[])?.judgement)
+    }
+
+    /// Asks the checker, or compares the output with the answer if the problem has no checker.
+    fn rule_on_output(
+        &mut self,
+        case: &mut RunData,
+        options: &TestOptions,
+        checker_files: &[(String, Blob)],
+    ) -> Result<Ruling> {
+        let problem = self.judge.problem;
+        let checker = self.judge.checking_programs()?.checker.as_ref();
+        let _shared = self.judge.machine.share();
+        let Some(checker) = checker else {
+            return Ok(Ruling::last(compare_with_answer(problem, case, options)?));
+        };
+
+        clean_answer(problem, case)?;
+        let protocol = problem.check.protocol;
+        let args = checker::arguments(protocol, checker_args(problem, options));
+        let empty = Blob::default();
+        let files = checker::files(protocol, case, &case.output, checker_files);
+        let stdin = if protocol == Protocol::Kattis { &case.output } else { &empty };
+        let input = RunInput { args: &args, files: &files, stdin: Some(stdin), ..RunInput::default() };
+        let sandbox = self.tools.get(checker);
+        let run = sandbox.run(input, &problem.limits.of_tools())?;
+        CheckerRun { role: Role::Checker, sandbox, run: &run, problem }.ruling(options)
+    }
+}
+
+/// The test's own arguments for the checker, or else the problem's.
+fn checker_args<'a>(problem: &'a Problem, options: &'a TestOptions) -> &'a [String] {
+    options.checker_args.as_ref().unwrap_or(&problem.check.args)
+}
+
+/// Undoes what an editor may have done to the answer's file, such as Windows line ends.
+/// Returns whether that changed it.
+fn clean_answer(problem: &Problem, case: &mut RunData) -> Result<bool> {
+    let Some(cleaned) = text::clean(&case.answer, problem.check.ending()).failed_to("read the answer")? else {
+        return Ok(false);
+    };
+    case.answer = cleaned;
+    Ok(true)
+}
+
+fn compare_with_answer(problem: &Problem, case: &mut RunData, options: &TestOptions) -> Result<Judgement> {
+    let rules = options.rules.unwrap_or(problem.check.rules);
+    let compare = |case: &RunData| compare::compare(&case.output, &case.answer, rules).failed_to("compare the output");
+    // Most outputs match the answer as it was saved, and then nobody pays for cleaning it.
+    let mut mismatch = compare(case)?;
+    if mismatch.is_some() && clean_answer(problem, case)? {
+        mismatch = compare(case)?;
+    }
+    let Some(mismatch) = mismatch else { return Ok(Judgement::accepted()) };
+    let message = compare::describe(&case.output, &case.answer, &mismatch).failed_to("compare the output")?;
+    // Kattis has no verdict PE.
+    let is_layout_only = mismatch.kind == MismatchKind::Whitespace && rules.kattis.is_none();
+    let verdict = if is_layout_only { Verdict::Pe } else { Verdict::Wa };
+    Ok(Judgement::new(verdict, message))
+}

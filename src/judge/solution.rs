@@ -1,0 +1,172 @@
+//! Runs a solution under a problem's limits, in such a way that other jobs cannot change its verdict.
+
+use std::time::Duration;
+
+use super::checker::has_rejected;
+use super::classify::{self, OutputFacts};
+use super::machine::MachineLock;
+use super::result::{Judgement, Measurements};
+use super::test_data::TestData;
+use super::transcript::Transcript;
+use crate::diagnostic::Result;
+use crate::exec::{Dialogue, RunLimits, RunOutput, Status, Stop, Usage};
+use crate::problem::{IoFiles, Limits, Protocol};
+use crate::program::{RunInput, SandboxedProgram};
+use crate::text::quote;
+use crate::verdict::Verdict;
+
+/// A run that uses this share of the time limit, or more, is marked as close.
+pub const CLOSE_TO_TIME_LIMIT: f64 = 0.9;
+
+/// A solution in its sandbox, and the limits of the test that it is about to run.
+pub struct LimitedSolution<'s, 'a> {
+    pub sandbox: &'s mut SandboxedProgram<'a>,
+    pub limits: Limits,
+    pub machine: &'s MachineLock,
+}
+
+/// A run of a solution whose output has not been looked at yet.
+pub struct UncheckedRun {
+    pub run: RunOutput,
+    pub measured: Measurements,
+    /// Why it has failed already. With `None`, its output decides.
+    pub failure: Option<Judgement>,
+}
+
+/// An interactor in its sandbox, and all that it needs for one test.
+pub struct Interactor<'s, 'a> {
+    pub sandbox: &'s mut SandboxedProgram<'a>,
+    pub input: RunInput<'s>,
+    pub limits: RunLimits,
+    pub protocol: Protocol,
+}
+
+/// The interactor's side of a dialogue that has ended.
+pub struct InteractorRun {
+    pub run: RunOutput,
+    pub ended_first: bool,
+    pub transcript: Transcript,
+}
+
+impl LimitedSolution<'_, '_> {
+    /// Runs the solution on its own. Where `io_files` names files, they take the place of stdin and stdout.
+    pub fn run(&mut self, data: &TestData, io_files: &IoFiles) -> Result<UncheckedRun> {
+        let output_limit = self.limits.output;
+        let mut files = data.borrowed_files();
+        let mut stdin = Some(&data.input);
+        if let Some(input_name) = &io_files.input {
+            files.retain(|(name, _)| name != input_name);
+            files.push((input_name, &data.input));
+            stdin = None;
+        }
+        let input = RunInput {
+            args: &data.options.args,
+            files: &files,
+            room: if io_files.output.is_some() { output_limit } else { 0 },
+            stdin,
+            likely_output: data.answer.as_ref(),
+        };
+        let (mut unchecked, missing_file) = self.run_and_retry_if_just_over(|sandbox, limits| {
+            let mut run = sandbox.run(input, &limits)?;
+            let Some(output_name) = &io_files.output else { return Ok((run, None)) };
+            let written = sandbox.written(output_name, output_limit)?;
+            let missing_file = if written.is_none() { Some(output_name) } else { None };
+            run.stdout = written.unwrap_or_default();
+            Ok((run, missing_file))
+        })?;
+        if let (None, Some(name)) = (&unchecked.failure, missing_file) {
+            unchecked.failure = Some(Judgement::new(Verdict::Wa, format!("wrote no file {}", quote(name))));
+        }
+        Ok(unchecked)
+    }
+
+    /// Runs the solution with its stdin and stdout joined to the interactor's.
+    pub fn interact(
+        &mut self,
+        data: &TestData,
+        interactor: &mut Interactor<'_, '_>,
+    ) -> Result<(UncheckedRun, InteractorRun)> {
+        let files = data.borrowed_files();
+        let input = RunInput { args: &data.options.args, files: &files, ..RunInput::default() };
+        self.run_and_retry_if_just_over(|sandbox, limits| {
+            // Time spent waiting for an interactor that works hard is not the solution's idleness,
+            // so such a dialogue is held again with a longer wall limit.
+            let mut extra_wall = Duration::ZERO;
+            loop {
+                let extended = RunLimits { wall: limits.wall + extra_wall, ..limits };
+                let (dialogue, transcript) = interactor.talk_to(sandbox, input, extended)?;
+                let interactor_usage = dialogue.interactor.usage;
+                let waited_for_interactor = dialogue.solution.usage.stop == Some(Stop::Wall)
+                    && interactor_usage.cpu > extra_wall + limits.wall / 10
+                    && interactor_usage.stop.is_none();
+                if !waited_for_interactor {
+                    let ended_first = dialogue.interactor_ended_first;
+                    return Ok((
+                        dialogue.solution,
+                        InteractorRun { run: dialogue.interactor, ended_first, transcript },
+                    ));
+                }
+                extra_wall = 3 * interactor_usage.cpu;
+            }
+        })
+    }
+
+    /// Calls `run_once` beside the other jobs, with some time to spare. If the run then ended a little
+    /// over the limit, the other jobs may be to blame, so it is repeated with the machine to itself.
+    /// `T` is whatever else a run yields.
+    fn run_and_retry_if_just_over<T>(
+        &mut self,
+        mut run_once: impl FnMut(&mut SandboxedProgram<'_>, RunLimits) -> Result<(RunOutput, T)>,
+    ) -> Result<(UncheckedRun, T)> {
+        let strict = self.limits.strict();
+        let generous = RunLimits { cpu: strict.cpu.mul_f64(self.machine.shared_time_factor()), ..strict };
+
+        let shared = self.machine.share();
+        let (first, extra) = run_once(self.sandbox, generous)?;
+        drop(shared);
+
+        // A run that had to be killed for time is too slow by more than the other jobs can explain.
+        let was_killed_for_time = matches!(first.usage.stop, Some(Stop::Cpu | Stop::Wall));
+        if first.usage.cpu <= strict.cpu || was_killed_for_time {
+            return Ok((self.classify(first), extra));
+        }
+
+        let _alone = self.machine.take_alone();
+        let (second, extra) = run_once(self.sandbox, strict)?;
+        let mut unchecked = self.classify(second);
+        if first.usage.stop.is_none() {
+            unchecked.measured.close = true;
+        }
+        Ok((unchecked, extra))
+    }
+
+    fn classify(&self, run: RunOutput) -> UncheckedRun {
+        let usage = run.usage;
+        let out_of_memory = self.sandbox.program.language.out_of_memory.as_ref();
+        let heap_ran_out =
+            usage.status != Status::Exited(0) && out_of_memory.is_some_and(|pattern| pattern.is_in(&run.stderr));
+        let facts = OutputFacts { stdout_bytes: run.stdout.len(), heap_ran_out };
+        let failure = classify::failure(&usage, facts, &self.limits.strict());
+        let close = usage.stop.is_none() && usage.cpu >= self.limits.time.mul_f64(CLOSE_TO_TIME_LIMIT);
+        let measured = Measurements { cpu: usage.cpu, wall: usage.wall, memory: usage.memory, close };
+        UncheckedRun { run, measured, failure }
+    }
+}
+
+impl Interactor<'_, '_> {
+    /// Holds one dialogue with a solution, and records it.
+    fn talk_to(
+        &mut self,
+        solution: &mut SandboxedProgram<'_>,
+        input: RunInput<'_>,
+        limits: RunLimits,
+    ) -> Result<(Dialogue, Transcript)> {
+        let mut transcript = Transcript::default();
+        let protocol = self.protocol;
+        let settles_verdict = |usage: &Usage| has_rejected(protocol, usage);
+        let interactor = (&mut *self.sandbox, self.input, self.limits);
+        let mut record = |speaker, bytes: &[u8]| transcript.record(speaker, bytes);
+        let dialogue = solution.converse((input, limits), interactor, settles_verdict, &mut record)?;
+        Ok((dialogue, transcript.finished()))
+    }
+}

@@ -1,0 +1,98 @@
+//! Hashes of all that a problem's marks depend on, which `merge` compares between shards.
+//!
+//! They are made from the parts of the results' own keys, without what is particular to one machine,
+//! and with what turns results into points.
+
+use serde::Serialize;
+
+use super::book::Column;
+use crate::batch::{CheckKey, ProblemKey, TestKey};
+use crate::diagnostic::{Error, Result};
+use crate::judge::Score;
+use crate::problem::{Grader, Group, GroupPolicy, LimitTable, Problem, SubmissionRules};
+use crate::program::grader_digest;
+use crate::store::Digest;
+
+/// Counts the ways in which `rules_sha256` has been made. Raise it whenever the same problem would get
+/// another hash, so that `merge` does not take a new pansa for a changed problem.
+pub const FINGERPRINT_VERSION: u32 = 1;
+
+/// Everything about a problem that decides a mark.
+#[derive(Serialize)]
+struct Fingerprint<'a> {
+    check: &'a CheckKey,
+    tests: &'a [TestKey],
+    /// Each test's own points, if it has any.
+    test_points: Vec<Option<f64>>,
+    limits: &'a LimitTable,
+    groups: Vec<GroupFingerprint<'a>>,
+    grader_files: String,
+    grader_solution_name: &'a Option<String>,
+    grader_is_optional: bool,
+    file_patterns: Vec<&'a str>,
+    allowed_languages: &'a [String],
+}
+
+#[derive(Serialize)]
+struct GroupFingerprint<'a> {
+    tests: &'a [usize],
+    parts: &'a [usize],
+    points: Option<f64>,
+    policy: GroupPolicy,
+    needs: &'a [usize],
+    limits: &'a Option<LimitTable>,
+}
+
+impl<'a> GroupFingerprint<'a> {
+    fn new(group: &'a Group) -> Self {
+        // `parent` follows from `parts`. `visible` and `patterns` count through the tests, and `ranges` only validate.
+        let Group {
+            tests,
+            parts,
+            points,
+            policy,
+            needs,
+            limits,
+            name: _,
+            parent: _,
+            visible: _,
+            ranges: _,
+            patterns: _,
+        } = group;
+        Self { tests, parts, points: *points, policy: *policy, needs, limits }
+    }
+}
+
+/// The problem's column of the gradebook, with its two hashes.
+pub fn column(problem: &Problem, key: &ProblemKey) -> Result<Column> {
+    let max_score = Score::zero(problem).max;
+    if max_score.is_infinite() {
+        return Err(Error::input(format!("the score of {} has no maximum, which a gradebook needs", problem.id)));
+    }
+    let mut tests_hash = Digest::default();
+    for (test, test_key) in problem.tests.iter().zip(&key.tests) {
+        tests_hash.add(&test.name).add(&test_key.files);
+    }
+
+    let Grader { folders: _, solution, optional } = &problem.grader;
+    let SubmissionRules { files, languages, weight } = &problem.submission;
+    let fingerprint = Fingerprint {
+        check: &key.check,
+        tests: &key.tests,
+        test_points: problem.tests.iter().map(|test| test.options.points).collect(),
+        limits: &problem.limits,
+        groups: problem.groups.iter().map(GroupFingerprint::new).collect(),
+        grader_files: grader_digest(&problem.grader)?.hex(),
+        grader_solution_name: solution,
+        grader_is_optional: *optional,
+        file_patterns: files.iter().map(|matcher| matcher.glob().glob()).collect(),
+        allowed_languages: languages,
+    };
+    Ok(Column {
+        id: problem.id.clone(),
+        weight: *weight,
+        max_score,
+        tests_sha256: tests_hash.hex(),
+        rules_sha256: Digest::of(&fingerprint)?.hex(),
+    })
+}

@@ -1,0 +1,94 @@
+//! Grades one student: finds their solution to each problem, and has it judged.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::book::{GradedStudent, Mark};
+use crate::batch::{Batch, Report, SkipPolicy, Submission};
+use crate::class::{Class, Matcher, Upload};
+use crate::diagnostic::Result;
+use crate::judge::TestResult;
+use crate::program::Source;
+use crate::workflow::submission::{self, FoundSolution};
+
+/// A whole class's diffs would not fit in memory, so a mark keeps only those of its first failures.
+const VISIBLE_DIFFS: usize = 10;
+const HIDDEN_DIFFS: usize = 1;
+
+/// What all jobs of one `grade` share.
+pub struct Grading<'g, 'a> {
+    pub class: &'g Class,
+    pub matcher: Matcher<'g>,
+    /// One for each problem.
+    pub batches: &'g [Batch<'a>],
+    /// A folder for copies of students' files.
+    pub scratch: &'g Path,
+    /// Counts the solutions for which anything had to be built or run.
+    pub judged_anew: AtomicUsize,
+}
+
+impl Grading<'_, '_> {
+    /// Grades the student at this place in the class. An `Err` means only that the grading folder cannot be written.
+    pub fn grade_student(&self, order: usize) -> Result<GradedStudent> {
+        let student = &self.class.students[order];
+        let upload = Upload::of_student(&self.class.download, student, &self.matcher);
+        let mut flags = [&student.flags[..], &upload.flags].concat();
+        let mut marks = Vec::new();
+        for batch in self.batches {
+            let problem = batch.judge.problem;
+            let choice = self.matcher.choose_for(student, &upload, problem);
+            if let Some(note) = choice.note() {
+                flags.push(format!("{}: {note}", problem.id));
+            }
+            marks.push(
+                match submission::load_chosen(&choice, &upload, problem, batch.judge.toolchains, self.scratch)? {
+                    FoundSolution::Source { label, source } => self.mark(batch, &label, *source)?,
+                    FoundSolution::Refused((verdict, why)) => {
+                        Mark::without_source(Report::unjudged(problem, verdict, why))
+                    }
+                },
+            );
+        }
+        Ok(GradedStudent { order, id: student.id.clone(), name: student.name.clone(), flags, marks })
+    }
+
+    fn mark(&self, batch: &Batch<'_>, label: &str, source: Source) -> Result<Mark> {
+        let problem = batch.judge.problem;
+        let unjudged = Report::new(problem, label, &source.language);
+        // The grader's files are the teacher's, so a fault in them is a judge error and never the student's zero.
+        let source = match source.fitted_to(problem) {
+            Ok(source) => source,
+            Err(error) => return Ok(Mark::without_source(unjudged.with_judge_error(&error))),
+        };
+        let tests: Vec<usize> = (0..problem.tests.len()).collect();
+        let submission = Submission {
+            label,
+            source: &source,
+            tests: &tests,
+            skip_policy: SkipPolicy::FOR_STUDENTS,
+            saved_outputs: None,
+        };
+        // The jobs are busy with other students, so this one has a single job.
+        let judged = batch.judge(&submission, 1, &|_| ())?;
+        if judged.has_new_results {
+            self.judged_anew.fetch_add(1, Relaxed);
+        }
+        let mut report = judged.report;
+        drop_later_diffs(&mut report.tests);
+        Ok(Mark { report, source_sha256: Some(source.digest()?.hex()), compiler: judged.compiler, overridden: None })
+    }
+}
+
+fn drop_later_diffs(tests: &mut Vec<TestResult>) {
+    let mut visible_left = VISIBLE_DIFFS;
+    let mut hidden_left = HIDDEN_DIFFS;
+    for test in tests.iter_mut().filter(|test| test.verdict.is_failure()) {
+        let left = if test.visible { &mut visible_left } else { &mut hidden_left };
+        if *left == 0 {
+            test.evidence = None;
+        } else {
+            *left -= 1;
+        }
+    }
+    tests.shrink_to_fit();
+}

@@ -1,0 +1,200 @@
+//! The part of `verify` that needs no solution: it validates the inputs, and gives the checker junk.
+
+use std::collections::{BTreeMap, HashMap};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::batch::{Batch, Event, ProblemKey, ResultStore, StoreKey, try_in_order};
+use crate::blob::Blob;
+use crate::compare::{self, CompareRules};
+use crate::diagnostic::{Blame, IoResultExt, Result};
+use crate::judge::{Judge, TestData, TestRunner, Validity};
+use crate::problem::{Protocol, Test};
+use crate::store::Digest;
+use crate::verdict::Verdict;
+use crate::workflow::Context;
+use crate::workflow::own_solutions::VerifyOptions;
+
+/// The checker is given junk for this many tests, spread over all.
+const JUNK_TESTS: usize = 5;
+const JUNK: [(&str, &[u8]); 4] = [
+    ("an empty output", b""),
+    ("nonsense words", b"pansa junk !? \n"),
+    ("binary bytes", b"\xff\xfe\x00\x01\x80 \x1b\n"),
+    ("huge negative numbers", b"-987654321987654321987654321 -987654321987654321987654321\n"),
+];
+
+/// What is wrong with a problem's inputs or its checker.
+#[derive(Default)]
+pub struct Findings {
+    pub faults: Vec<String>,
+    pub warnings: Vec<String>,
+    pub checker_failed: bool,
+}
+
+/// All that the findings depend on.
+#[derive(Serialize)]
+struct SoundnessKey<'a> {
+    pansa_version: &'static str,
+    problem: &'a ProblemKey,
+    description: Option<&'a str>,
+    /// For each validator, a hash of how it runs.
+    validators: Vec<(String, Protocol)>,
+    tests: Vec<ValidatedTestKey<'a>>,
+}
+
+/// What a test's validation depends on, besides its files.
+#[derive(Serialize)]
+struct ValidatedTestKey<'a> {
+    name: &'a str,
+    validator_args: &'a BTreeMap<String, Vec<String>>,
+    /// Each variable that the test's groups narrow, and its range.
+    ranges: Vec<(&'a str, &'a str)>,
+}
+
+impl StoreKey for SoundnessKey<'_> {
+    const KIND: &'static str = "soundness";
+    /// The warnings. Findings with a fault are not remembered.
+    type Value = Vec<String>;
+}
+
+impl<'a> SoundnessKey<'a> {
+    fn new(judge: &Judge<'a>, problem_key: &'a ProblemKey) -> Result<Self> {
+        let problem = judge.problem;
+        let mut validators = Vec::new();
+        for (program, protocol) in &problem.validators {
+            let source = judge.toolchains.source_of(program)?;
+            validators.push((judge.toolchains.run_key(&source)?.hex(), *protocol));
+        }
+        let test_key = |test: &'a Test| {
+            let narrowings = problem.narrowing_groups(&test.name).flat_map(|group| &group.ranges);
+            let ranges = narrowings.map(|narrowing| (narrowing.name.as_str(), narrowing.range.text.as_str())).collect();
+            ValidatedTestKey { name: &test.name, validator_args: &test.options.validator_args, ranges }
+        };
+        Ok(Self {
+            pansa_version: env!("CARGO_PKG_VERSION"),
+            problem: problem_key,
+            description: problem.input.as_ref().map(|description| description.text()),
+            validators,
+            tests: problem.tests.iter().map(test_key).collect(),
+        })
+    }
+}
+
+impl Findings {
+    /// What has been found so far stays in `self`, even if this ends with an error.
+    pub fn recall_or_check(
+        &mut self,
+        context: Context<'_>,
+        batch: &Batch<'_>,
+        store: &ResultStore<'_>,
+        options: VerifyOptions,
+    ) -> Result<()> {
+        let judge = batch.judge;
+        let key = batch.problem_key()?.map(|problem_key| SoundnessKey::new(judge, problem_key)).transpose()?;
+        if !options.again
+            && let Some(key) = &key
+            && let Some(warnings) = store.get(key)
+        {
+            self.warnings = warnings;
+            return Ok(());
+        }
+
+        judge.build_checker()?;
+        self.check_inputs(context, judge)?;
+        let check = &judge.problem.check;
+        if check.program.is_some() && check.is_one_way() {
+            let mut runner = judge.runner();
+            for (description, junk) in JUNK {
+                self.try_checker(&mut runner, description, junk)?;
+            }
+        }
+        match key {
+            Some(key) if self.faults.is_empty() => store.put(&key, &self.warnings),
+            Some(key) => store.forget(&key),
+            None => Ok(()),
+        }
+    }
+
+    /// Validates every input, and warns of tests that repeat another.
+    fn check_inputs(&mut self, context: Context<'_>, judge: &Judge<'_>) -> Result<()> {
+        let problem = judge.problem;
+        judge.build_validators()?;
+        if problem.validators.is_empty() && problem.input.is_none() {
+            self.warnings.push("there is no `input` description or validator, so the inputs are not checked".into());
+        }
+        let start_job = || {
+            let mut runner = judge.runner();
+            move |index: usize| {
+                let test = &problem.tests[index];
+                let input = test.read_input(problem.check.ending())?;
+                let data = TestData { input, ..TestData::without_contents(test)? };
+                Ok((runner.validate(&data)?, hash_of_given(test, &data.input)?))
+            }
+        };
+        let mut first_with_hash: HashMap<String, &Test> = HashMap::new();
+        (context.listener)(Event::Started("validating", problem.tests.len()));
+        try_in_order(problem.tests.len(), context.jobs, start_job, |index, (validity, hash)| {
+            (context.listener)(Event::Advanced);
+            let test = &problem.tests[index];
+            if let Validity::Invalid(why) = validity {
+                self.faults.push(format!("the input of {} is invalid: {why}", test.name));
+            }
+            let first = *first_with_hash.entry(hash).or_insert(test);
+            // A link is how a package puts a test into a second group, and so is no mistake.
+            if first.input != test.input && !is_same_file(&first.input, &test.input) {
+                self.warnings.push(format!("{} has the same input as {}", test.name, first.name));
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives the checker one kind of junk as the output of several tests, until it fails to reject it.
+    fn try_checker(&mut self, runner: &mut TestRunner<'_>, description: &str, junk: &[u8]) -> Result<()> {
+        let problem = runner.judge.problem;
+        let output = Blob::from(junk);
+        for test in problem.tests.iter().step_by(problem.tests.len().div_ceil(JUNK_TESTS)) {
+            let data = TestData::read(test, problem)?;
+            let answer = data.answer.clone().unwrap_or_default();
+            let is_the_answer =
+                compare::compare(&output, &answer, CompareRules::TOKENS).failed_to("read the answer")?.is_none();
+            if is_the_answer {
+                continue;
+            }
+            match runner.check_output(&data, output.clone()) {
+                Ok(judgement) if judgement.verdict != Verdict::Ac => continue,
+                Ok(judgement) => {
+                    let sentence = format!("the checker accepts {description} on {}", test.name);
+                    // Where outputs are scored, or judged by another judge's rules, that may be meant.
+                    if judgement.credit.is_some() || problem.package().is_some() {
+                        self.warnings.push(sentence);
+                    } else {
+                        self.faults.push(sentence);
+                    }
+                }
+                Err(error) if error.blame == Blame::Input => return Err(error),
+                Err(error) => {
+                    self.faults.push(format!("given {description} on {}, {error}", test.name));
+                    self.checker_failed = true;
+                }
+            }
+            break;
+        }
+        Ok(())
+    }
+}
+
+/// A hash of what a solution is given in a test. A test with a `.files` folder is like no other.
+fn hash_of_given(test: &Test, input: &Blob) -> Result<String> {
+    let folder = test.options.files.as_ref().map(|folder| folder.as_os_str());
+    let mut hash = Digest::of(&(&test.options.args, folder))?;
+    hash.add_blob(input).cannot("read", &test.input)?;
+    Ok(hash.hex())
+}
+
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    identity(first) == identity(second)
+}
