@@ -1,141 +1,188 @@
-//! The files of a download, whether it is a folder or a zip.
+//! Lists and reads the files of a download, whether it is a folder or a zip.
 
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
 use crate::diagnostic::{Error, IoResultExt, Result, cause};
-use crate::store::archive::{self, decode_name};
+use crate::store::archive::{self, Member, decode_name};
 use crate::units::Size;
 
-/// For one student, litter aside.
-pub const MOST_FILES: usize = 20_000;
+/// The most files that one student may send, not counting junk.
+pub const MAX_FILES: usize = 20_000;
+const MAX_FOLDER_DEPTH: usize = 40;
 
+/// The folder or the zip that holds the submissions, as the teacher got it from a course's website.
 pub struct Download {
+    /// This is `None` for a folder.
     archive: Option<Mutex<ZipArchive<BufReader<File>>>>,
 }
 
+/// A file or a folder in a [`Download`].
 #[derive(Clone)]
-pub struct Item {
+pub struct DownloadEntry {
+    /// The names of the folders that lead to the entry, and then its own.
     pub path: Vec<String>,
-    pub origin: Origin,
+    pub source: EntrySource,
 }
 
+/// Where the bytes of a [`DownloadEntry`] are, or why it has none.
 #[derive(Clone)]
-pub enum Origin {
+pub enum EntrySource {
     File(PathBuf),
+    /// It is the member of the download's zip that has this index.
     Zipped(usize),
     Folder,
+    /// It must not be read, for this reason.
     Refused(&'static str),
+    /// It could not be listed, for this reason.
     Unreadable(String),
 }
 
-pub enum Unread {
-    /// By the student's doing.
+/// Why a file was not read.
+pub enum ReadFailure {
+    /// The student sent something that is not allowed.
     Refused(String),
-    /// Perhaps by the teacher's, so it must cost no points.
+    /// Reading went wrong. That may be the teacher's doing, so it must cost the student no points.
     Failed(String),
 }
 
-/// What tools leave in a folder, and nobody wrote.
-pub fn is_litter(name: &str) -> bool {
+/// Whether `name` is something that tools leave in a folder, and that nobody wrote.
+fn is_junk(name: &str) -> bool {
     let is_hidden = name.starts_with('.') && !matches!(name, ".." | ".cargo" | ".cargo-checksum.json");
     is_hidden
         || matches!(name, "__MACOSX" | "__pycache__" | "node_modules" | "site-packages" | "Thumbs.db" | "desktop.ini")
 }
 
+/// Whether a zip's member has no name, is junk, or lies in a folder that is junk.
+pub fn is_junk_member(member: &Member) -> bool {
+    member.path.is_empty() || member.path.iter().any(|name| is_junk(name))
+}
+
 impl Download {
-    pub fn open(path: &Path, apart: &[&Path]) -> Result<(Self, Vec<Item>)> {
+    /// Opens a folder or a zip, and lists its entries in order of their paths.
+    /// The `excluded` files and folders are left out of a folder's list.
+    pub fn open(path: &Path, excluded: &[&Path]) -> Result<(Self, Vec<DownloadEntry>)> {
         if path.metadata().cannot("read", path)?.is_dir() {
-            return Ok((Self { archive: None }, walk(path, apart)?));
+            return Ok((Self { archive: None }, list_folder(path, excluded)?));
         }
         let broken =
             |why: String| Error::input(format!("{} is not a folder or a readable zip file: {why}", path.display()));
-        let archive = ZipArchive::new(BufReader::new(File::open(path).cannot("read", path)?))
-            .map_err(|error| broken(error.to_string()))?;
-        let item = |member: archive::Member| {
-            let origin = member
-                .refusal
-                .map_or(if member.is_folder { Origin::Folder } else { Origin::Zipped(member.index) }, Origin::Refused);
-            Item { path: member.path, origin }
-        };
-        let mut items: Vec<Item> = archive::members(&archive).map_err(broken)?.into_iter().map(item).collect();
-        items.retain(|item| !item.path.is_empty() && !item.path.iter().any(|name| is_litter(name)));
-        items.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok((Self { archive: Some(Mutex::new(archive)) }, items))
+        let file = File::open(path).cannot("read", path)?;
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| broken(error.to_string()))?;
+        let members = archive::members(&zip).map_err(broken)?;
+        let mut entries: Vec<DownloadEntry> =
+            members.into_iter().filter(|member| !is_junk_member(member)).map(zipped_entry).collect();
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok((Self { archive: Some(Mutex::new(zip)) }, entries))
     }
 
     pub fn is_zip(&self) -> bool {
         self.archive.is_some()
     }
 
-    pub(super) fn read(&self, item: &Item, limit: u64) -> Result<Vec<u8>, Unread> {
-        let failed = |error| Unread::Failed(cause(&error));
-        match (&item.origin, &self.archive) {
-            (Origin::File(path), _) if path.metadata().map_err(failed)?.len() > limit => Err(Unread::Refused(format!(
-                "it is larger than the {} that are left of a student's limit",
-                Size(limit)
-            ))),
-            (Origin::File(path), _) => fs::read(path).map_err(failed),
-            (Origin::Zipped(index), Some(zip)) => {
-                archive::extract(&mut zip.lock().unwrap_or_else(PoisonError::into_inner), *index, limit)
-                    .map_err(Unread::Refused)
+    /// The bytes of `entry`, which is refused if it has more than `limit` of them.
+    pub(super) fn read(&self, entry: &DownloadEntry, limit: u64) -> Result<Vec<u8>, ReadFailure> {
+        match (&entry.source, &self.archive) {
+            (EntrySource::File(path), _) => read_file(path, limit),
+            (EntrySource::Zipped(index), Some(zip)) => {
+                let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
+                archive::extract(&mut zip, *index, limit).map_err(ReadFailure::Refused)
             }
-            (Origin::Refused(why), _) => Err(Unread::Refused((*why).into())),
-            (Origin::Unreadable(why), _) => Err(Unread::Failed(why.clone())),
-            _ => Ok(Vec::new()),
+            (EntrySource::Refused(why), _) => Err(ReadFailure::Refused((*why).into())),
+            (EntrySource::Unreadable(why), _) => Err(ReadFailure::Failed(why.clone())),
+            (EntrySource::Folder, _) | (EntrySource::Zipped(_), None) => Ok(Vec::new()),
         }
     }
 }
 
-fn walk(folder: &Path, apart: &[&Path]) -> Result<Vec<Item>> {
-    let root = folder.canonicalize().cannot("read", folder)?;
-    fs::read_dir(&root).cannot("read", folder)?;
-    let apart: Vec<PathBuf> = apart.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let parts = |path: &Path| {
-        path.strip_prefix(&root).unwrap_or(path).iter().map(|part| decode_name(part.as_encoded_bytes())).collect()
-    };
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_build = entry.file_name() == "target" && entry.path().with_file_name("Cargo.toml").exists();
-        !is_litter(&entry.file_name().to_string_lossy()) && !is_build && !apart.iter().any(|path| path == entry.path())
-    };
-    let (mut items, mut of_student) = (Vec::new(), 0);
-    let mut entries =
-        WalkDir::new(&root).min_depth(1).max_depth(40).sort_by_file_name().into_iter().filter_entry(is_wanted);
-    while let Some(entry) = entries.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                items.push(Item {
-                    path: parts(error.path().unwrap_or(&root)),
-                    origin: Origin::Unreadable(cause(&error.into())),
-                });
-                continue;
-            }
-        };
-        // A Gradescope export has its students one level down.
-        let depth = if entry.depth() == 2 && entry.file_name().as_encoded_bytes().starts_with(b"submission_") {
-            1
-        } else {
-            entry.depth()
-        };
-        of_student = if depth == 1 { 0 } else { of_student + 1 };
-        let origin = match entry.file_type() {
-            _ if of_student > MOST_FILES + 1 => {
-                entries.skip_current_dir();
-                continue;
-            }
-            _ if of_student > MOST_FILES => Origin::Unreadable(format!("there are more than {MOST_FILES} files")),
-            kind if kind.is_dir() => Origin::Folder,
-            kind if kind.is_file() => Origin::File(entry.path().to_owned()),
-            kind if kind.is_symlink() => Origin::Refused("it is a symbolic link"),
-            _ => Origin::Refused("it is not a regular file"),
-        };
-        items.push(Item { path: parts(entry.path()), origin });
+fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, ReadFailure> {
+    let failed = |error| ReadFailure::Failed(cause(&error));
+    if path.metadata().map_err(failed)?.len() > limit {
+        let why = format!("it is larger than the {} that are left of a student's limit", Size(limit));
+        return Err(ReadFailure::Refused(why));
     }
-    Ok(items)
+    fs::read(path).map_err(failed)
+}
+
+fn zipped_entry(member: Member) -> DownloadEntry {
+    let source = match member.refusal {
+        Some(why) => EntrySource::Refused(why),
+        None if member.is_folder => EntrySource::Folder,
+        None => EntrySource::Zipped(member.index),
+    };
+    DownloadEntry { path: member.path, source }
+}
+
+fn list_folder(folder: &Path, excluded: &[&Path]) -> Result<Vec<DownloadEntry>> {
+    let root = folder.canonicalize().cannot("read", folder)?;
+    // An unreadable folder inside is one student's trouble, but an unreadable root is an error.
+    fs::read_dir(&root).cannot("read", folder)?;
+    let excluded: Vec<PathBuf> = excluded.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let mut walk = WalkDir::new(&root)
+        .min_depth(1)
+        .max_depth(MAX_FOLDER_DEPTH)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|found| is_worth_listing(found, &excluded));
+
+    let mut entries = Vec::new();
+    let mut files_of_student = 0;
+    while let Some(found) = walk.next() {
+        let found = match found {
+            Ok(found) => found,
+            Err(error) => {
+                let path = names_below(&root, error.path().unwrap_or(&root));
+                entries.push(DownloadEntry { path, source: EntrySource::Unreadable(cause(&error.into())) });
+                continue;
+            }
+        };
+        files_of_student = if starts_next_student(&found) { 0 } else { files_of_student + 1 };
+        // The first file over the limit is listed, to report the limit. The student's other files are skipped.
+        if files_of_student > MAX_FILES + 1 {
+            walk.skip_current_dir();
+            continue;
+        }
+        let source = if files_of_student > MAX_FILES {
+            EntrySource::Unreadable(format!("there are more than {MAX_FILES} files"))
+        } else {
+            source_on_disk(&found)
+        };
+        entries.push(DownloadEntry { path: names_below(&root, found.path()), source });
+    }
+    Ok(entries)
+}
+
+fn is_worth_listing(found: &DirEntry, excluded: &[PathBuf]) -> bool {
+    let is_cargo_output = found.file_name() == "target" && found.path().with_file_name("Cargo.toml").exists();
+    let is_excluded = excluded.iter().any(|path| path == found.path());
+    !is_junk(&found.file_name().to_string_lossy()) && !is_cargo_output && !is_excluded
+}
+
+/// Each name at the top is one student's, but a Gradescope export has its students one level down.
+fn starts_next_student(found: &DirEntry) -> bool {
+    found.depth() == 1 || (found.depth() == 2 && found.file_name().as_encoded_bytes().starts_with(b"submission_"))
+}
+
+fn source_on_disk(found: &DirEntry) -> EntrySource {
+    let kind = found.file_type();
+    if kind.is_dir() {
+        EntrySource::Folder
+    } else if kind.is_file() {
+        EntrySource::File(found.path().to_owned())
+    } else if kind.is_symlink() {
+        EntrySource::Refused(archive::LINK)
+    } else {
+        EntrySource::Refused("it is not a regular file")
+    }
+}
+
+/// The names that lead from `root` to `path`.
+fn names_below(root: &Path, path: &Path) -> Vec<String> {
+    let relative = path.strip_prefix(root).unwrap_or(path);
+    relative.iter().map(|name| decode_name(name.as_encoded_bytes())).collect()
 }

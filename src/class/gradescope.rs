@@ -1,90 +1,127 @@
-//! A Gradescope export: numbered folders, and a YAML file that says whose they are.
+//! Reads a Gradescope export: numbered folders, and a YAML file that says whose they are.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::download::{Download, Item, Unread};
-use super::{Attempt, Student};
+use super::download::{Download, DownloadEntry, ReadFailure};
+use super::student::{Student, StudentAttempt};
 use crate::diagnostic::{Error, Result};
+use crate::text::clean_source;
 use crate::units::MIB;
 
 pub const METADATA: &str = "submission_metadata.yml";
+const MAX_METADATA_SIZE: u64 = 256 * MIB;
 
+/// What the metadata file says about one folder.
 #[derive(Deserialize)]
 struct Submission {
+    /// A group's submission has several.
     #[serde(rename = ":submitters", default)]
     submitters: Vec<Submitter>,
     #[serde(rename = ":created_at")]
     created_at: Option<String>,
 }
 
+/// A student as the metadata file describes them.
 #[derive(Deserialize)]
 struct Submitter {
     #[serde(rename = ":name")]
     name: Option<String>,
     #[serde(rename = ":sid")]
-    sid: Option<String>,
+    student_id: Option<String>,
     #[serde(rename = ":email")]
     email: Option<String>,
 }
 
-/// `None` if this is no such export.
-pub fn students(download: &Download, items: &[Item]) -> Result<Option<Vec<Student>>> {
-    let Some(metadata) = items.iter().find(|item| item.path == [METADATA]) else { return Ok(None) };
-    let broken = |why: String| Error::input(format!("cannot read {METADATA}: {why}"));
-    let bytes =
-        download.read(metadata, 256 * MIB).map_err(|(Unread::Refused(why) | Unread::Failed(why))| broken(why))?;
-    let bytes = crate::text::clean_source(bytes).map_err(|error| broken(error.to_string()))?;
-    let submissions: BTreeMap<String, Submission> =
-        serde_saphyr::from_str(&needed_lines(&String::from_utf8_lossy(&bytes)))
-            .map_err(|error| broken(error.to_string()))?;
-
-    let mut folders = BTreeMap::<&str, Vec<Item>>::new();
-    for item in items.iter().filter(|item| item.path.len() > 1) {
-        folders
-            .entry(&item.path[0])
-            .or_default()
-            .push(Item { path: item.path[1..].to_vec(), origin: item.origin.clone() });
+impl Submitter {
+    /// The student id, or else the e-mail address.
+    fn id(&self) -> Option<&String> {
+        [&self.student_id, &self.email].into_iter().flatten().find(|id| !id.is_empty())
     }
-    let mut students = BTreeMap::<(String, String), Student>::new();
-    for (folder, submission) in &submissions {
-        let attempt = Attempt {
-            date: submission.created_at.clone().unwrap_or_default(),
-            items: folders.remove(folder.as_str()).unwrap_or_default(),
-        };
-        for Submitter { name, sid, email } in &submission.submitters {
-            let id = [sid, email].into_iter().flatten().find(|id| !id.is_empty()).unwrap_or(folder).clone();
-            let fresh = Student {
-                id: id.clone(),
-                name: name.clone().unwrap_or(id.clone()),
-                aliases: email.iter().cloned().collect(),
-                ..Student::default()
-            };
-            students.entry((id, email.clone().unwrap_or_default())).or_insert(fresh).attempts.push(attempt.clone());
+
+    fn to_student(&self, id: &str) -> Student {
+        Student {
+            id: id.to_owned(),
+            name: self.name.as_deref().unwrap_or(id).to_owned(),
+            aliases: self.email.iter().cloned().collect(),
+            ..Student::default()
         }
     }
-    let unclaimed = folders.into_iter().map(|(folder, items)| Student {
-        id: folder.into(),
-        name: folder.into(),
-        attempts: vec![Attempt { date: String::new(), items }],
-        flags: vec![format!("{METADATA} does not say whose this is")],
-        ..Student::default()
-    });
-    Ok(Some(students.into_values().chain(unclaimed).collect()))
+}
+
+/// The students of the export, or `None` if the download is not a Gradescope export.
+pub fn students(download: &Download, entries: &[DownloadEntry]) -> Result<Option<Vec<Student>>> {
+    let Some(metadata) = entries.iter().find(|entry| entry.path == [METADATA]) else { return Ok(None) };
+    let submissions = read_metadata(download, metadata)?;
+    let mut folders = entries_by_folder(entries);
+
+    let mut by_id_and_email = BTreeMap::<(String, String), Student>::new();
+    for (folder, submission) in &submissions {
+        let attempt = StudentAttempt {
+            date: submission.created_at.clone().unwrap_or_default(),
+            entries: folders.remove(folder.as_str()).unwrap_or_default(),
+        };
+        for submitter in &submission.submitters {
+            let id = submitter.id().unwrap_or(folder);
+            let key = (id.clone(), submitter.email.clone().unwrap_or_default());
+            let student = by_id_and_email.entry(key).or_insert_with(|| submitter.to_student(id));
+            student.attempts.push(attempt.clone());
+        }
+    }
+
+    let mut students: Vec<Student> = by_id_and_email.into_values().collect();
+    for (folder, entries) in folders {
+        students.push(Student {
+            id: folder.into(),
+            name: folder.into(),
+            attempts: vec![StudentAttempt::undated(entries)],
+            flags: vec![format!("{METADATA} does not say whose this is")],
+            ..Student::default()
+        });
+    }
+    Ok(Some(students))
+}
+
+/// The submissions, by the name of their folder.
+fn read_metadata(download: &Download, metadata: &DownloadEntry) -> Result<BTreeMap<String, Submission>> {
+    let broken = |why: String| Error::input(format!("cannot read {METADATA}: {why}"));
+    let raw = match download.read(metadata, MAX_METADATA_SIZE) {
+        Ok(raw) => raw,
+        Err(ReadFailure::Refused(why) | ReadFailure::Failed(why)) => return Err(broken(why)),
+    };
+    let bytes = clean_source(raw).map_err(|error| broken(error.to_string()))?;
+    let yaml = without_results(&String::from_utf8_lossy(&bytes));
+    serde_saphyr::from_str(&yaml).map_err(|error| broken(error.to_string()))
+}
+
+/// The contents of each folder at the top of the export, with paths relative to that folder.
+fn entries_by_folder(entries: &[DownloadEntry]) -> BTreeMap<&str, Vec<DownloadEntry>> {
+    let mut folders = BTreeMap::<&str, Vec<DownloadEntry>>::new();
+    for entry in entries {
+        if let Some((folder, inner_path)) = entry.path.split_first()
+            && !inner_path.is_empty()
+        {
+            let inner = DownloadEntry { path: inner_path.to_vec(), source: entry.source.clone() };
+            folders.entry(folder).or_default().push(inner);
+        }
+    }
+    folders
 }
 
 /// Blanks each submission's `:results` and `:history`. They are most of the file, and hold whatever
 /// students' programs printed, which must not be able to stop the whole class from being read.
-fn needed_lines(yaml: &str) -> String {
-    let mut is_needed = true;
-    let blanked = yaml.lines().map(|line| {
-        if line.starts_with("  :")
-            || line.starts_with(|first: char| !first.is_whitespace() && !matches!(first, '\'' | '"'))
-        {
-            is_needed = !line.starts_with("  :results:") && !line.starts_with("  :history:");
+fn without_results(yaml: &str) -> String {
+    let mut lines = Vec::new();
+    let mut is_skipping = false;
+    for line in yaml.lines() {
+        // A quote at the start of a line closes a text of several lines.
+        let starts_submission = line.starts_with(|first: char| !first.is_whitespace() && !matches!(first, '\'' | '"'));
+        let starts_field = line.starts_with("  :");
+        if starts_submission || starts_field {
+            is_skipping = line.starts_with("  :results:") || line.starts_with("  :history:");
         }
-        if is_needed { line } else { "" }
-    });
-    blanked.collect::<Vec<_>>().join("\n")
+        lines.push(if is_skipping { "" } else { line });
+    }
+    lines.join("\n")
 }

@@ -1,276 +1,331 @@
 //! Decides which of a student's files answers a problem. Where that is not plain, it says so.
+//!
+//! A *program* here is a file that may be a solution: a source file, a script, or a project's manifest.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::program::{Reader, is_accessory, stem};
-use super::unpack::{Upload, UploadedFiles};
-use super::{Student, plain, words};
+use super::choice::{Choice, NOTHING_SENT, Pick};
+use super::names::{is_name_of, stem};
+use super::owner::{NameFit, owner};
+use super::program::{SourceAnalyzer, is_support_file};
+use super::student::Student;
+use super::upload::{Upload, UploadedFiles};
 use crate::problem::Problem;
 use crate::program::{Language, Languages};
 use crate::text::clip;
 
-const NOTHING_SENT: &str = "no file was sent for it";
+// Each of these bounds a search, so that no student can make the matching slow.
+pub const MAX_PROJECTS: usize = 100;
+const MAX_IMPORTERS: usize = 50;
+const MAX_IMPORTED_CANDIDATES: usize = 10;
+const MAX_CHECKED_FOR_USE: usize = 20;
 
-pub enum Choice {
-    Found { attempt: usize, pick: Pick },
-    Missing(String),
-    Ambiguous(String),
-}
+// These bound a list of files in a message.
+const MAX_LISTED_FILES: usize = 20;
+const MAX_LIST_WIDTH: usize = 300;
 
-pub struct Pick {
-    /// A file, or a folder to be built whole.
-    pub path: PathBuf,
-    /// Other programs, which must not be built with that folder.
-    pub left_out: BTreeSet<PathBuf>,
-    /// For the teacher.
-    pub note: Option<String>,
-}
-
+/// Chooses students' solutions for the problems of one assignment.
 pub struct Matcher<'a> {
     pub problems: &'a [Problem],
     pub languages: &'a Languages,
 }
 
-/// A problem's id, and a bundled one's number, as [`plain`] text.
-pub fn names_of(problem: &Problem) -> Vec<String> {
-    let number = problem
-        .id
-        .rsplit_once('-')
-        .map(|(_, number)| number)
-        .filter(|number| number.len() >= 3 && number.parse::<u64>().is_ok());
-    [&*problem.id].into_iter().chain(number).map(plain).collect()
-}
-
-fn listed<'a>(paths: impl IntoIterator<Item = &'a Path>) -> String {
-    let names: Vec<_> =
-        paths.into_iter().take(20).map(|path| if path == "" { ".".into() } else { path.to_string_lossy() }).collect();
-    clip(&names.join(", "), 300)
-}
-
-impl Choice {
-    pub fn note(&self) -> Option<&str> {
-        match self {
-            Self::Found { pick, .. } => pick.note.as_deref(),
-            Self::Missing(why) => Some(why.as_str()).filter(|why| *why != NOTHING_SENT),
-            Self::Ambiguous(_) => None,
-        }
-    }
+/// What some programs of one attempt hold for one problem.
+enum AttemptMatch {
+    /// None of the programs is for this problem.
+    Nothing,
+    /// The teacher has to decide, for this reason.
+    Ambiguous(String),
+    Found(Pick),
 }
 
 impl Matcher<'_> {
+    /// As [`Self::choose`], but nothing is chosen for a student whose work may be somebody else's.
     pub fn choose_for(&self, student: &Student, upload: &Upload, problem: &Problem) -> Choice {
-        match student.is_in_doubt {
-            true => Choice::Ambiguous("a submission under this name may be this student's".into()),
-            false => self.choose(upload, problem),
+        if student.is_in_doubt {
+            return Choice::Ambiguous("a submission under this name may be this student's".into());
         }
+        self.choose(upload, problem)
     }
 
-    pub(super) fn is_manifest(&self, path: &Path) -> bool {
-        self.languages.rows.iter().any(|row| row.manifest.as_ref().is_some_and(|name| path.ends_with(name)))
-    }
-
-    pub(super) fn may_matter(&self, path: &Path) -> bool {
-        let is_code = self.languages.rows.iter().any(|row| row.is_source_or_header(path))
-            || path.ends_with("go.mod")
-            || path.ends_with("package.json");
-        is_code || self.problems.iter().any(|problem| problem.submission.matches(path))
-    }
-
+    /// Finds the solution to `problem` in the latest attempt that has a file for it.
     pub fn choose(&self, upload: &Upload, problem: &Problem) -> Choice {
         if let Some(failure) = &upload.failure {
             return Choice::Ambiguous(failure.clone());
         }
         let mut unused = BTreeSet::new();
         for (attempt, (date, files)) in upload.attempts.iter().enumerate() {
-            let all = self.programs(files);
-            let (programs, barred): (Vec<&Path>, Vec<&Path>) =
-                all.iter().partition(|path| self.is_allowed(path, problem));
-            match self.among(files, &programs, problem) {
-                Some(Ok(mut pick)) => {
+            let programs = self.programs(files);
+            let (allowed, forbidden): (Vec<&Path>, Vec<&Path>) =
+                programs.iter().partition(|path| self.is_in_allowed_language(path, problem));
+            match self.search(files, &allowed, problem) {
+                AttemptMatch::Found(mut pick) => {
                     if attempt > 0 && !date.is_empty() {
                         pick.note = Some(format!("the latest attempt has no file for it, so that of {date} counts"));
                     }
                     return Choice::Found { attempt, pick };
                 }
-                Some(Err(doubt)) => return Choice::Ambiguous(doubt),
-                None if self.among(files, &barred, problem).is_some() => {
-                    return Choice::Missing(problem.submission.language_rule());
-                }
-                None => unused.extend(all.into_iter().filter(|path| self.owner(path).is_none())),
+                AttemptMatch::Ambiguous(why) => return Choice::Ambiguous(why),
+                AttemptMatch::Nothing => {}
             }
+            if !matches!(self.search(files, &forbidden, problem), AttemptMatch::Nothing) {
+                return Choice::Missing(problem.submission.language_rule());
+            }
+            unused.extend(programs.into_iter().filter(|path| !self.has_owner(path)));
         }
-        let others: Vec<&Path> = unused.into_iter().chain(upload.ignored.iter().map(Path::new)).collect();
-        Choice::Missing(match others.as_slice() {
-            [] => NOTHING_SENT.into(),
-            _ => format!("{NOTHING_SENT}; not used: {}", listed(others)),
-        })
+
+        let mut unused: Vec<&Path> = unused.into_iter().collect();
+        unused.extend(upload.ignored.iter().map(Path::new));
+        if unused.is_empty() {
+            return Choice::Missing(NOTHING_SENT.into());
+        }
+        Choice::Missing(format!("{NOTHING_SENT}; not used: {}", list_files(&unused)))
     }
 
-    /// Each source file; but a project is one program, named by its manifest, besides its `src/bin`.
+    /// Whether `path` makes its folder a project, as `Cargo.toml` does.
+    pub(super) fn is_manifest(&self, path: &Path) -> bool {
+        self.languages.rows.iter().any(|language| is_manifest_of(language, path))
+    }
+
+    /// Whether a file of this name may be a solution, or be needed to build one.
+    pub(super) fn may_be_source(&self, path: &Path) -> bool {
+        self.languages.rows.iter().any(|language| language.is_source_or_header(path))
+            || path.ends_with("go.mod")
+            || path.ends_with("package.json")
+            || self.matches_any_pattern(path)
+    }
+
+    /// Whether some problem's spec has a file pattern that admits `path`.
+    fn matches_any_pattern(&self, path: &Path) -> bool {
+        self.problems.iter().any(|problem| problem.submission.matches(path))
+    }
+
+    fn has_owner(&self, path: &Path) -> bool {
+        owner(path, self.problems).is_some()
+    }
+
+    fn has_source_extension(&self, path: &Path) -> bool {
+        self.languages.by_extension(path).is_some()
+    }
+
+    /// The programs among `files`. Each source file is one, but a whole project is one too, and its
+    /// manifest stands for it. If a project has a `src/bin`, the files in there are its programs instead.
     fn programs<'f>(&self, files: &'f UploadedFiles) -> Vec<&'f Path> {
-        let projects: Vec<&Path> =
-            files.keys().filter(|path| self.is_manifest(path)).filter_map(|path| path.parent()).take(100).collect();
-        // What a spec's pattern admits, unless it is a backup, or was built from a source beside it.
-        let has_sources = files.keys().any(|path| self.languages.by_extension(path).is_some());
-        let is_runnable = |path: &Path| {
-            let is_backup = ["~", ".bak", ".orig"].iter().any(|ending| path.to_string_lossy().ends_with(ending));
-            let is_code = files[path].windows(2).take(4).any(|pair| pair == b"#!")
-                || (files[path].starts_with(b"\x7fELF") && !has_sources);
-            is_code && !is_backup && self.problems.iter().any(|problem| problem.submission.matches(path))
-        };
-        let is_program = |path: &&Path| {
-            let within = projects.iter().find(|project| {
-                path.starts_with(project) && !(self.is_manifest(path) && path.parent() == Some(project))
-            });
-            let has_binaries = || files.keys().any(|other| other.starts_with(path.with_file_name("src/bin")));
-            match within {
-                Some(project) => path.parent() == Some(&project.join("src/bin")),
-                None if self.is_manifest(path) => {
-                    path.parent().is_some_and(|folder| projects.contains(&folder)) && !has_binaries()
-                }
-                None => self.languages.by_extension(path).is_some() || is_runnable(path),
-            }
-        };
-        files.keys().map(PathBuf::as_path).filter(is_program).collect()
-    }
+        let manifests = files.keys().filter(|path| self.is_manifest(path));
+        let projects: Vec<&Path> = manifests.filter_map(|path| path.parent()).take(MAX_PROJECTS).collect();
+        let has_sources = files.keys().any(|path| self.has_source_extension(path));
 
-    fn is_allowed(&self, path: &Path, problem: &Problem) -> bool {
-        let fits =
-            |row: &&Language| row.is_source(path) || row.manifest.as_ref().is_some_and(|name| path.ends_with(name));
-        let keys: Vec<&str> = self.languages.rows.iter().filter(fits).map(Language::limits_key).collect();
-        keys.is_empty() || keys.into_iter().any(|key| problem.submission.allows(key))
-    }
-
-    /// The problem that a file or a folder above it is named after, that place, and whether the name is exact.
-    fn owner<'p>(&self, path: &'p Path) -> Option<(&Problem, &'p Path, bool)> {
-        let places = || path.ancestors().filter(|place| *place != "");
-        let name = |place: &Path| {
-            if place == path {
-                stem(place)
+        let mut programs = Vec::new();
+        for (path, bytes) in files {
+            // A manifest does not count as lying inside its own project.
+            let own_project = if self.is_manifest(path) { path.parent() } else { None };
+            let enclosing_project =
+                projects.iter().find(|&&project| path.starts_with(project) && Some(project) != own_project);
+            let is_program = if let Some(project) = enclosing_project {
+                path.parent() == Some(&project.join("src/bin"))
+            } else if let Some(project) = own_project {
+                projects.contains(&project) && !has_bin_folder(project, files)
+            } else if self.has_source_extension(path) {
+                true
             } else {
-                place.file_name().unwrap_or_default().to_string_lossy().into_owned()
+                // An executable beside sources was probably built from them.
+                let is_runnable = is_script(bytes) || (bytes.starts_with(b"\x7fELF") && !has_sources);
+                is_runnable && !is_backup(path) && self.matches_any_pattern(path)
+            };
+            if is_program {
+                programs.push(path.as_path());
             }
-        };
-        let exact = places().find_map(|place| {
-            let problem = self.problems.iter().find(|problem| names_of(problem).contains(&plain(&name(place))))?;
-            let outermost = places().filter(|above| names_of(problem).contains(&plain(&name(above)))).last()?;
-            Some((problem, outermost, true))
-        });
-        exact.or_else(|| {
-            places().find_map(|place| {
-                let words = words(&name(place));
-                let holds =
-                    |wanted: &String| (1..=4).any(|length| words.windows(length).any(|run| run.concat() == *wanted));
-                let named = self.problems.iter().filter(|problem| names_of(problem).iter().any(holds));
-                // `sum-2` says more than `sum`, but `sum_max` is neither's.
-                let longest = named.clone().max_by_key(|problem| problem.id.len())?;
-                named
-                    .into_iter()
-                    .all(|other| plain(&longest.id).contains(&plain(&other.id)))
-                    .then_some((longest, place, false))
-            })
-        })
+        }
+        programs
     }
 
-    /// `None` if none of `programs` is for this problem.
-    fn among(&self, files: &UploadedFiles, programs: &[&Path], problem: &Problem) -> Option<Result<Pick, String>> {
-        let reader = &Reader::new(files, self.languages);
-        let is_named = |path: &Path| names_of(problem).contains(&plain(&stem(path)));
-        let is_wanted = |path: &&Path| !is_accessory(path) || is_named(path) || programs.len() == 1;
-        let wanted: Vec<&Path> = programs.iter().copied().filter(is_wanted).collect();
-        let has_pattern = |other: &Problem| !other.submission.files.is_empty();
-        let is_free = |path: &&Path| match self.owner(path) {
-            Some((owner, ..)) if !has_pattern(owner) => owner.id == problem.id,
-            _ => !self.problems.iter().any(|other| other.id != problem.id && other.submission.matches(path)),
-        };
-        let free: Vec<&Path> = wanted.iter().copied().filter(is_free).collect();
-        let owned = |is_exact: bool| -> Vec<&Path> {
-            let is_owned =
-                |path: &&Path| self.owner(path).is_some_and(|owner| owner.0.id == problem.id && owner.2 == is_exact);
-            wanted.iter().copied().filter(is_owned).collect()
-        };
-        let is_alone = self.problems.len() == 1;
-        let mut candidates = match (owned(true), owned(false)) {
-            _ if has_pattern(problem) => {
-                wanted.iter().copied().filter(|path| problem.submission.matches(path)).collect()
-            }
-            (exact, _) if !exact.is_empty() => exact,
-            // With one problem, a name that only mentions it says no more than any other.
-            _ if is_alone => wanted.clone(),
-            (_, loose)
-                if loose.is_empty() && !wanted.is_empty() && wanted.iter().all(|path| self.owner(path).is_none()) =>
-            {
-                return Some(Err(format!("no file is named after a problem: {}", listed(wanted.iter().copied()))));
-            }
-            (_, loose) => loose,
-        };
-        if candidates.is_empty() {
-            return None;
+    /// Whether `problem` allows a language that `path` may be in. A file of no known language is allowed.
+    fn is_in_allowed_language(&self, path: &Path, problem: &Problem) -> bool {
+        let languages: Vec<&Language> = self
+            .languages
+            .rows
+            .iter()
+            .filter(|language| language.is_source(path) || is_manifest_of(language, path))
+            .collect();
+        languages.is_empty() || languages.iter().any(|language| problem.submission.allows(language.limits_key()))
+    }
+
+    /// Looks for the solution to `problem` among `programs`, which are some of `files`.
+    fn search(&self, files: &UploadedFiles, programs: &[&Path], problem: &Problem) -> AttemptMatch {
+        let is_named = |path: &Path| is_name_of(problem, &stem(path));
+        let mut eligible = programs.to_vec();
+        if programs.len() > 1 {
+            eligible.retain(|path| !is_support_file(path) || is_named(path));
         }
-        let is_user = |path: &&Path| {
-            !has_pattern(problem)
-                && !candidates.contains(path)
-                && candidates.iter().take(10).any(|used| reader.uses(path, used))
-        };
-        let users: Vec<&Path> = free.iter().copied().take(50).filter(is_user).collect();
-        let is_shared = !is_alone && !users.is_empty();
-        candidates.extend(users);
+
+        let mut candidates = self.candidates(&eligible, problem);
+        if candidates.is_empty() {
+            let has_no_telling_name = !eligible.is_empty() && !eligible.iter().any(|path| self.has_owner(path));
+            if has_no_telling_name && !has_pattern(problem) {
+                return AttemptMatch::Ambiguous(format!("no file is named after a problem: {}", list_files(&eligible)));
+            }
+            return AttemptMatch::Nothing;
+        }
+
+        // A candidate may be only a module, and the real solution a program that imports it.
+        let analyzer = SourceAnalyzer::new(files, self.languages);
+        let available: Vec<&Path> = eligible.into_iter().filter(|path| self.is_available_to(problem, path)).collect();
+        let importers = if has_pattern(problem) { Vec::new() } else { importers(&analyzer, &candidates, &available) };
+        // With several problems, an importer may serve all of them.
+        let may_be_shared = self.problems.len() != 1 && !importers.is_empty();
+        candidates.extend(importers);
 
         let named: Vec<&Path> = candidates.iter().copied().filter(|path| is_named(path)).collect();
-        let main = reader.root(&candidates, named.first().copied()).filter(|_| named.len() <= 1 && !is_shared);
-        let doubt = || format!("several could be the solution: {}", listed(candidates.iter().copied()));
-        Some(main.map(|main| self.pick(reader, main, &free)).ok_or_else(doubt))
+        if named.len() <= 1
+            && !may_be_shared
+            && let Some(main) = analyzer.main_file(&candidates, named.first().copied())
+        {
+            return AttemptMatch::Found(self.pick(&analyzer, main, &available));
+        }
+        AttemptMatch::Ambiguous(format!("several could be the solution: {}", list_files(&candidates)))
     }
 
-    /// `free` are the programs that are no other problem's.
-    fn pick(&self, reader: &Reader<'_>, main: &Path, free: &[&Path]) -> Pick {
+    /// Those of `programs` whose names say that they are for `problem`.
+    fn candidates<'p>(&self, programs: &[&'p Path], problem: &Problem) -> Vec<&'p Path> {
+        if has_pattern(problem) {
+            return programs.iter().copied().filter(|path| problem.submission.matches(path)).collect();
+        }
+        let exact = self.named_after(problem, NameFit::Exact, programs);
+        if !exact.is_empty() {
+            return exact;
+        }
+        // With one problem, a name that only mentions it says no more than any other name.
+        if self.problems.len() == 1 {
+            return programs.to_vec();
+        }
+        self.named_after(problem, NameFit::Mention, programs)
+    }
+
+    fn named_after<'p>(&self, problem: &Problem, fit: NameFit, programs: &[&'p Path]) -> Vec<&'p Path> {
+        let is_owned = |path: &Path| {
+            owner(path, self.problems).is_some_and(|owner| owner.problem.id == problem.id && owner.fit == fit)
+        };
+        programs.iter().copied().filter(|path| is_owned(path)).collect()
+    }
+
+    /// Whether `path` may be used for `problem`, because no other problem claims it by name or by pattern.
+    fn is_available_to(&self, problem: &Problem, path: &Path) -> bool {
+        if let Some(owner) = owner(path, self.problems)
+            && !has_pattern(owner.problem)
+        {
+            return owner.problem.id == problem.id;
+        }
+        !self.problems.iter().any(|other| other.id != problem.id && other.submission.matches(path))
+    }
+
+    /// Decides what is built with `main`. `available` are the programs that are no other problem's.
+    fn pick(&self, analyzer: &SourceAnalyzer<'_>, main: &Path, available: &[&Path]) -> Pick {
         if self.is_manifest(main) {
             return Pick { path: main.with_file_name(""), left_out: BTreeSet::new(), note: None };
         }
-        let program = reader.program(main, free);
-        let parts: Vec<&Path> = program.linked.iter().chain([&program.main]).map(PathBuf::as_path).collect();
-        let is_unused =
-            |path: &&Path| !parts.contains(path) && !free.iter().take(20).any(|user| reader.uses(user, path));
-        let unused: Vec<&Path> = free.iter().copied().take(20).filter(is_unused).collect();
-        let note = (!unused.is_empty()).then(|| format!("judged {}, and not {}", main.display(), listed(unused)));
-        // Rust finds its own modules.
-        if parts.len() == 1
-            || self
-                .languages
-                .by_extension(main)
-                .is_some_and(|language| language.compile.iter().any(|word| word == "{main}"))
-        {
-            return Pick { path: program.main, left_out: BTreeSet::new(), note };
+        let mut parts = analyzer.linked_files(main, available);
+        parts.push(main);
+
+        let unused = unused_programs(analyzer, &parts, available);
+        let note = if unused.is_empty() {
+            None
+        } else {
+            Some(format!("judged {}, and not {}", main.display(), list_files(&unused)))
+        };
+        if parts.len() == 1 || self.compiler_finds_modules(main) {
+            return Pick { path: main.to_owned(), left_out: BTreeSet::new(), note };
         }
-        let others = reader
-            .files
-            .keys()
-            .filter(|path| self.languages.by_extension(path).is_some() && !parts.contains(&path.as_path()));
-        Pick { path: common_folder(&parts).to_owned(), left_out: others.cloned().collect(), note }
+        let is_left_out = |path: &Path| self.has_source_extension(path) && !parts.contains(&path);
+        let left_out: BTreeSet<PathBuf> = analyzer.files.keys().filter(|path| is_left_out(path)).cloned().collect();
+        Pick { path: common_folder(&parts).to_owned(), left_out, note }
+    }
+
+    /// Whether the compiler is given `main` alone and finds the other files itself, as Rust's does.
+    fn compiler_finds_modules(&self, main: &Path) -> bool {
+        let Some(language) = self.languages.by_extension(main) else { return false };
+        language.compile.iter().any(|word| word == "{main}")
     }
 }
 
+/// Whether the problem's spec says what its files must be called.
+fn has_pattern(problem: &Problem) -> bool {
+    !problem.submission.files.is_empty()
+}
+
+fn is_manifest_of(language: &Language, path: &Path) -> bool {
+    language.manifest.as_ref().is_some_and(|name| path.ends_with(name))
+}
+
+fn has_bin_folder(project: &Path, files: &UploadedFiles) -> bool {
+    let folder = project.join("src/bin");
+    files.keys().any(|path| path.starts_with(&folder))
+}
+
+/// Whether `bytes` begin with `#!`, which may come after a byte-order mark of up to three bytes.
+fn is_script(bytes: &[u8]) -> bool {
+    bytes.windows(2).take(4).any(|pair| pair == b"#!")
+}
+
+fn is_backup(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    ["~", ".bak", ".orig"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// Those of `available` that are not among `candidates`, but use one of them.
+fn importers<'p>(analyzer: &SourceAnalyzer<'_>, candidates: &[&Path], available: &[&'p Path]) -> Vec<&'p Path> {
+    let uses_a_candidate =
+        |path: &Path| candidates.iter().take(MAX_IMPORTED_CANDIDATES).any(|candidate| analyzer.uses(path, candidate));
+    let checked = available.iter().copied().take(MAX_IMPORTERS);
+    checked.filter(|path| !candidates.contains(path) && uses_a_candidate(path)).collect()
+}
+
+/// Those of `available` that are not `parts` of the solution, and that no other of them uses.
+fn unused_programs<'p>(analyzer: &SourceAnalyzer<'_>, parts: &[&Path], available: &[&'p Path]) -> Vec<&'p Path> {
+    let checked = &available[..available.len().min(MAX_CHECKED_FOR_USE)];
+    let is_used = |path: &Path| parts.contains(&path) || checked.iter().any(|user| analyzer.uses(user, path));
+    checked.iter().copied().filter(|path| !is_used(path)).collect()
+}
+
+/// The innermost folder that holds all of `paths`.
 fn common_folder<'p>(paths: &[&'p Path]) -> &'p Path {
-    let mut above = paths.first().into_iter().flat_map(|first| first.ancestors().skip(1));
-    above.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(Path::new(""))
+    let top = Path::new("");
+    let Some(first) = paths.first() else { return top };
+    let holds_all = |folder: &Path| paths.iter().all(|path| path.starts_with(folder));
+    first.ancestors().skip(1).find(|folder| holds_all(folder)).unwrap_or(top)
+}
+
+/// The first of `paths` with commas between, short enough for a message.
+fn list_files(paths: &[&Path]) -> String {
+    let mut names = Vec::new();
+    for &path in paths.iter().take(MAX_LISTED_FILES) {
+        names.push(if path == "" { ".".into() } else { path.to_string_lossy() });
+    }
+    clip(&names.join(", "), MAX_LIST_WIDTH)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// Each file is `name`, or `name=text`. Returns each problem's choice.
+    /// Makes one attempt from a list like `a.py=import b, b.py`, where a file's text follows its `=`.
+    fn upload(list: &str) -> Upload {
+        let mut files = UploadedFiles::new();
+        for file in list.split(", ") {
+            let (name, text) = file.split_once('=').unwrap_or((file, ""));
+            files.insert(name.into(), text.into());
+        }
+        Upload { attempts: vec![(String::new(), files)], ..Upload::default() }
+    }
+
+    /// What is chosen among `files` for each of the problems with these `ids`.
     fn chosen(ids: &str, files: &str) -> String {
         let problems: Vec<Problem> = ids.split(' ').map(|id| Problem { id: id.into(), ..Problem::default() }).collect();
         let languages = Languages::load(None, None).unwrap();
-        let files = files
-            .split(", ")
-            .map(|file| file.split_once('=').unwrap_or((file, "")))
-            .map(|(name, text)| (name.into(), text.into()));
-        let upload = Upload { attempts: vec![(String::new(), files.collect())], ..Upload::default() };
-        let choice = |problem| match (Matcher { problems: &problems, languages: &languages }).choose(&upload, problem) {
-            Choice::Found { pick, .. } => listed([pick.path.components().as_path()]),
+        let matcher = Matcher { problems: &problems, languages: &languages };
+        let upload = upload(files);
+        let choice = |problem| match matcher.choose(&upload, problem) {
+            Choice::Found { pick, .. } => list_files(&[pick.path.components().as_path()]),
             Choice::Missing(_) => "missing".into(),
             Choice::Ambiguous(_) => "ambiguous".into(),
         };

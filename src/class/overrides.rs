@@ -9,69 +9,122 @@ use super::roster::ID_COLUMNS;
 use super::sheet::{Sheet, cell};
 use crate::diagnostic::{Error, Result};
 use crate::text::{did_you_mean, nearest, quote};
+use crate::units::rounded;
 
+const MAX_SCORE: f64 = 1e12;
+
+/// A score that replaces the judged one, for one student on one problem.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Override {
     pub score: f64,
     pub reason: String,
 }
 
-/// By student's id and problem's id.
+/// All overrides of a class. The key is the student's id and the problem's id.
 #[derive(Default)]
 pub struct Overrides(pub HashMap<(String, String), Override>);
 
 impl Overrides {
-    /// A later file wins over an earlier one.
+    /// Reads CSV files, of which a later one wins over an earlier one.
+    /// `students` and `problems` are the ids that a row may name.
     pub fn read(files: &[PathBuf], students: &[&str], problems: &[&str]) -> Result<Self> {
         let mut all = Self::default();
         for path in files {
-            all.0.extend(read_one(path, students, problems)?.0);
+            all.0.extend(read_file(path, students, problems)?.0);
         }
         Ok(all)
     }
 }
 
-fn read_one(path: &Path, students: &[&str], problems: &[&str]) -> Result<Overrides> {
-    let is_header = |header: &[String]| {
-        usize::from(["score", "reason"].iter().all(|name| header.iter().any(|column| column == name)))
-    };
-    let sheet = Sheet::read(path, is_header, "the columns id, problem, score and reason")?;
-    let columns = [&[&ID_COLUMNS[..], &["student"]].concat()[..], &["problem"], &["score"], &["reason"]]
-        .map(|names| sheet.column(names));
+fn read_file(path: &Path, students: &[&str], problems: &[&str]) -> Result<Overrides> {
+    let sheet = Sheet::read(path, score_header, "the columns id, problem, score and reason")?;
+    let id_column = sheet.column(&ID_COLUMNS).or_else(|| sheet.column(&["student"]));
+    let problem_column = sheet.column(&["problem"]);
+    let score_column = sheet.column(&["score"]);
+    let reason_column = sheet.column(&["reason"]);
+
     let mut overrides = Overrides::default();
-    for (line, row) in &sheet.rows {
-        let [id, problem, score, reason] = columns.map(|column| cell(row, column));
-        let fault = |what: String| Error::input(format!("{}:{line}: {what}", path.display()));
-        let without_zeros = || students.iter().find(|known| !id.is_empty() && known.trim_start_matches('0') == id);
-        let id = students.iter().find(|known| **known == id).or_else(without_zeros).ok_or_else(|| {
-            let advice = nearest(id, students.iter().copied())
-                .map_or("ids are as in grades.csv".into(), |near| format!("did you mean `{near}`?"));
-            fault(format!("no student has the id {}", quote(id))).help(advice)
-        })?;
-        let means = |known: &&&str| known.eq_ignore_ascii_case(problem) || (problem.is_empty() && problems.len() == 1);
-        let problem = problems.iter().find(means).ok_or_else(|| {
-            fault(format!("{} is not being graded", quote(problem)))
-                .help(did_you_mean(problem, problems.iter().copied()))
-        })?;
-        if score.split_once([',', '.']).is_some_and(|(whole, rest)| rest.len() == 3 && whole != "0") {
-            return Err(fault(format!("{} may be thousands or decimals", quote(score)))
-                .help("write it with two decimals at most, and no separator"));
-        }
-        let points = score.replace(',', ".").parse().ok().filter(|points| (0.0..=1e12).contains(points));
-        let score: f64 = points.ok_or_else(|| fault(format!("{} is not a score of 0 or more", quote(score))))?;
+    for row in &sheet.rows {
+        let parser = OverrideParser { path, line: row.line };
+        let student = parser.student(cell(&row.cells, id_column), students)?;
+        let problem = parser.problem(cell(&row.cells, problem_column), problems)?;
+        let score = parser.score(cell(&row.cells, score_column))?;
+        let reason = cell(&row.cells, reason_column);
         if reason.is_empty() {
-            return Err(fault("an override needs a reason".into()));
+            return Err(parser.error("an override needs a reason"));
         }
-        if overrides
-            .0
-            .insert(
-                ((*id).into(), (*problem).into()),
-                Override { score: crate::units::rounded(score), reason: reason.into() },
-            )
-            .is_some()
-        {
-            return Err(fault(format!("there is an override for {} on {} already", quote(id), quote(problem))));
+        let key = (student.to_owned(), problem.to_owned());
+        if overrides.0.contains_key(&key) {
+            let what = format!("there is an override for {} on {} already", quote(student), quote(problem));
+            return Err(parser.error(&what));
         }
+        overrides.0.insert(key, Override { score, reason: reason.into() });
     }
     Ok(overrides)
+}
+
+/// The header is the first record that has both `score` and `reason`.
+fn score_header(header: &[String]) -> usize {
+    let has_column = |name: &str| header.iter().any(|column| column == name);
+    usize::from(has_column("score") && has_column("reason"))
+}
+
+/// Parses the cells of one row, and names the row's file and line in each error.
+struct OverrideParser<'a> {
+    path: &'a Path,
+    line: u64,
+}
+
+impl OverrideParser<'_> {
+    fn error(&self, what: &str) -> Error {
+        Error::input(format!("{}:{}: {what}", self.path.display(), self.line))
+    }
+
+    /// The id among `students` that `typed` means.
+    fn student<'s>(&self, typed: &str, students: &[&'s str]) -> Result<&'s str> {
+        if let Some(id) = students.iter().find(|id| **id == typed) {
+            return Ok(id);
+        }
+        // Spreadsheets drop leading zeros.
+        if !typed.is_empty()
+            && let Some(id) = students.iter().find(|id| id.trim_start_matches('0') == typed)
+        {
+            return Ok(id);
+        }
+        let help = match nearest(typed, students.iter().copied()) {
+            Some(id) => format!("did you mean `{id}`?"),
+            None => "ids are as in grades.csv".to_owned(),
+        };
+        Err(self.error(&format!("no student has the id {}", quote(typed))).help(help))
+    }
+
+    /// The id among `problems` that `typed` means. It may be left empty if there is only one problem.
+    fn problem<'p>(&self, typed: &str, problems: &[&'p str]) -> Result<&'p str> {
+        if typed.is_empty()
+            && let [only] = problems
+        {
+            return Ok(only);
+        }
+        if let Some(id) = problems.iter().find(|id| id.eq_ignore_ascii_case(typed)) {
+            return Ok(id);
+        }
+        let help = did_you_mean(typed, problems.iter().copied());
+        Err(self.error(&format!("{} is not being graded", quote(typed))).help(help))
+    }
+
+    /// A score with a decimal point or a decimal comma, rounded to two decimals.
+    fn score(&self, typed: &str) -> Result<f64> {
+        if let Some((whole, fraction)) = typed.split_once([',', '.'])
+            && fraction.len() == 3
+            && whole != "0"
+        {
+            return Err(self
+                .error(&format!("{} may be thousands or decimals", quote(typed)))
+                .help("write it with two decimals at most, and no separator"));
+        }
+        match typed.replace(',', ".").parse::<f64>() {
+            Ok(score) if (0.0..=MAX_SCORE).contains(&score) => Ok(rounded(score)),
+            _ => Err(self.error(&format!("{} is not a score of 0 or more", quote(typed)))),
+        }
+    }
 }

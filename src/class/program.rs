@@ -1,4 +1,7 @@
 //! Tells from their text which of a student's files make up one program.
+//!
+//! Nothing is parsed. Scripts are judged by the words of their import lines, and compiled files by
+//! whether they have an entry point and by the names that they seem to define.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -7,158 +10,199 @@ use std::rc::Rc;
 
 use regex_lite::Regex;
 
-use super::unpack::UploadedFiles;
-use super::words;
+use super::names::{stem, words};
+use super::upload::UploadedFiles;
 use crate::program::{Language, Languages};
 use crate::text::clean_source;
 
+/// What people call the file that a program starts from.
 const MAIN_NAMES: [&str; 4] = ["main", "__main__", "index", "solution"];
-/// More candidates than this are ambiguous without a look.
-const MOST_FILES: usize = 50;
-/// Of one file, so that no student can make the matching slow.
-const MOST_BYTES: usize = 256 * 1024;
+/// No more files than this are compared. More candidates than this are ambiguous without a look.
+const MAX_FILES: usize = 50;
+/// No more of one file is read, so that no student can make the matching slow.
+const MAX_BYTES: usize = 256 * 1024;
+const MAX_DEFINITIONS: usize = 1000;
 
-pub struct Reader<'a> {
+/// Each of the three alternatives captures the name that is being defined.
+const DEFINITION: &str = concat!(
+    // A function looks like `name(…) {`.
+    r"(?m)(\w+)\s*\([^;{}()]*\)[^;{}()]*\{",
+    // A type looks like `struct Name {`.
+    r"|\b(?:class|struct|enum|interface|record|type)\s+(\w+)[^;(){}]*\{",
+    // A top-level variable looks like `int name[10] =`, at the start of a line.
+    r"|^\w[\w *]*?(\w+)(?:\[\w*\])* *=",
+);
+/// These keywords look like a function's name to [`DEFINITION`].
+const KEYWORDS: [&str; 6] = ["if", "for", "while", "switch", "catch", "func"];
+
+/// Answers which files of one attempt need which others.
+pub struct SourceAnalyzer<'a> {
     pub files: &'a UploadedFiles,
     languages: &'a Languages,
-    /// Each file is read once, however many others it is held against.
-    known: RefCell<HashMap<PathBuf, Rc<Facts>>>,
+    /// Each file is scanned once, however many others it is compared with.
+    summaries: RefCell<HashMap<PathBuf, Rc<SourceSummary>>>,
 }
 
+/// What a scan of one source file found.
 #[derive(Default)]
-struct Facts {
-    /// It is compiled, and has no entry point.
-    is_part: bool,
-    /// The words of its import lines; or if it is compiled, all of its words.
+struct SourceSummary {
+    /// Whether the file is in a compiled language and has no entry point.
+    is_library: bool,
+    /// The words of the file's import lines or, if it is compiled, all of its words.
     mentions: BTreeSet<String>,
+    /// The names that a compiled file seems to define.
     definitions: BTreeSet<String>,
 }
 
-/// A file to start from, and the others that must be compiled with it.
-pub struct Program {
-    pub main: PathBuf,
-    pub linked: Vec<PathBuf>,
+/// Whether `path` is named like a test, a generator or a packaging file.
+/// These lie beside a solution, and never are one.
+pub fn is_support_file(path: &Path) -> bool {
+    let stem = stem(path);
+    let is_test_or_generator =
+        words(&stem).iter().any(|word| matches!(word.as_str(), "test" | "tests" | "gen" | "generator" | "conftest"));
+    is_test_or_generator || matches!(stem.as_str(), "__init__" | "setup")
 }
 
-pub fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Tests, generators and packaging lie beside a solution, and never are one.
-pub fn is_accessory(path: &Path) -> bool {
-    let is_marked = words(&stem(path))
-        .iter()
-        .any(|word| matches!(word.as_str(), "test" | "tests" | "gen" | "generator" | "conftest"));
-    is_marked || matches!(stem(path).as_str(), "__init__" | "setup")
-}
-
-impl<'a> Reader<'a> {
+impl<'a> SourceAnalyzer<'a> {
     pub fn new(files: &'a UploadedFiles, languages: &'a Languages) -> Self {
-        Self { files, languages, known: RefCell::default() }
+        Self { files, languages, summaries: RefCell::default() }
     }
 
-    fn compiled(&self, path: &Path) -> Option<&Language> {
+    /// Whether `user` needs `used`. A script needs what it imports. In a compiled language, a file
+    /// with an entry point is taken to need every file that has none.
+    pub fn uses(&self, user: &Path, used: &Path) -> bool {
+        if user == used || !self.are_in_one_language(user, used) {
+            return false;
+        }
+        if self.compiled_language(used).is_some() {
+            return self.is_library(used) && !self.is_library(user);
+        }
+        let imports = &self.summary(user).mentions;
+        if imports.contains(&stem(used)) {
+            return true;
+        }
+        // A file in another folder may be imported by that folder's name, as a package.
+        used.parent().is_some_and(|folder| !user.starts_with(folder) && imports.contains(&stem(folder)))
+    }
+
+    /// The file among `candidates` that the program starts from, which is one that no other uses.
+    /// `named` is the candidate that has the problem's name. Returns `None` if the answer is not clear.
+    pub fn main_file<'p>(&self, candidates: &[&'p Path], named: Option<&'p Path>) -> Option<&'p Path> {
+        if candidates.len() > MAX_FILES {
+            return None;
+        }
+        let is_used = |path: &Path| candidates.iter().any(|user| self.uses(user, path));
+        let roots: Vec<&Path> = candidates.iter().copied().filter(|path| !is_used(path)).collect();
+        if let Some(named) = named
+            && roots.contains(&named)
+        {
+            return Some(named);
+        }
+        let [root] = roots[..] else { return None };
+        // What imports a named file that can run alone may be the program, or only something that tries it out.
+        let can_named_run_alone = named.is_some_and(|named| !self.is_library(named));
+        if can_named_run_alone && !MAIN_NAMES.contains(&stem(root).to_lowercase().as_str()) {
+            return None;
+        }
+        Some(root)
+    }
+
+    /// Those of `others` that must be compiled with `main`, because they define something that it
+    /// mentions, directly or through one another.
+    pub fn linked_files<'p>(&self, main: &Path, others: &[&'p Path]) -> Vec<&'p Path> {
+        let compiled = others.iter().copied().filter(|other| self.compiled_language(other).is_some());
+        let mut libraries: Vec<&Path> = compiled.take(MAX_FILES).filter(|other| self.uses(main, other)).collect();
+        if libraries.is_empty() {
+            return Vec::new();
+        }
+        let mut linked = Vec::new();
+        let mut program = vec![self.summary(main)];
+        while let Some(index) = libraries.iter().position(|path| self.summary(path).defines_what_is_missing(&program)) {
+            let library = libraries.swap_remove(index);
+            program.push(self.summary(library));
+            linked.push(library);
+        }
+        linked
+    }
+
+    fn are_in_one_language(&self, first: &Path, second: &Path) -> bool {
+        let Some(first) = self.languages.by_extension(first) else { return false };
+        self.languages.by_extension(second).is_some_and(|second| second.id == first.id)
+    }
+
+    /// The language of `path`, if it is one whose build writes files.
+    fn compiled_language(&self, path: &Path) -> Option<&Language> {
         self.languages.by_extension(path).filter(|language| !language.outputs.is_empty())
     }
 
-    fn facts(&self, path: &Path) -> Rc<Facts> {
-        let read = || {
-            let bytes = self
-                .files
-                .get(path)
-                .and_then(|bytes| clean_source(bytes[..bytes.len().min(MOST_BYTES)].to_vec()).ok())
-                .unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes);
-            let words = |line: &str, also: char| {
-                line.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != also)
-                    .map(str::to_owned)
-                    .collect::<BTreeSet<_>>()
-            };
-            let Some(language) = self.compiled(path) else {
-                let is_import =
-                    |line: &&str| line.starts_with("import ") || line.starts_with("from ") || line.contains("require(");
-                return Facts {
-                    mentions: text
-                        .lines()
-                        .map(str::trim_start)
-                        .filter(is_import)
-                        .flat_map(|line| words(line, '-'))
-                        .collect(),
-                    ..Facts::default()
-                };
-            };
-            let is_part =
-                bytes.len() < MOST_BYTES / 2 && language.entry.as_ref().is_some_and(|entry| !entry.is_in(&bytes));
-            Facts { is_part, mentions: words(&text, '_'), definitions: definitions(&text) }
-        };
-        Rc::clone(self.known.borrow_mut().entry(path.to_owned()).or_insert_with(|| Rc::new(read())))
+    fn is_library(&self, path: &Path) -> bool {
+        self.summary(path).is_library
     }
 
-    fn is_part(&self, path: &Path) -> bool {
-        self.facts(path).is_part
+    fn summary(&self, path: &Path) -> Rc<SourceSummary> {
+        let mut summaries = self.summaries.borrow_mut();
+        let summary = summaries.entry(path.to_owned()).or_insert_with(|| Rc::new(self.scan(path)));
+        Rc::clone(summary)
     }
 
-    /// Whether `user` needs `used`: by an import, or as the entry point that it lacks.
-    pub fn uses(&self, user: &Path, used: &Path) -> bool {
-        let language = |path| self.languages.by_extension(path).map(|language| &language.id);
-        if user == used || language(user) != language(used) || language(user).is_none() {
-            return false;
+    fn scan(&self, path: &Path) -> SourceSummary {
+        let raw = self.files.get(path).map(Vec::as_slice).unwrap_or_default();
+        let head = &raw[..raw.len().min(MAX_BYTES)];
+        let bytes = clean_source(head.to_vec()).unwrap_or_default();
+        match self.compiled_language(path) {
+            Some(language) => SourceSummary::of_compiled(&bytes, language),
+            None => SourceSummary::of_script(&bytes),
         }
-        if self.compiled(used).is_some() {
-            return self.is_part(used) && !self.is_part(user);
-        }
-        let package = used.parent().filter(|folder| !user.starts_with(folder)).map(stem);
-        [stem(used)].into_iter().chain(package).any(|name| self.facts(user).mentions.contains(&name))
     }
+}
 
-    /// The one file among `paths` that no other uses. `named` is the one with the problem's name.
-    pub fn root<'p>(&self, paths: &[&'p Path], named: Option<&'p Path>) -> Option<&'p Path> {
-        let is_used = |path: &Path| paths.iter().any(|user| self.uses(user, path));
-        let roots: Vec<&Path> =
-            paths.iter().copied().filter(|path| paths.len() <= MOST_FILES && !is_used(path)).collect();
-        match (roots.as_slice(), named) {
-            (_, Some(named)) if roots.contains(&named) => Some(named),
-            // Its importer may be the program, or only something that tries it out.
-            ([only], Some(named)) if !self.is_part(named) => {
-                MAIN_NAMES.contains(&stem(only).to_lowercase().as_str()).then_some(*only)
+impl SourceSummary {
+    fn of_script(bytes: &[u8]) -> Self {
+        let mut mentions = BTreeSet::new();
+        for line in String::from_utf8_lossy(bytes).lines() {
+            let line = line.trim_start();
+            if line.starts_with("import ") || line.starts_with("from ") || line.contains("require(") {
+                // A module is named after its file, and that name may hold a dash.
+                let words = line.split(|letter| !is_identifier_letter(letter) && letter != '-');
+                mentions.extend(words.map(str::to_owned));
             }
-            ([only], _) => Some(*only),
-            _ => None,
+        }
+        Self { mentions, ..Self::default() }
+    }
+
+    fn of_compiled(bytes: &[u8], language: &Language) -> Self {
+        let text = String::from_utf8_lossy(bytes);
+        // A long file may have its entry point in the part that was not read. The bound is halved
+        // because a file in UTF-16 shrinks to half when it is cleaned.
+        let is_whole = bytes.len() < MAX_BYTES / 2;
+        Self {
+            is_library: is_whole && language.entry.as_ref().is_some_and(|entry| !entry.is_in(bytes)),
+            mentions: text.split(|letter| !is_identifier_letter(letter)).map(str::to_owned).collect(),
+            definitions: definitions(&text),
         }
     }
 
-    /// `main`, and those of `others` that define something that it calls.
-    pub fn program(&self, main: &Path, others: &[&Path]) -> Program {
-        let mut left: Vec<&Path> = others
-            .iter()
-            .copied()
-            .filter(|other| self.compiled(other).is_some())
-            .take(MOST_FILES)
-            .filter(|other| self.uses(main, other))
-            .collect();
-        let (mut linked, mut parts) = (Vec::new(), Vec::from_iter((!left.is_empty()).then(|| self.facts(main))));
-        let is_needed = |name: &String, parts: &[Rc<Facts>]| {
-            parts.iter().any(|part| part.mentions.contains(name))
-                && !parts.iter().any(|part| part.definitions.contains(name))
-        };
-        while let Some(index) =
-            left.iter().position(|path| self.facts(path).definitions.iter().any(|name| is_needed(name, &parts)))
-        {
-            parts.push(self.facts(left[index]));
-            linked.push(left.swap_remove(index).to_owned());
-        }
-        Program { main: main.to_owned(), linked }
+    /// Whether this file defines a name that the files of `program` mention, and that none of them defines.
+    fn defines_what_is_missing(&self, program: &[Rc<Self>]) -> bool {
+        let is_mentioned = |name: &str| program.iter().any(|file| file.mentions.contains(name));
+        let is_defined = |name: &str| program.iter().any(|file| file.definitions.contains(name));
+        self.definitions.iter().any(|name| is_mentioned(name) && !is_defined(name))
     }
+}
+
+fn is_identifier_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
 }
 
 /// The names of the functions, types and top-level variables that `text` seems to define.
 fn definitions(text: &str) -> BTreeSet<String> {
-    let pattern = r"(?m)(\w+)\s*\([^;{}()]*\)[^;{}()]*\{|\b(?:class|struct|enum|interface|record|type)\s+(\w+)[^;(){}]*\{|^\w[\w *]*?(\w+)(?:\[\w*\])* *=";
-    let Ok(regex) = Regex::new(pattern) else { return BTreeSet::new() };
-    let names = regex.captures_iter(text).filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()));
-    names
-        .filter(|name| !["if", "for", "while", "switch", "catch", "func"].contains(name))
-        .take(1000)
+    let Ok(regex) = Regex::new(DEFINITION) else { return BTreeSet::new() };
+    regex
+        .captures_iter(text)
+        .filter_map(|found| found.get(1).or(found.get(2)).or(found.get(3)))
+        .map(|name| name.as_str())
+        .filter(|name| !KEYWORDS.contains(name))
+        .take(MAX_DEFINITIONS)
         .map(str::to_owned)
         .collect()
 }

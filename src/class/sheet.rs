@@ -1,87 +1,132 @@
 //! Reads a table as a spreadsheet saves it: any delimiter and encoding, and a title above the header.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
+use csv::StringRecord;
 use unicode_normalization::UnicodeNormalization;
 
-use super::plain;
+use super::names::{has_any_extension, normalized};
 use crate::diagnostic::{Error, Result};
 use crate::text::read_text;
 use crate::units::MIB;
 
 const MAX_SIZE: u64 = 16 * MIB;
-const LOWEST_HEADER: usize = 30;
+const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+/// The header must be among this many first records.
+const HEADER_SEARCH_RECORDS: usize = 30;
 
+/// A table from a CSV file.
 pub struct Sheet {
-    /// As [`plain`] text.
-    pub header: Vec<String>,
-    /// Each with its line.
-    pub rows: Vec<(u64, Vec<String>)>,
+    /// The [`normalized`] name of each column.
+    header: Vec<String>,
+    /// The rows below the header, except those without any letter or digit.
+    pub rows: Vec<SheetRow>,
+}
+
+/// One row of a [`Sheet`].
+pub struct SheetRow {
+    /// The line of the file on which the row begins.
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+/// A record that may be the header, if the file uses this delimiter.
+struct HeaderCandidate {
+    delimiter: u8,
+    /// How many records come before it.
+    index: usize,
+    columns: Vec<String>,
+    score: usize,
 }
 
 impl Sheet {
-    /// `strength` counts the known columns of a header; the strongest wins, and of equals the first.
-    pub fn read(path: &Path, strength: impl Fn(&[String]) -> usize, wanted: &str) -> Result<Self> {
-        if path
-            .extension()
-            .is_some_and(|extension| ["xlsx", "xls", "ods"].iter().any(|kind| extension.eq_ignore_ascii_case(kind)))
-        {
+    /// Reads the table at `path`.
+    ///
+    /// `score_header` says how much a record looks like the header, for example by counting the columns
+    /// that it knows; 0 rules the record out. `needed` describes the header, for the error if there is none.
+    pub fn read(path: &Path, score_header: impl Fn(&[String]) -> usize, needed: &str) -> Result<Self> {
+        if has_any_extension(path, &["xlsx", "xls", "ods"]) {
             return Err(Error::input(format!("{} is a workbook", path.display())).help("save it as CSV"));
         }
         let text: String = read_text(path, MAX_SIZE)?.nfc().collect();
-        let records = |delimiter| {
-            csv::ReaderBuilder::new()
-                .delimiter(delimiter)
-                .has_headers(false)
-                .flexible(true)
-                .from_reader(text.as_bytes())
-                .into_records()
-                .flatten()
+        let Some(header) = find_header(&text, score_header) else {
+            return Err(
+                Error::input(format!("{} has no header row", path.display())).help(format!("it needs {needed}"))
+            );
         };
-        let headers = [b',', b';', b'\t'].into_iter().flat_map(|delimiter| {
-            records(delimiter).take(LOWEST_HEADER).enumerate().map(move |(index, record)| (delimiter, index, record))
-        });
-        let headers =
-            headers.map(|(delimiter, index, record)| (delimiter, index, record.iter().map(plain).collect::<Vec<_>>()));
-        let best = headers
-            .filter(|(.., header)| strength(header) > 0)
-            .min_by_key(|(_, index, header)| (usize::MAX - strength(header), *index));
-        let (delimiter, index, header) = best.ok_or_else(|| {
-            Error::input(format!("{} has no header row", path.display())).help(format!("it needs {wanted}"))
-        })?;
 
         let mut rows = Vec::new();
-        for record in records(delimiter).skip(index + 1) {
+        for record in records(&text, header.delimiter).skip(header.index + 1) {
             let line = record.position().map_or(0, csv::Position::line);
-            if record
-                .iter()
-                .any(|cell| cell.contains('\n') && cell.contains(char::from(delimiter)) && text.ends_with(cell))
-            {
+            if record.iter().any(|cell| has_unclosed_quote(cell, &text, header.delimiter)) {
                 return Err(Error::input(format!("{}:{line}: a quote is never closed", path.display())));
             }
-            let cells: Vec<String> = record.iter().map(unguarded).collect();
-            rows.extend(cells.iter().any(|cell| cell.contains(char::is_alphanumeric)).then_some((line, cells)));
+            let cells: Vec<String> = record.iter().map(|cell| cell_value(cell).to_owned()).collect();
+            if cells.iter().any(|cell| cell.contains(char::is_alphanumeric)) {
+                rows.push(SheetRow { line, cells });
+            }
         }
-        Ok(Self { header, rows })
+        Ok(Self { header: header.columns, rows })
     }
 
-    /// The first of `names` that is a column.
+    /// The position of the first of `names` that is a column.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         names.iter().find_map(|name| self.header.iter().position(|column| column == name))
     }
 }
 
-/// Without what keeps a spreadsheet from reading it as a number or a formula: `="007"` or `'=x`; and `7.0` as `7`.
-fn unguarded(cell: &str) -> String {
-    let cell = cell.trim();
-    let quoted = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
-    let marked = cell
-        .strip_prefix('\'')
-        .filter(|rest| rest.starts_with(['=', '+', '-', '@']) || rest.bytes().all(|byte| byte.is_ascii_digit()));
-    let whole = cell.strip_suffix(".0").filter(|digits| digits.parse::<u64>().is_ok());
-    quoted.or(marked).or(whole).unwrap_or(cell).to_owned()
-}
-
+/// The cell of `row` in `column`. It is empty if the sheet has no such column, or the row is too short.
 pub fn cell(row: &[String], column: Option<usize>) -> &str {
     column.and_then(|column| row.get(column)).map_or("", String::as_str)
+}
+
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    let reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    reader.into_records().flatten()
+}
+
+/// Tries the first records with each delimiter. The highest score wins, and of equals the earliest record.
+fn find_header(text: &str, score_header: impl Fn(&[String]) -> usize) -> Option<HeaderCandidate> {
+    let mut candidates = Vec::new();
+    for delimiter in DELIMITERS {
+        for (index, record) in records(text, delimiter).take(HEADER_SEARCH_RECORDS).enumerate() {
+            let columns: Vec<String> = record.iter().map(normalized).collect();
+            let score = score_header(&columns);
+            if score > 0 {
+                candidates.push(HeaderCandidate { delimiter, index, columns, score });
+            }
+        }
+    }
+    candidates.into_iter().min_by_key(|candidate| (Reverse(candidate.score), candidate.index))
+}
+
+/// The CSV reader accepts a quote that is never closed, and puts the rest of the file's `text` into that cell.
+fn has_unclosed_quote(cell: &str, text: &str, delimiter: u8) -> bool {
+    cell.contains('\n') && cell.contains(char::from(delimiter)) && text.ends_with(cell)
+}
+
+/// What a cell means, without the marks that spreadsheets need or add.
+fn cell_value(cell: &str) -> &str {
+    let cell = cell.trim();
+    // `="007"` keeps a spreadsheet from reading the text as a number.
+    if let Some(rest) = cell.strip_prefix("=\"")
+        && let Some(text) = rest.strip_suffix('"')
+    {
+        return text;
+    }
+    // `'007` and `'=x` keep it from reading the text as a number or a formula.
+    if let Some(text) = cell.strip_prefix('\'')
+        && (text.starts_with(['=', '+', '-', '@']) || text.bytes().all(|byte| byte.is_ascii_digit()))
+    {
+        return text;
+    }
+    // `7.0` is the whole number 7.
+    if let Some(digits) = cell.strip_suffix(".0")
+        && digits.parse::<u64>().is_ok()
+    {
+        return digits;
+    }
+    cell
 }

@@ -1,0 +1,51 @@
+//! Compares the names of students, problems and files, whatever their case and punctuation.
+
+use std::path::Path;
+
+use crate::problem::Problem;
+
+/// What people put between the parts of a name, as in `hw1-mpark` or `20231234_kim`.
+pub const SEPARATORS: [char; 3] = ['_', '-', ' '];
+/// A name is cut at no more places than this, so that a long one cannot make the matching slow.
+pub const MAX_CUTS: usize = 20;
+
+/// The letters and digits of `text` in lower case, which is what stays of a name from one system to the next.
+pub fn normalized(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The runs of letters and digits in `text`, in lower case.
+pub fn words(text: &str) -> Vec<String> {
+    text.split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// The [`normalized`] names of a problem: its id, and the number of a bundled one such as `boj-2342`.
+pub fn problem_names(problem: &Problem) -> Vec<String> {
+    let mut names = vec![normalized(&problem.id)];
+    if let Some((_, number)) = problem.id.rsplit_once('-')
+        && number.len() >= 3
+        && number.parse::<u64>().is_ok()
+    {
+        names.push(normalized(number));
+    }
+    names
+}
+
+/// Whether all of `name`, and not just a part of it, is a name of `problem`.
+pub fn is_name_of(problem: &Problem, name: &str) -> bool {
+    problem_names(problem).contains(&normalized(name))
+}
+
+/// The last part of `path`, without its extension.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether `path` has one of `extensions`, in upper or lower case.
+pub fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
+    let Some(found) = path.extension() else { return false };
+    extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
+}
