@@ -1,4 +1,4 @@
-//! Why nothing could be judged. A failing solution is a verdict, never one of these.
+//! The errors that keep pansa from judging. A failing solution gets a verdict, and is never one of these.
 
 use std::fmt;
 use std::io;
@@ -8,29 +8,34 @@ use std::sync::Arc;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Whose fault an error is. It decides the exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blame {
-    /// Arguments, the problem's files or a missing toolchain.
+    /// The arguments or the problem's files are wrong, or a toolchain is missing.
     Input,
     /// A checker, reference, generator or sandbox broke.
     Judge,
 }
 
-/// A stretch of a text file.
+/// The part of a text file that an error points at.
 #[derive(Clone, Debug)]
 pub struct Place {
     pub path: PathBuf,
+    /// The whole text of the file.
     pub text: Arc<str>,
+    /// The part, as a range of bytes in `text`.
     pub span: Range<usize>,
 }
 
 impl Place {
+    /// The number of the line on which the part begins, counting from 1.
     pub fn line(&self) -> usize {
         let before = self.text.bytes().take(self.span.start);
         before.filter(|&byte| byte == b'\n').count() + 1
     }
 }
 
+/// Everything that is shown to the user about an [`Error`].
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub blame: Blame,
@@ -38,9 +43,11 @@ pub struct Diagnostic {
     pub place: Option<Place>,
     /// What a program printed, such as a compiler's messages.
     pub output: String,
+    /// What the user can do about it.
     pub help: Option<String>,
 }
 
+/// The error type of the whole crate. Its contents are boxed, which keeps every `Result` small.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Diagnostic>);
 
@@ -49,33 +56,40 @@ impl Error {
         Self(Box::new(Diagnostic { blame, message, place: None, output: String::new(), help: None }))
     }
 
+    /// An error in what the user gave pansa.
     pub fn input(message: impl Into<String>) -> Self {
         Self::new(Blame::Input, message.into())
     }
 
+    /// An error in pansa itself, or in a program that it judges with.
     pub fn judge(message: impl Into<String>) -> Self {
         Self::new(Blame::Judge, message.into())
     }
 
+    /// Adds advice on what to do.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self
     }
 
+    /// Adds what a program printed.
     pub fn output(mut self, output: impl Into<String>) -> Self {
         self.0.output = output.into();
         self
     }
 
-    /// Speaks of `to` wherever it spoke of `from`.
+    /// Replaces the path `from` with `to`, both in the message and in the place.
     pub fn relocated(mut self, from: &Path, to: &Path) -> Self {
         self.0.message = self.0.message.replace(&*from.to_string_lossy(), &to.to_string_lossy());
-        for place in self.0.place.iter_mut() {
-            place.path = place.path.strip_prefix(from).map_or(place.path.clone(), |rest| to.join(rest));
+        if let Some(place) = &mut self.0.place
+            && let Ok(rest) = place.path.strip_prefix(from)
+        {
+            place.path = to.join(rest);
         }
         self
     }
 
+    /// Points the error at a part of a file.
     pub fn at(mut self, place: Place) -> Self {
         self.0.place = Some(place);
         self
@@ -90,28 +104,32 @@ impl Deref for Error {
     }
 }
 
-/// The error on one line.
+/// Writes the error on one line, without the program's output.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(place) = &self.place {
             write!(f, "{}:{}: ", place.path.display(), place.line())?;
         }
         f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+        if let Some(help) = &self.help {
+            write!(f, "; {help}")?;
+        }
+        Ok(())
     }
 }
 
-/// An I/O error's words, without "(os error 2)".
+/// The message of an I/O error, without an ending like "(os error 2)".
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_owned()
 }
 
+/// Turns an I/O error into an [`Error`] that says what was being done.
 pub trait IoResultExt<T> {
-    /// For the user's files: "cannot VERB PATH: cause".
+    /// Use this for the user's files. It says "cannot VERB PATH: cause", and blames the input.
     fn cannot(self, verb: &str, path: &Path) -> Result<T>;
 
-    /// For pansa's own work: "could not ACTION: cause", blamed on the judge.
+    /// Use this for pansa's own work. It says "could not ACTION: cause", and blames the judge.
     fn failed_to(self, action: &str) -> Result<T>;
 }
 

@@ -8,53 +8,63 @@ use zip::ZipArchive;
 
 use crate::units::Size;
 
+/// The reason for which a symbolic link is refused.
 pub const LINK: &str = "it is a symbolic link";
 
+const SEPARATORS: [char; 2] = ['/', '\\'];
+const MAX_PATH_BYTES: usize = 1000;
+const MAX_NAME_BYTES: usize = 255;
+
+/// A file or a folder in a zip, as the zip's directory lists it.
 pub struct Member {
+    /// The names of the folders that lead to the member, and then its own.
     pub path: Vec<String>,
+    /// Its position in the zip, by which it is extracted.
     pub index: usize,
     pub is_folder: bool,
-    /// As the archive claims.
+    /// The unpacked size that the zip claims, which may be false.
     pub size: u64,
-    /// Why it must not be unpacked.
+    /// Why it must not be unpacked, if it must not.
     pub refusal: Option<&'static str>,
 }
 
-/// A file's name from any system, with Hangul composed.
+/// Decodes a file's name from any system: as UTF-8, or else as CP949, or else as Windows-1252.
+/// Hangul is composed into syllables, because macOS stores it letter by letter.
 pub fn decode_name(raw: &[u8]) -> String {
-    let korean = || EUC_KR.decode_without_bom_handling_and_without_replacement(raw);
-    str::from_utf8(raw)
-        .ok()
-        .map(Into::into)
-        .or_else(korean)
-        .unwrap_or_else(|| WINDOWS_1252.decode(raw).0)
-        .nfc()
-        .collect()
+    if let Ok(name) = str::from_utf8(raw) {
+        return name.nfc().collect();
+    }
+    if let Some(name) = EUC_KR.decode_without_bom_handling_and_without_replacement(raw) {
+        return name.nfc().collect();
+    }
+    let (name, ..) = WINDOWS_1252.decode(raw);
+    name.nfc().collect()
 }
 
+/// Lists what is in a zip, without unpacking anything.
 pub fn members(archive: &ZipArchive<impl Read + Seek>) -> Result<Vec<Member>, String> {
-    let member = |index| {
+    let mut members = Vec::new();
+    for index in 0..archive.len() {
         let entry = archive.by_index_data(index).map_err(|error| error.to_string())?;
         let name = decode_name(entry.name_raw());
         let path: Vec<String> =
-            name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).map(str::to_owned).collect();
-        let refusal = match () {
-            () if name.starts_with(['/', '\\']) || path.iter().any(|part| part == "..") => {
-                Some("its path climbs out of the archive")
-            }
-
-            () if name.contains('\0') || name.len() > 1000 || path.iter().any(|part| part.len() > 255) => {
-                Some("its name cannot be a file's")
-            }
-            () if entry.is_symlink() => Some(LINK),
-            () => None,
+            name.split(SEPARATORS).filter(|part| !matches!(*part, "" | ".")).map(str::to_owned).collect();
+        let is_too_long = name.len() > MAX_PATH_BYTES || path.iter().any(|part| part.len() > MAX_NAME_BYTES);
+        let refusal = if name.starts_with(SEPARATORS) || path.iter().any(|part| part == "..") {
+            Some("its path climbs out of the archive")
+        } else if name.contains('\0') || is_too_long {
+            Some("its name cannot be a file's")
+        } else if entry.is_symlink() {
+            Some(LINK)
+        } else {
+            None
         };
-        Ok(Member { path, index, size: entry.size(), is_folder: name.ends_with(['/', '\\']), refusal })
-    };
-    (0..archive.len()).map(member).collect()
+        members.push(Member { path, index, is_folder: name.ends_with(SEPARATORS), size: entry.size(), refusal });
+    }
+    Ok(members)
 }
 
-/// Never more than `limit` bytes, whatever size the archive claims.
+/// Unpacks one member into memory. It fails if that has more than `limit` bytes, whatever size the zip claims.
 pub fn extract(archive: &mut ZipArchive<impl Read + Seek>, index: usize, limit: u64) -> Result<Vec<u8>, String> {
     let too_large = || format!("it unpacks to more than the {} that are left of the limit", Size(limit));
     let file = archive.by_index(index).map_err(|error| error.to_string())?;
@@ -63,5 +73,8 @@ pub fn extract(archive: &mut ZipArchive<impl Read + Seek>, index: usize, limit: 
     }
     let mut bytes = Vec::new();
     file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        return Err(too_large());
+    }
+    Ok(bytes)
 }

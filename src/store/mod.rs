@@ -4,11 +4,13 @@ pub mod archive;
 mod atomic;
 mod cache;
 mod digest;
+mod entry;
 mod json;
 mod stamp;
 
 pub use atomic::{StagedFile, write_atomically};
-pub use cache::{Cache, CacheEntry, EntryWriter};
+pub use cache::Cache;
 pub use digest::Digest;
+pub use entry::{CacheEntry, EntryWriter};
 pub use json::{read_json, write_json};
 pub use stamp::FileStamp;

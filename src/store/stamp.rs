@@ -7,7 +7,7 @@ use serde::Serialize;
 
 /// A file's size and the time of its last write. Copies that keep their times have the same stamp,
 /// so it suits installed programs, which are often the same on several machines.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct FileStamp {
     size: u64,
     modified_seconds: i64,

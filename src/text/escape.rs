@@ -3,18 +3,34 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-/// Characters that print as nothing, pass for a space, or reorder the line.
+use super::width::clip;
+
+/// A quoted token is cut to this many bytes before it is escaped, and to this many columns after.
+const MAX_QUOTED_BYTES: usize = 256;
+const MAX_QUOTED_COLUMNS: usize = 40;
+
+/// Whether `letter` prints as nothing, passes for a space, or reorders the line.
 fn is_invisible(letter: char) -> bool {
     letter.is_control()
         || (letter.is_whitespace() && letter != ' ')
-        || matches!(letter, '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{180E}'
-            | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{3164}'
-            | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}' | '\u{FFA0}' | '\u{FFF9}'..='\u{FFFB}'
-            | '\u{FFFE}' | '\u{FFFF}' | '\u{E0000}'..='\u{E01EF}')
+        || matches!(
+            letter,
+            // The soft hyphen, the grapheme joiner and the Mongolian vowel separator have no glyph.
+            '\u{AD}' | '\u{34F}' | '\u{180E}'
+            // The Hangul fillers are blank.
+            | '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}'
+            // These have no width, or set the direction of the text.
+            | '\u{61C}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{FEFF}'
+            // Variation selectors, annotation marks and tags only qualify other characters.
+            | '\u{FE00}'..='\u{FE0F}' | '\u{FFF9}'..='\u{FFFB}' | '\u{E0000}'..='\u{E01EF}'
+            // These two are not characters at all.
+            | '\u{FFFE}' | '\u{FFFF}'
+        )
 }
 
-/// `bytes` on one line, with invisible characters and invalid UTF-8 written as escapes.
+/// Puts `bytes` on one line, with invisible characters and invalid UTF-8 written as escapes.
 pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+    // Writing to a string cannot fail, so the results of `write!` are ignored.
     let mut shown = String::new();
     for chunk in bytes.as_ref().utf8_chunks() {
         for letter in chunk.valid().chars() {
@@ -32,10 +48,11 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
     shown
 }
 
-/// A short token in backticks, for use inside a sentence.
+/// Makes a token [`visible`], shortens it and puts it in backticks, for use inside a sentence.
 pub fn quote(bytes: impl AsRef<[u8]>) -> String {
     let bytes = bytes.as_ref();
-    format!("`{}`", super::clip(&visible(&bytes[..bytes.len().min(256)]), 40))
+    let head = &bytes[..bytes.len().min(MAX_QUOTED_BYTES)];
+    format!("`{}`", clip(&visible(head), MAX_QUOTED_COLUMNS))
 }
 
 /// Breaks what CI runners obey in a log line: a leading `::`, and `##[` or `##word[` anywhere.
@@ -46,7 +63,8 @@ pub fn defuse_commands<'a>(line: &'a str, bracket: &str) -> Cow<'a, str> {
     }
     let mut safe = String::new();
     for letter in line.chars() {
-        if letter == '[' && safe.trim_end_matches(char::is_alphabetic).ends_with("##") {
+        let opens_command = letter == '[' && safe.trim_end_matches(char::is_alphabetic).ends_with("##");
+        if opens_command {
             safe.push_str(bracket);
         } else {
             safe.push(letter);

@@ -1,4 +1,4 @@
-//! Text as people save it, and as it may safely be shown.
+//! Reads text however people have saved it, and shows it safely.
 
 mod clean;
 mod escape;
@@ -16,9 +16,10 @@ pub use suggest::{did_you_mean, nearest};
 pub use toml_file::TomlFile;
 pub use width::{clip, clip_start, pad, width, wrap};
 
-/// "1 test", "2 tests".
+/// Puts a number before a noun in the right form, as in "1 test" and "2 tests".
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{plural}")
 }
 
 /// The last line of `text` that is not blank.

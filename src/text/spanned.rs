@@ -6,6 +6,7 @@ use std::ops::Deref;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
+/// Wraps [`toml::Spanned`], so that it can implement [`JsonSchema`].
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub struct Spanned<T>(pub toml::Spanned<T>);

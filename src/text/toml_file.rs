@@ -1,4 +1,4 @@
-//! A TOML file whose faults are shown at their place, with the nearest valid word.
+//! Reads TOML files, with errors that point at the mistake and suggest the nearest valid word.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -8,11 +8,15 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
+use super::clean::read_text;
+use super::escape::quote;
+use super::suggest::did_you_mean;
 use crate::diagnostic::{Error, Place, Result};
 use crate::units::MIB;
 
 const MAX_SIZE: u64 = MIB;
 
+/// The text of a TOML file, which is kept so that errors can show the line that they are about.
 pub struct TomlFile {
     pub path: PathBuf,
     pub text: Arc<str>,
@@ -20,46 +24,65 @@ pub struct TomlFile {
 
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), text: super::read_text(path, MAX_SIZE)?.into() })
+        Ok(Self { path: path.to_owned(), text: read_text(path, MAX_SIZE)?.into() })
     }
 
+    /// Parses the file into a table that has the position of each key and value.
     pub fn table(&self) -> Result<DeTable<'_>> {
         DeTable::parse(&self.text).map(Spanned::into_inner).map_err(|error| self.explain(&error))
     }
 
+    /// Deserializes the whole file.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| self.explain(&error))
     }
 
+    /// Deserializes one value of this file's [`Self::table`].
     pub fn value<T: DeserializeOwned>(&self, value: &Spanned<DeValue<'_>>) -> Result<T> {
         T::deserialize(ValueDeserializer::from(value.clone())).map_err(|error| self.explain(&error))
     }
 
+    /// An input error that points at the bytes `span` of this file.
     pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
         Error::input(message).at(Place { path: self.path.clone(), text: self.text.clone(), span })
     }
 
+    /// Turns the parser's error into one with a place and, where there is any to give, advice.
     fn explain(&self, error: &toml::de::Error) -> Error {
-        let (span, message) = (error.span().unwrap_or_default(), error.message());
+        let span = error.span().unwrap_or_default();
+        let message = error.message();
+        // serde's message looks like: unknown field `tiem`, expected one of `time`, `memory`
         for (prefix, noun) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-            if let Some((typed, expected)) =
-                message.strip_prefix(prefix).and_then(|rest| rest.rsplit_once("`, expected "))
+            if let Some(rest) = message.strip_prefix(prefix)
+                && let Some((typed, expected)) = rest.rsplit_once("`, expected ")
             {
-                let help = super::did_you_mean(typed, expected.split('`').skip(1).step_by(2));
-                return self.error(span, format!("unknown {noun} {}", super::quote(typed))).help(help);
+                let words_in_backticks = expected.split('`').skip(1).step_by(2);
+                let help = did_you_mean(typed, words_in_backticks);
+                return self.error(span, format!("unknown {noun} {}", quote(typed))).help(help);
             }
         }
-        let line = self.text.split('\n').nth(self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
-        let error = self.error(span, message);
-        match line.unwrap_or_default() {
-            line if line.contains(['“', '”', '‘', '’']) => {
-                error.help("this line has curly quotes; TOML needs straight ones")
-            }
-            line if line.contains(['\u{A0}', '\u{3000}']) => {
-                error.help("this line has a no-break or wide space; type a plain one")
-            }
-            line if line.contains('\\') => error.help("write paths with `/`, not `\\`"),
-            _ => error,
+        match advice_for_line(self.line_at(span.start)) {
+            Some(help) => self.error(span, message).help(help),
+            None => self.error(span, message),
         }
+    }
+
+    /// The line that holds the byte at `offset`.
+    fn line_at(&self, offset: usize) -> &str {
+        let lines_before = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        self.text.split('\n').nth(lines_before).unwrap_or_default()
+    }
+}
+
+/// Looks in a faulty line for characters that come from a word processor or from a Windows path.
+fn advice_for_line(line: &str) -> Option<&'static str> {
+    if line.contains(['“', '”', '‘', '’']) {
+        Some("this line has curly quotes; TOML needs straight ones")
+    } else if line.contains(['\u{A0}', '\u{3000}']) {
+        Some("this line has a no-break or wide space; type a plain one")
+    } else if line.contains('\\') {
+        Some("write paths with `/`, not `\\`")
+    } else {
+        None
     }
 }

@@ -2,52 +2,71 @@
 
 use unicode_width::UnicodeWidthChar;
 
+/// How many columns `text` takes.
 pub fn width(text: &str) -> usize {
     text.chars().map(|letter| letter.width().unwrap_or(0)).sum()
 }
 
-/// The longest start of `text` that fits.
-fn fitting(text: &str, columns: usize) -> &str {
+/// The longest start of `text` that fits into `columns`.
+fn fitting_prefix(text: &str, columns: usize) -> &str {
     let mut used = 0;
-    let end = text.char_indices().find(|(_, letter)| {
+    for (offset, letter) in text.char_indices() {
         used += letter.width().unwrap_or(0);
-        used > columns
-    });
-    &text[..end.map_or(text.len(), |(at, _)| at)]
+        if used > columns {
+            return &text[..offset];
+        }
+    }
+    text
 }
 
-/// `text` cut to fit, ending in `…` if it was cut.
+/// Cuts the end off `text` until it fits. The result ends in `…` if anything was cut.
 pub fn clip(text: &str, columns: usize) -> String {
-    if fitting(text, columns).len() == text.len() {
+    if fitting_prefix(text, columns).len() == text.len() {
         return text.to_owned();
     }
-    format!("{}{}", fitting(text, columns.saturating_sub(1)), &"…"[..if columns == 0 { 0 } else { 3 }])
+    let ellipsis = if columns == 0 { "" } else { "…" };
+    let kept = fitting_prefix(text, columns.saturating_sub(1));
+    format!("{kept}{ellipsis}")
 }
 
-/// The end of `text`, beginning with `…` if its start was cut.
+/// Cuts the start off `text` until it fits. The result begins with `…` if anything was cut.
 pub fn clip_start(text: &str, columns: usize) -> String {
-    clip(&text.chars().rev().collect::<String>(), columns).chars().rev().collect()
+    let reversed: String = text.chars().rev().collect();
+    clip(&reversed, columns).chars().rev().collect()
 }
 
-/// `text` cut or padded to exactly `columns`.
+/// Cuts `text`, or pads it with spaces, to exactly `columns`.
 pub fn pad(text: &str, columns: usize) -> String {
     let text = clip(text, columns);
-    format!("{text}{}", " ".repeat(columns - width(&text)))
+    let padding = " ".repeat(columns - width(&text));
+    text + &padding
 }
 
-/// One line as several that fit, broken at spaces where there are any.
-pub fn wrap(mut line: &str, columns: usize) -> Vec<&str> {
+/// Breaks one line into several that fit, at spaces where there are any.
+pub fn wrap(line: &str, columns: usize) -> Vec<&str> {
+    // The widest letter must fit, or a line could be empty and the loop would never end.
+    let columns = columns.max(2);
     let mut lines = Vec::new();
+    let mut rest = line;
     loop {
-        let head = fitting(line, columns.max(2));
-        if head.len() == line.len() {
-            lines.push(line);
+        let head = fitting_prefix(rest, columns);
+        let tail = &rest[head.len()..];
+        if tail.is_empty() {
+            lines.push(head);
             return lines;
         }
-        let space = if line[head.len()..].starts_with(' ') { Some(head.len()) } else { head.rfind(' ') };
-        let (end, next) = space.filter(|&at| at > head.len() / 3).map_or((head.len(), head.len()), |at| (at, at + 1));
-        lines.push(&line[..end]);
-        line = &line[next..];
+        let last_space = if tail.starts_with(' ') { Some(head.len()) } else { head.rfind(' ') };
+        match last_space {
+            // Breaking at an earlier space would leave most of the line empty.
+            Some(space) if space > head.len() / 3 => {
+                lines.push(&rest[..space]);
+                rest = &rest[space + 1..];
+            }
+            _ => {
+                lines.push(head);
+                rest = tail;
+            }
+        }
     }
 }
 
