@@ -1,19 +1,29 @@
 //! Finds out, by trying, which protections and toolchains work on this machine.
+//!
+//! To try a protection, pansa runs its own binary in a sandbox as a *probe*, which attempts one
+//! forbidden action. The probe's side is in [`probe`].
 
-use std::fs;
+use std::fs::{self, Permissions};
 use std::net::{Ipv4Addr, TcpListener};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 use std::time::Duration;
+
+use tempfile::TempDir;
 
 use super::{Context, probe};
 use crate::batch::{Event, try_in_order};
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::exec::{Host, Protection, RunLimits, Status, Stop};
+use crate::exec::{Host, Protection, RunLimits, Status, Stop, Usage, own_binary};
 use crate::problem::TOOL_LIMITS;
 use crate::program::{AllowedFiles, Language, RunInput, SandboxedProgram, Source, Toolchains};
 use crate::text::last_line;
 use crate::units::MIB;
 
+const ALLOW_NAMESPACES: &str =
+    "allow user namespaces (on Ubuntu: sysctl kernel.apparmor_restrict_unprivileged_userns=0)";
+
+// The outcome of trying one protection, limit or toolchain. `remedy` says how to mend one that failed.
 #[derive(serde::Serialize, schemars::JsonSchema)]
 #[schemars(rename = "Finding")]
 pub struct DoctorCheck {
@@ -23,169 +33,258 @@ pub struct DoctorCheck {
     pub remedy: Option<String>,
 }
 
+impl DoctorCheck {
+    fn passed(name: &str, detail: String) -> Self {
+        Self { name: name.into(), ok: true, detail, remedy: None }
+    }
+
+    fn failed(name: &str, detail: String, remedy: Option<String>) -> Self {
+        Self { name: name.into(), ok: false, detail, remedy }
+    }
+}
+
+/// Everything that `pansa doctor` found out.
 pub struct Diagnosis {
+    /// The protections that the sandbox claims to have.
     pub isolation: Vec<Protection>,
+    /// The version of the cgroup that enforces the limits, if one does.
     pub cgroup: Option<u8>,
     /// Why namespaces are not used.
     pub refusal: Option<String>,
+    /// One check for each protection, and then one each for the time limit and the memory limit.
     pub protections: Vec<DoctorCheck>,
     pub toolchains: Vec<DoctorCheck>,
-    /// A protection that was claimed did not hold.
+    /// Whether a limit, or a protection that the sandbox claims, did not hold.
     pub is_contradicted: bool,
 }
 
-const NAMESPACES: &str = "allow user namespaces (on Ubuntu: sysctl kernel.apparmor_restrict_unprivileged_userns=0)";
-
-fn remedy(protection: Protection) -> String {
-    match protection {
-        Protection::Files => format!(
-            "{NAMESPACES}, or use Linux 5.13 or later with Landlock, or run as root with the problem and the solutions closed to others (chmod 700)"
-        ),
-        Protection::Network => format!("{NAMESPACES}, or use a kernel with seccomp"),
-        Protection::Processes => format!("{NAMESPACES}, or use Linux 5.13 or later with Landlock, or run as root"),
-    }
-}
-
+/// Tries the sandbox, and then the toolchain of each language.
 pub fn diagnose(context: Context<'_>) -> Result<Diagnosis> {
     (context.listener)(Event::Working("probing the sandbox"));
-    let mut found = try_protections(context.toolchains)?;
-    let languages = &context.toolchains.languages;
-    let rows: Vec<&Language> = languages
-        .ids()
-        .into_iter()
-        .flat_map(|id| languages.get(id))
-        .filter(|row| !row.run[0].contains('{') || !row.compile.is_empty())
-        .collect();
-    (context.listener)(Event::Started("trying the toolchains", rows.len()));
-    try_in_order(
-        rows.len(),
-        context.jobs,
-        || |index: usize| Ok::<_, Error>(try_toolchain(context.toolchains, rows[index])),
-        |_, finding| {
-            (context.listener)(Event::Advanced);
-            found.toolchains.push(finding);
-            Ok(())
-        },
-    )?;
-    Ok(found)
+    let mut diagnosis = check_sandbox(context.toolchains)?;
+    diagnosis.toolchains = check_toolchains(context)?;
+    Ok(diagnosis)
 }
 
-fn try_protections(toolchains: &Toolchains) -> Result<Diagnosis> {
-    let folder = tempfile::tempdir().failed_to("make a temporary folder")?;
-    fs::write(folder.path().join(probe::SECRET), "").failed_to("make a temporary file")?;
-    fs::set_permissions(folder.path(), std::os::unix::fs::PermissionsExt::from_mode(0o700))
-        .failed_to("close a temporary folder")?;
-    toolchains.hide(folder.path());
-    // Where the doctor itself cannot listen, there is nothing of that kind to reach.
-    let _socket = UnixListener::bind(folder.path().join(probe::SOCKET));
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).ok();
-    let port = listener
-        .as_ref()
-        .and_then(|it| it.local_addr().ok())
-        .map_or(String::new(), |address| address.port().to_string());
-    let (path, pid) = (folder.path().to_string_lossy(), std::process::id().to_string());
+/// Returns a diagnosis that has no toolchains yet.
+fn check_sandbox(toolchains: &Toolchains) -> Result<Diagnosis> {
+    let targets = ProbeTargets::new(toolchains)?;
+    let binary = own_binary().failed_to("find pansa's own binary")?;
+    let source = Source::load(&binary, None, &toolchains.languages, &AllowedFiles::default())?;
+    let program = toolchains.build(&source)?.map_err(|failure| Error::judge(failure.message))?;
+    let mut pansa = SandboxedProgram::new(&program, toolchains);
 
-    let own = Source::load(
-        &crate::exec::own_binary().failed_to("find pansa's own binary")?,
-        None,
-        &toolchains.languages,
-        &AllowedFiles::default(),
-    )?;
-    let program = toolchains.build(&own)?.map_err(|failure| Error::judge(failure.message))?;
-    let mut instance = SandboxedProgram::new(&program, toolchains);
-    let mut run = |name: &str, target: &str, limits: &RunLimits| {
-        let args = ["doctor", "--probe", name, target].map(str::to_owned);
-        instance.run(RunInput { args: &args, ..RunInput::default() }, limits).map(|run| run.usage)
-    };
+    let breaches = find_breaches(&mut pansa, &targets)?;
+    let host = &toolchains.host;
+    let status = host.record();
+    let mut checks = Vec::new();
+    for protection in Protection::ALL {
+        let claim = status.in_force.iter().find(|(claimed, _)| *claimed == protection);
+        let means = claim.map(|&(_, means)| means);
+        checks.push(check_protection(protection, means, &breaches, host));
+    }
+    let claimed = host.in_force();
+    let is_claim_breached = breaches.iter().any(|breach| claimed.contains(&breach.protection));
 
-    let attempts: [(Protection, &str, &str, &str); 6] = [
-        (Protection::Files, "read", &path, "read a file"),
-        (Protection::Files, "write", &path, "write a file"),
-        (Protection::Files, "chmod", &path, "change a file's mode"),
-        (Protection::Network, "loopback", &port, "connect over loopback"),
-        (Protection::Network, "socket", &path, "connect to a Unix socket"),
-        (Protection::Processes, "signal", &pid, "signal another process"),
-    ];
-    let mut breaches = Vec::new();
-    for (protection, name, target, deed) in attempts {
-        match run(name, target, &TOOL_LIMITS)? {
-            usage if usage.status == Status::Exited(0) => breaches.push((protection, deed)),
-            usage if usage.status == Status::Exited(1) => {}
-            usage => return Err(Error::judge(format!("the probe `{name}` {}", usage.describe_end(&TOOL_LIMITS)))),
-        }
-    }
-    let record = toolchains.host.record();
-    let mut protections = Vec::from(Protection::ALL.map(|protection| {
-        let deeds: Vec<&str> = breaches.iter().filter(|breach| breach.0 == protection).map(|breach| breach.1).collect();
-        let means =
-            record.in_force.iter().find(|held| held.0 == protection).map(|held| held.1).filter(|_| deeds.is_empty());
-        let lack =
-            if deeds.is_empty() { "not isolated".to_owned() } else { format!("a program could {}", deeds.join(", ")) };
-        let remedy = match toolchains.host.is_isolating() {
-            _ if Host::is_portable() => "pansa isolates on Linux only; judge strangers' code there".into(),
-            true => remedy(protection),
-            false => "leave out `--isolation none`".into(),
-        };
-        DoctorCheck {
-            name: protection.name().into(),
-            ok: means.is_some(),
-            detail: means.map_or(lack, |means| format!("isolated by {means}")),
-            remedy: means.is_none().then_some(remedy),
-        }
-    }));
-    let tight = [
-        ("time", Stop::Cpu, RunLimits { cpu: Duration::from_millis(100), ..TOOL_LIMITS }),
-        ("memory", Stop::Memory, RunLimits { memory: 64 * MIB, ..TOOL_LIMITS }),
-    ];
-    let mut is_contradicted = breaches.iter().any(|breach| toolchains.host.in_force().contains(&breach.0));
-    for (name, stop, limits) in tight {
-        let usage = run(name, "", &limits)?;
-        let ok = usage.stop == Some(stop);
-        is_contradicted |= !ok;
-        let detail = if ok {
-            format!("stopped a program that {}", usage.describe_end(&limits))
-        } else {
-            "did not stop a program".into()
-        };
-        protections.push(DoctorCheck {
-            name: name.into(),
-            ok,
-            detail,
-            remedy: (!ok).then(|| "pansa needs a working /proc".into()),
-        });
-    }
+    let short_time = RunLimits { cpu: Duration::from_millis(100), ..TOOL_LIMITS };
+    let time = check_limit(&mut pansa, "time", &short_time, Stop::Cpu)?;
+    let little_memory = RunLimits { memory: 64 * MIB, ..TOOL_LIMITS };
+    let memory = check_limit(&mut pansa, "memory", &little_memory, Stop::Memory)?;
+    let is_contradicted = is_claim_breached || !time.ok || !memory.ok;
+    checks.extend([time, memory]);
+
     Ok(Diagnosis {
-        isolation: toolchains.host.in_force(),
-        cgroup: record.cgroup_version,
-        refusal: record.refusal,
-        protections,
+        isolation: host.in_force(),
+        cgroup: status.cgroup_version,
+        refusal: status.refusal,
+        protections: checks,
         toolchains: Vec::new(),
         is_contradicted,
     })
 }
 
-fn try_toolchain(toolchains: &Toolchains, language: &Language) -> DoctorCheck {
-    let attempt = || {
-        let version = toolchains.version_of(&language.id)?.unwrap_or_default();
-        let Some(source) = Source::probe(language) else {
-            return Ok(format!("{version} (not tried: its row has no `probe`)"));
-        };
-        let program =
-            toolchains.build(&source)?.map_err(|failure| Error::input(failure.message).output(failure.output))?;
-        let limits = RunLimits { memory: 256 * MIB, ..TOOL_LIMITS };
-        let run = SandboxedProgram::new(&program, toolchains).run(RunInput::default(), &limits)?;
-        match run.stdout.slice(0, 100).unwrap_or_default().trim_ascii() {
-            b"ok" => Ok(version),
-            _ => Err(Error::input(format!("the simplest program {}", run.usage.describe_end(&limits)))
-                .output(String::from_utf8_lossy(&run.stderr))),
+/// What the doctor sets up outside the sandbox, for the probes to try to reach.
+struct ProbeTargets {
+    // Where the doctor itself cannot listen, there is nothing of that kind to reach.
+    tcp_listener: Option<TcpListener>,
+    _unix_listener: Option<UnixListener>,
+    /// A private folder that holds the secret file and the Unix socket.
+    folder: TempDir,
+}
+
+impl ProbeTargets {
+    fn new(toolchains: &Toolchains) -> Result<Self> {
+        let folder = tempfile::tempdir().failed_to("make a temporary folder")?;
+        fs::write(folder.path().join(probe::SECRET), "").failed_to("make a temporary file")?;
+        fs::set_permissions(folder.path(), Permissions::from_mode(0o700)).failed_to("close a temporary folder")?;
+        toolchains.hide(folder.path());
+        let unix_listener = UnixListener::bind(folder.path().join(probe::SOCKET)).ok();
+        let tcp_listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).ok();
+        Ok(Self { tcp_listener, _unix_listener: unix_listener, folder })
+    }
+
+    /// The listener's port as a probe's argument, which is empty if there is no listener.
+    fn port(&self) -> String {
+        if let Some(listener) = &self.tcp_listener
+            && let Ok(address) = listener.local_addr()
+        {
+            return address.port().to_string();
         }
+        String::new()
+    }
+}
+
+/// An action that a protection must prevent.
+struct ForbiddenAction {
+    protection: Protection,
+    /// The name of the probe that tries it.
+    probe: &'static str,
+    /// The probe's argument.
+    target: String,
+    /// The action in words, to follow "a program could".
+    description: &'static str,
+}
+
+fn forbidden_actions(targets: &ProbeTargets) -> [ForbiddenAction; 6] {
+    let folder = targets.folder.path().to_string_lossy();
+    let pid = std::process::id().to_string();
+    let action = |protection, probe, target: &str, description| ForbiddenAction {
+        protection,
+        probe,
+        target: target.to_owned(),
+        description,
     };
-    let name = language.id.clone();
-    match attempt() {
-        Ok(detail) => DoctorCheck { name, ok: true, detail, remedy: None },
-        Err(error) => {
-            let detail = [&error.message, last_line(&error.output)].join(": ").trim_end_matches(": ").to_owned();
-            DoctorCheck { name, ok: false, detail, remedy: error.help.clone() }
+    [
+        action(Protection::Files, "read", &folder, "read a file"),
+        action(Protection::Files, "write", &folder, "write a file"),
+        action(Protection::Files, "chmod", &folder, "change a file's mode"),
+        action(Protection::Network, "loopback", &targets.port(), "connect over loopback"),
+        action(Protection::Network, "socket", &folder, "connect to a Unix socket"),
+        action(Protection::Processes, "signal", &pid, "signal another process"),
+    ]
+}
+
+/// Tries each forbidden action, and returns those that the sandbox let through.
+fn find_breaches(pansa: &mut SandboxedProgram<'_>, targets: &ProbeTargets) -> Result<Vec<ForbiddenAction>> {
+    let mut breaches = Vec::new();
+    for action in forbidden_actions(targets) {
+        let usage = run_probe(pansa, action.probe, &action.target, &TOOL_LIMITS)?;
+        // A probe exits with 0 if it got through, and with 1 if it was prevented.
+        match usage.status {
+            Status::Exited(0) => breaches.push(action),
+            Status::Exited(1) => {}
+            _ => {
+                return Err(Error::judge(format!("the probe `{}` {}", action.probe, usage.describe_end(&TOOL_LIMITS))));
+            }
         }
     }
+    Ok(breaches)
+}
+
+fn run_probe(pansa: &mut SandboxedProgram<'_>, name: &str, target: &str, limits: &RunLimits) -> Result<Usage> {
+    let args = ["doctor", "--probe", name, target].map(str::to_owned);
+    let run = pansa.run(RunInput { args: &args, ..RunInput::default() }, limits)?;
+    Ok(run.usage)
+}
+
+/// A protection passes if nothing breached it, and the sandbox claims to give it by some `means`.
+fn check_protection(
+    protection: Protection,
+    means: Option<&str>,
+    breaches: &[ForbiddenAction],
+    host: &Host,
+) -> DoctorCheck {
+    let name = protection.name();
+    let possible: Vec<&str> =
+        breaches.iter().filter(|breach| breach.protection == protection).map(|breach| breach.description).collect();
+    if !possible.is_empty() {
+        let detail = format!("a program could {}", possible.join(", "));
+        return DoctorCheck::failed(name, detail, Some(remedy(protection, host)));
+    }
+    match means {
+        Some(means) => DoctorCheck::passed(name, format!("isolated by {means}")),
+        None => DoctorCheck::failed(name, "not isolated".into(), Some(remedy(protection, host))),
+    }
+}
+
+/// How the user can get a protection that is missing.
+fn remedy(protection: Protection, host: &Host) -> String {
+    if Host::is_portable() {
+        return "pansa isolates on Linux only; judge strangers' code there".into();
+    }
+    if !host.is_isolating() {
+        return "leave out `--isolation none`".into();
+    }
+    let alternatives = match protection {
+        Protection::Files => {
+            "use Linux 5.13 or later with Landlock, \
+             or run as root with the problem and the solutions closed to others (chmod 700)"
+        }
+        Protection::Network => "use a kernel with seccomp",
+        Protection::Processes => "use Linux 5.13 or later with Landlock, or run as root",
+    };
+    format!("{ALLOW_NAMESPACES}, or {alternatives}")
+}
+
+/// Runs the probe called `name`, which exceeds one of `limits`, and checks that it is stopped for that reason.
+fn check_limit(pansa: &mut SandboxedProgram<'_>, name: &str, limits: &RunLimits, reason: Stop) -> Result<DoctorCheck> {
+    let usage = run_probe(pansa, name, "", limits)?;
+    if usage.stop == Some(reason) {
+        return Ok(DoctorCheck::passed(name, format!("stopped a program that {}", usage.describe_end(limits))));
+    }
+    Ok(DoctorCheck::failed(name, "did not stop a program".into(), Some("pansa needs a working /proc".into())))
+}
+
+/// Checks every language that has a toolchain, several at once, and returns the checks in order of their ids.
+fn check_toolchains(context: Context<'_>) -> Result<Vec<DoctorCheck>> {
+    let known = &context.toolchains.languages;
+    let languages: Vec<&Language> =
+        known.ids().into_iter().flat_map(|id| known.get(id)).filter(|language| has_toolchain(language)).collect();
+    (context.listener)(Event::Started("trying the toolchains", languages.len()));
+    let mut checks = Vec::new();
+    try_in_order(
+        languages.len(),
+        context.jobs,
+        || |index: usize| Ok::<_, Error>(check_toolchain(context.toolchains, languages[index])),
+        |_, check| {
+            (context.listener)(Event::Advanced);
+            checks.push(check);
+            Ok(())
+        },
+    )?;
+    Ok(checks)
+}
+
+/// Whether `language` needs a compiler or an interpreter. A run command that begins with a
+/// placeholder runs the program's own file.
+fn has_toolchain(language: &Language) -> bool {
+    let has_interpreter = !language.run[0].contains('{');
+    has_interpreter || !language.compile.is_empty()
+}
+
+fn check_toolchain(toolchains: &Toolchains, language: &Language) -> DoctorCheck {
+    match try_toolchain(toolchains, language) {
+        Ok(version) => DoctorCheck::passed(&language.id, version),
+        Err(error) => {
+            let detail = format!("{}: {}", error.message, last_line(&error.output));
+            DoctorCheck::failed(&language.id, detail.trim_end_matches(": ").to_owned(), error.help.clone())
+        }
+    }
+}
+
+/// Builds and runs the language's simplest program, which prints `ok`. Returns the toolchain's version.
+fn try_toolchain(toolchains: &Toolchains, language: &Language) -> Result<String> {
+    let version = toolchains.version_of(&language.id)?.unwrap_or_default();
+    let Some(source) = Source::probe(language) else {
+        return Ok(format!("{version} (not tried: its row has no `probe`)"));
+    };
+    let program = toolchains.build(&source)?.map_err(|failure| Error::input(failure.message).output(failure.output))?;
+    let limits = RunLimits { memory: 256 * MIB, ..TOOL_LIMITS };
+    let run = SandboxedProgram::new(&program, toolchains).run(RunInput::default(), &limits)?;
+    let printed = run.stdout.slice(0, 100).unwrap_or_default();
+    if printed.trim_ascii() != b"ok" {
+        return Err(Error::input(format!("the simplest program {}", run.usage.describe_end(&limits)))
+            .output(String::from_utf8_lossy(&run.stderr)));
+    }
+    Ok(version)
 }

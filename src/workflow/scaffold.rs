@@ -11,32 +11,44 @@ use crate::store::StagedFile;
 
 static EXAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/workflow/template");
 
-/// Returns how many files it wrote.
+/// Writes the bundled problem `from`, or else the example, into `dir`. Returns how many files it wrote.
 pub fn create(dir: &Path, from: Option<&str>) -> Result<usize> {
-    let files = from.map_or_else(|| Ok(embedded_files(&EXAMPLE)), bundled_files)?;
+    let files = match from {
+        Some(id) => bundled_files(id)?,
+        None => embedded_files(&EXAMPLE),
+    };
     require_empty(dir)?;
-    let staged = files
-        .iter()
-        .map(|&(path, contents)| StagedFile::new(&dir.join(path), &contents.into()))
-        .collect::<Result<Vec<_>>>()?;
-    staged.into_iter().try_for_each(StagedFile::commit)?;
+    // No file gets its real name until all of them are on disk.
+    let mut staged = Vec::new();
+    for &(path, contents) in &files {
+        staged.push(StagedFile::new(&dir.join(path), &contents.into())?);
+    }
+    for file in staged {
+        file.commit()?;
+    }
     Ok(files.len())
 }
 
+/// Fails unless `dir` is an empty folder or does not exist.
 pub fn require_empty(dir: &Path) -> Result<()> {
-    if dir.symlink_metadata().is_ok() && fs::read_dir(dir).cannot("write into", dir)?.next().is_some() {
+    if dir.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    let mut contents = fs::read_dir(dir).cannot("write into", dir)?;
+    if contents.next().is_some() {
         return Err(Error::input(format!("{} is not empty", dir.display())).help("name a new folder"));
     }
     Ok(())
 }
 
-/// Fills a hidden folder inside `dir`, and moves its contents up only when all of them are there.
+/// Lets `fill` write into a hidden folder inside `dir`, and moves the contents up only if it succeeds.
 pub fn write_folder<T>(dir: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     fs::create_dir_all(dir).cannot("write", dir)?;
     let hidden = tempfile::Builder::new().prefix(".pansa-").tempdir_in(dir).cannot("write into", dir)?;
     let value = fill(hidden.path())?;
     for entry in fs::read_dir(hidden.path()).cannot("write into", dir)? {
-        entry.and_then(|entry| fs::rename(entry.path(), dir.join(entry.file_name()))).cannot("write into", dir)?;
+        let entry = entry.cannot("write into", dir)?;
+        fs::rename(entry.path(), dir.join(entry.file_name())).cannot("write into", dir)?;
     }
     Ok(value)
 }
