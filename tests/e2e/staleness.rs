@@ -161,5 +161,8 @@ fn a_fault_in_the_graders_files_leaves_marks_empty_and_is_not_stored() {
 fn the_fingerprint_of_a_problem_is_the_same_on_every_machine() {
     let stage = course("grading.files = ['*.sh']\ncheck.program = 'checker.sh'\ngrader.folders.default = 'grader'");
     let document = stage.pansa("grade class -p p --out out --json").ends(0, &[]).json();
-    assert_eq!(document["problems"][0]["rules_sha256"], "HASH");
+    assert_eq!(
+        document["problems"][0]["rules_sha256"],
+        "eb1fe4bf1de7064a9e7b17787255c659a6e51af9a0becc8880dd59676bd545a3"
+    );
 }
