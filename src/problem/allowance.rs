@@ -1,13 +1,14 @@
-//! What a judge grants slower languages beyond a problem's stated limits.
+//! The extra time and memory that an online judge grants to slower languages, beyond a problem's stated limits.
 
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Limits;
+use super::limits::Limits;
 use crate::units::MIB;
 
+// The online judge whose rules for slower languages apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Allowance {
@@ -18,20 +19,37 @@ pub enum Allowance {
     Boj,
 }
 
+/// What one language is granted. Each stated limit is multiplied by its factor, and then the extra is added.
+struct LanguageBonus {
+    time_factor: u32,
+    extra_seconds: u64,
+    memory_factor: u64,
+    extra_mib: u64,
+}
+
 impl Allowance {
+    /// The limits that `language` gets in a problem whose limits are `stated`.
     pub fn widen(self, stated: Limits, language: &str) -> Limits {
-        let ((times, seconds), (memory_times, mib)) = match (self, language) {
-            (Self::Boj, "java" | "kotlin") => ((2, 1), (2, 16)),
-            (Self::Boj, "python") => ((3, 2), (2, 32)),
-            (Self::Boj, "pypy") => ((3, 2), (2, 128)),
-            (Self::Boj, "javascript") => ((3, 2), (2, 0)),
-            (Self::Boj, "rust") => ((1, 0), (1, 16)),
-            _ => return stated,
+        let bonus = match self {
+            Self::None => None,
+            Self::Boj => boj_bonus(language),
         };
+        let Some(bonus) = bonus else { return stated };
         Limits {
-            time: stated.time * times + Duration::from_secs(seconds),
-            memory: stated.memory * memory_times + mib * MIB,
-            ..stated
+            time: stated.time * bonus.time_factor + Duration::from_secs(bonus.extra_seconds),
+            memory: stated.memory * bonus.memory_factor + bonus.extra_mib * MIB,
+            output: stated.output,
         }
+    }
+}
+
+fn boj_bonus(language: &str) -> Option<LanguageBonus> {
+    match language {
+        "java" | "kotlin" => Some(LanguageBonus { time_factor: 2, extra_seconds: 1, memory_factor: 2, extra_mib: 16 }),
+        "python" => Some(LanguageBonus { time_factor: 3, extra_seconds: 2, memory_factor: 2, extra_mib: 32 }),
+        "pypy" => Some(LanguageBonus { time_factor: 3, extra_seconds: 2, memory_factor: 2, extra_mib: 128 }),
+        "javascript" => Some(LanguageBonus { time_factor: 3, extra_seconds: 2, memory_factor: 2, extra_mib: 0 }),
+        "rust" => Some(LanguageBonus { time_factor: 1, extra_seconds: 0, memory_factor: 1, extra_mib: 16 }),
+        _ => None,
     }
 }

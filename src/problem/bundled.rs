@@ -1,44 +1,55 @@
-//! The problems inside the binary. They are unpacked into the cache, and then read like any other.
+//! The problems inside pansa's binary. They are unpacked into the cache, and then read like any other problem.
 
 use std::path::Path;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
+use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
 use crate::store::{Cache, CacheEntry};
 use crate::text::{did_you_mean, natural_order, quote};
 
 static PROBLEMS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/problems");
 
+/// The relative path and the contents of a file inside the binary.
+pub type EmbeddedFile = (&'static Path, &'static [u8]);
+
+/// The ids of all bundled problems, in natural order.
 pub fn bundled_ids() -> Vec<&'static str> {
     let mut ids: Vec<&str> = PROBLEMS.dirs().filter_map(|problem| problem.path().to_str()).collect();
-    ids.sort_by(|a, b| natural_order(a, b));
+    ids.sort_by(|left, right| natural_order(left, right));
     ids
 }
 
-/// The id that `typed` stands for: itself, or what follows its dash.
+/// The id of the bundled problem that `typed` means. That is a whole id, or the number after an id's dash.
 pub fn find(typed: &str) -> Result<&'static str> {
-    let means =
-        |id: &&str| id.eq_ignore_ascii_case(typed) || id.split_once('-').is_some_and(|(_, number)| number == typed);
-    bundled_ids().into_iter().find(means).ok_or_else(|| {
-        Error::input(format!("{} is neither a folder nor a bundled problem", quote(typed)))
-            .help(did_you_mean(typed, bundled_ids()))
-    })
+    for id in bundled_ids() {
+        let number = id.split_once('-').map(|(_, number)| number);
+        if id.eq_ignore_ascii_case(typed) || number == Some(typed) {
+            return Ok(id);
+        }
+    }
+    Err(Error::input(format!("{} is neither a folder nor a bundled problem", quote(typed)))
+        .help(did_you_mean(typed, bundled_ids())))
 }
 
-pub fn bundled_files(typed: &str) -> Result<Vec<(&'static Path, &'static [u8])>> {
-    Ok(PROBLEMS.get_dir(find(typed)?).map(embedded_files).unwrap_or_default())
+/// Every file of the bundled problem that `typed` means.
+pub fn bundled_files(typed: &str) -> Result<Vec<EmbeddedFile>> {
+    let id = find(typed)?;
+    Ok(PROBLEMS.get_dir(id).map(embedded_files).unwrap_or_default())
 }
 
-/// Every file below `folder`, by its path from there.
-pub fn embedded_files(folder: &'static Dir<'_>) -> Vec<(&'static Path, &'static [u8])> {
-    let (mut files, mut left) = (Vec::new(), vec![folder]);
-    while let Some(next) = left.pop() {
-        for entry in next.entries() {
+/// Every file below `root`, with its path from there.
+pub fn embedded_files(root: &'static Dir<'_>) -> Vec<EmbeddedFile> {
+    let mut files = Vec::new();
+    let mut pending = vec![root];
+    while let Some(folder) = pending.pop() {
+        for entry in folder.entries() {
             match entry {
-                DirEntry::Dir(inner) => left.push(inner),
+                DirEntry::Dir(inner) => pending.push(inner),
                 DirEntry::File(file) => {
-                    files.push((file.path().strip_prefix(folder.path()).unwrap_or(file.path()), file.contents()))
+                    let relative = file.path().strip_prefix(root.path()).unwrap_or(file.path());
+                    files.push((relative, file.contents()));
                 }
             }
         }
@@ -46,8 +57,11 @@ pub fn embedded_files(folder: &'static Dir<'_>) -> Vec<(&'static Path, &'static 
     files
 }
 
-/// An entry that holds the problem as the folder `id`.
+/// Writes a bundled problem into the cache. The entry holds it as a folder called `id`.
 pub fn unpack(id: &str, cache: &Cache) -> Result<CacheEntry> {
-    let files = bundled_files(id)?.into_iter().map(|(path, contents)| (Path::new(id).join(path), contents.into()));
-    cache.hold(&Vec::from_iter(files))
+    let mut files = Vec::new();
+    for (path, contents) in bundled_files(id)? {
+        files.push((Path::new(id).join(path), Blob::from(contents)));
+    }
+    cache.hold(&files)
 }

@@ -1,36 +1,48 @@
-//! `[[generate]]` entries, as one recipe for each test.
+//! `[[generate]]` in the spec. Each entry becomes one recipe for every test that it writes.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::ProgramRef;
-use super::cases::{MAX_TESTS, is_test_name};
-use super::spec::{Reader, Word};
+use super::program_ref::ProgramRef;
+use super::reader::{SpecReader, Word};
+use super::test::{MAX_TESTS, is_test_name};
 use crate::diagnostic::Result;
 use crate::input::{Description, InputPlan, Narrowing, Scale, Shape};
-use crate::text::Spanned;
-use crate::text::quote;
+use crate::text::{Spanned, quote};
 
 /// How to generate one test's input.
 pub struct Recipe {
+    /// The name of the test.
     pub test: String,
     pub kind: RecipeKind,
 }
 
+/// What makes a generated input.
 pub enum RecipeKind {
-    /// With its arguments, and the file that it writes instead of printing.
+    /// A generator program makes it. The fields are the program, its arguments, and the name of the file that
+    /// it writes, if it does not print the input.
     Program(ProgramRef, Vec<String>, Option<String>),
-    Described {
-        seed: u64,
-        plan: InputPlan,
-        ranges: std::sync::Arc<[Narrowing]>,
-    },
+    /// pansa draws it at random from the problem's input description, narrowed by `ranges`.
+    Described { seed: u64, plan: InputPlan, ranges: Arc<[Narrowing]> },
 }
 
-pub type Ranges = BTreeMap<String, Spanned<Word>>;
+impl Recipe {
+    /// The generator program, if the recipe uses one.
+    pub fn program(&self) -> Option<&ProgramRef> {
+        match &self.kind {
+            RecipeKind::Program(program, ..) => Some(program),
+            RecipeKind::Described { .. } => None,
+        }
+    }
+}
 
+/// A `ranges` table, as it is written. It gives narrower ranges to variables of the input description, by name.
+pub type RangesSpec = BTreeMap<String, Spanned<Word>>;
+
+// One `[[generate]]` entry, as it is written.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[generate]] table")]
 pub struct GenerateSpec {
@@ -45,94 +57,123 @@ pub struct GenerateSpec {
     size: Option<Scale>,
     shape: Option<Shape>,
     #[serde(default)]
-    ranges: Ranges,
+    ranges: RangesSpec,
 }
 
-impl Recipe {
-    pub fn program(&self) -> Option<&ProgramRef> {
-        if let RecipeKind::Program(program, ..) = &self.kind { Some(program) } else { None }
+impl GenerateSpec {
+    /// The name of test `number` out of `count`, such as `random-07`. Numbers begin at 1.
+    fn test_name(&self, number: usize, count: usize) -> String {
+        let name = self.name.get_ref();
+        if self.numbered == Some(false) {
+            return name.clone();
+        }
+        let width = count.to_string().len().max(2);
+        format!("{name}-{number:0width$}")
+    }
+
+    /// The size and shape of test `number`. If the entry gives neither, they vary from test to test.
+    fn plan(&self, number: usize) -> InputPlan {
+        if self.size.is_none() && self.shape.is_none() {
+            return InputPlan::nth(number - 1);
+        }
+        InputPlan { scale: self.size.unwrap_or(Scale::Largest), shape: self.shape.unwrap_or(Shape::Random) }
     }
 }
 
-impl Reader<'_> {
-    pub fn recipes(&self, specs: &[GenerateSpec], input: Option<&Description>) -> Result<Vec<Recipe>> {
-        let (mut recipes, mut taken) = (Vec::new(), HashSet::new());
-        for spec in specs {
-            let (name, count) = (spec.name.get_ref(), self.checked_count(spec, input, MAX_TESTS - recipes.len())?);
-            let words = spec.args.iter().map(|arg| self.word(arg)).collect::<Result<Vec<_>>>()?;
-            let program = spec.program.as_ref().map(|program| self.named(program));
-            let ranges: std::sync::Arc<[Narrowing]> = self.narrowings(&spec.ranges, input)?.into();
-            for index in 1..=count {
-                let width = count.to_string().len().max(2);
-                let test = if spec.numbered == Some(false) { name.clone() } else { format!("{name}-{index:0width$}") };
-                if !taken.insert(test.to_lowercase()) {
-                    return Err(self
-                        .file
-                        .error(spec.name.span(), format!("two entries would write the test {}", quote(&test))));
+/// Checks the `[[generate]]` entries. `input` is the problem's input description.
+pub fn read(reader: &SpecReader<'_>, specs: &[GenerateSpec], input: Option<&Description>) -> Result<Vec<Recipe>> {
+    let mut recipes = Vec::new();
+    let mut taken_names = HashSet::new();
+    for spec in specs {
+        check_entry(reader, spec, input)?;
+        let count = read_count(reader, spec, MAX_TESTS - recipes.len())?;
+        let arg_templates = reader.words(&spec.args)?;
+        let generator = spec.program.as_ref().map(|name| reader.program(name));
+        let ranges: Arc<[Narrowing]> = read_ranges(reader, &spec.ranges, input)?.into();
+        for number in 1..=count {
+            let test = spec.test_name(number, count);
+            if !taken_names.insert(test.to_lowercase()) {
+                let message = format!("two entries would write the test {}", quote(&test));
+                return Err(reader.error(spec.name.span(), message));
+            }
+            let seed = seed_of(&test);
+            let kind = match &generator {
+                Some(generator) => {
+                    let args = arg_templates.iter().map(|template| fill_in(template, seed, number)).collect();
+                    let output_file = reader.file_name(spec.writes.as_ref())?;
+                    RecipeKind::Program(generator.clone(), args, output_file)
                 }
-                let seed = seed_of(&test);
-                let fill =
-                    |word: &String| word.replace("{seed}", &seed.to_string()).replace("{index}", &index.to_string());
-                let plan = match (spec.size, spec.shape) {
-                    (None, None) => InputPlan::nth(index - 1),
-                    (size, shape) => {
-                        InputPlan { scale: size.unwrap_or(Scale::Largest), shape: shape.unwrap_or(Shape::Random) }
-                    }
-                };
-                let kind = match &program {
-                    Some(program) => RecipeKind::Program(
-                        program.clone(),
-                        words.iter().map(fill).collect(),
-                        self.file_name(&spec.writes)?,
-                    ),
-                    None => RecipeKind::Described { seed: seed.into(), plan, ranges: ranges.clone() },
-                };
-                recipes.push(Recipe { test, kind });
-            }
-        }
-        Ok(recipes)
-    }
-
-    fn checked_count(&self, spec: &GenerateSpec, input: Option<&Description>, room: usize) -> Result<usize> {
-        let at_name = |message: &str| self.file.error(spec.name.span(), message);
-        match &spec.program {
-            _ if !is_test_name(spec.name.get_ref()) => {
-                Err(at_name("a test's name is a plain path below tests/").help("write it like \"secret/random\""))
-            }
-            Some(_) if spec.size.is_some() || spec.shape.is_some() || !spec.ranges.is_empty() => {
-                Err(at_name("`size`, `shape` and `ranges` are for an entry without a `program`"))
-            }
-            None if input.is_none() => {
-                Err(at_name("this entry needs a `program`, or the problem an `input` description"))
-            }
-            None if !spec.args.is_empty() || spec.writes.is_some() => {
-                Err(at_name("`args` and `writes` are for an entry with a `program`"))
-            }
-            _ => Some(spec.count.as_ref().map_or(1, |count| *count.get_ref()))
-                .filter(|count| (1..=room).contains(count))
-                .ok_or_else(|| {
-                    let span = spec.count.as_ref().map_or(spec.name.span(), |it| it.span());
-                    self.file.error(
-                        span,
-                        format!("`count` must be at least 1, and a problem may have {MAX_TESTS} tests at most"),
-                    )
-                }),
+                None => RecipeKind::Described { seed: seed.into(), plan: spec.plan(number), ranges: ranges.clone() },
+            };
+            recipes.push(Recipe { test, kind });
         }
     }
-
-    /// Checked against the description that they narrow.
-    pub fn narrowings(&self, ranges: &Ranges, input: Option<&Description>) -> Result<Vec<Narrowing>> {
-        let narrowing = |(name, range): (&String, &Spanned<Word>)| match input {
-            Some(_) => Ok(Narrowing { name: name.clone(), range: self.script(self.word(range)?, range.span()) }),
-            None => Err(self.file.error(range.span(), "`ranges` narrow the `input` description, and there is none")),
-        };
-        let narrowings = ranges.iter().map(narrowing).collect::<Result<Vec<_>>>()?;
-        input.filter(|_| !narrowings.is_empty()).map(|input| input.narrowed(&narrowings)).transpose()?;
-        Ok(narrowings)
-    }
+    Ok(recipes)
 }
 
-/// FNV-1a, cut to fit an `int`. Generated tests depend on it, so it can never change.
+/// Fails if the entry's name is not a test's name, or if its keys do not go together.
+fn check_entry(reader: &SpecReader<'_>, spec: &GenerateSpec, input: Option<&Description>) -> Result<()> {
+    let error = |message: &str| reader.error(spec.name.span(), message);
+    if !is_test_name(spec.name.get_ref()) {
+        return Err(error("a test's name is a plain path below tests/").help("write it like \"secret/random\""));
+    }
+    if spec.program.is_some() {
+        if spec.size.is_some() || spec.shape.is_some() || !spec.ranges.is_empty() {
+            return Err(error("`size`, `shape` and `ranges` are for an entry without a `program`"));
+        }
+        return Ok(());
+    }
+    if input.is_none() {
+        return Err(error("this entry needs a `program`, or the problem an `input` description"));
+    }
+    if !spec.args.is_empty() || spec.writes.is_some() {
+        return Err(error("`args` and `writes` are for an entry with a `program`"));
+    }
+    Ok(())
+}
+
+/// The number of tests that the entry writes, which must be between 1 and `max_count`.
+fn read_count(reader: &SpecReader<'_>, spec: &GenerateSpec, max_count: usize) -> Result<usize> {
+    let count = spec.count.as_ref().map_or(1, |count| *count.get_ref());
+    if (1..=max_count).contains(&count) {
+        return Ok(count);
+    }
+    let span = spec.count.as_ref().map_or(spec.name.span(), |count| count.span());
+    Err(reader.error(span, format!("`count` must be at least 1, and a problem may have {MAX_TESTS} tests at most")))
+}
+
+/// Reads a `ranges` table, and checks it against `input`, the description that it narrows.
+pub fn read_ranges(
+    reader: &SpecReader<'_>,
+    ranges: &RangesSpec,
+    input: Option<&Description>,
+) -> Result<Vec<Narrowing>> {
+    let Some(first) = ranges.values().next() else { return Ok(Vec::new()) };
+    let Some(input) = input else {
+        return Err(reader.error(first.span(), "`ranges` narrow the `input` description, and there is none"));
+    };
+    let mut narrowings = Vec::new();
+    for (name, range) in ranges {
+        let text = reader.word(range)?;
+        narrowings.push(Narrowing { name: name.clone(), range: reader.script(text, range.span()) });
+    }
+    // The narrowed description is not needed yet. Making it now reports a bad range when the problem is loaded.
+    input.narrowed(&narrowings)?;
+    Ok(narrowings)
+}
+
+/// Replaces the placeholders in one of a generator's arguments.
+fn fill_in(template: &str, seed: u32, number: usize) -> String {
+    template.replace("{seed}", &seed.to_string()).replace("{index}", &number.to_string())
+}
+
+/// The FNV-1a hash of a test's name, cut to fit a C `int`. Generated tests depend on it, so it can never change.
 fn seed_of(test: &str) -> u32 {
-    test.bytes().fold(0x811C_9DC5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)) & 0x7FFF_FFFF
+    const OFFSET_BASIS: u32 = 0x811C_9DC5;
+    const PRIME: u32 = 0x0100_0193;
+    let mut hash = OFFSET_BASIS;
+    for byte in test.bytes() {
+        hash = (hash ^ u32::from(byte)).wrapping_mul(PRIME);
+    }
+    hash & 0x7FFF_FFFF
 }

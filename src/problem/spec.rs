@@ -1,48 +1,45 @@
-//! Reads `problem.toml` into a [`Problem`].
+//! Reads `problem.toml`, and the tests beside it, into a [`Problem`].
 
-use std::collections::BTreeSet;
-use std::ops::Range;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::de::{DeTable, DeValue};
+use serde::de::IgnoredAny;
+use toml::de::DeTable;
 
-use super::check::CheckSpec;
-use super::groups::GroupSpec;
-use super::interface::{FilesSpec, GraderSpec};
-use super::names::{self, Patterns, SPEC_FILE};
-use super::options::SetupSpec;
-use super::recipes::GenerateSpec;
-use super::submission::{GradingSpec, SubmissionRules};
-use super::{Problem, ProgramRef, Protocol, Test, cases};
-use crate::diagnostic::{IoResultExt, Place, Result};
-use crate::input::{Description, Script};
-use crate::text::Spanned;
-use crate::text::{TomlFile, nearest, quote};
+use super::check_config::{self, CheckSpec, Protocol};
+use super::discovery::{self, has_inputs, has_inputs_below};
+use super::grader::{self, GraderSpec};
+use super::groups::{self, Group, GroupSpec};
+use super::io_files::{self, FilesSpec};
+use super::limit_table::{self, LimitsOwner, LimitsSpec};
+use super::model::Problem;
+use super::paths::{self, SPEC_FILE};
+use super::program_ref::ProgramRef;
+use super::reader::{Globs, SpecReader};
+use super::recipes::{self, GenerateSpec};
+use super::solutions::{self, Expectations};
+use super::submission_rules::{self, GradingSpec};
+use super::test::Test;
+use super::test_settings::{self, TestSettingSpec};
+use crate::diagnostic::{IoResultExt, Result};
+use crate::input::Description;
+use crate::text::{Spanned, TomlFile};
 
+/// The only value of the key `format` that this pansa reads.
 const FORMAT: &str = "1";
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a string or an integer")]
-pub enum Word {
-    Text(String),
-    Integer(i64),
-}
-
-/// A program's arguments.
-pub type Words = Spanned<Vec<Spanned<Word>>>;
-/// Patterns of tests' names.
-pub type Globs = Spanned<Vec<Spanned<String>>>;
-
+// The whole of `problem.toml`, as it is written. The fields of type `IgnoredAny` are read from the parsed
+// table instead, because serde's messages about them would not help. They are here for the schema, and so
+// that serde knows their keys.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "problem.toml")]
 pub struct Spec {
-    // Like `limits` and `solutions`, read apart, where serde's messages would not do.
     #[serde(rename = "format")]
     #[schemars(with = "u8", range(min = 1, max = 1))]
-    _format: serde::de::IgnoredAny,
+    _format: IgnoredAny,
     title: Option<String>,
     source: Option<String>,
     reference: Option<Spanned<String>>,
@@ -51,20 +48,21 @@ pub struct Spec {
     input: Option<Spanned<String>>,
     order: Option<Globs>,
     #[serde(rename = "limits")]
-    #[schemars(with = "super::limits::LimitsSpec")]
-    _limits: serde::de::IgnoredAny,
+    #[schemars(with = "LimitsSpec")]
+    _limits: IgnoredAny,
     check: CheckSpec,
     files: FilesSpec,
     grader: GraderSpec,
     #[serde(rename = "solutions")]
-    #[schemars(with = "std::collections::BTreeMap<String, super::solutions::Expectations>")]
-    _solutions: serde::de::IgnoredAny,
+    #[schemars(with = "BTreeMap<String, Expectations>")]
+    _solutions: IgnoredAny,
     generate: Vec<GenerateSpec>,
-    tests: Vec<SetupSpec>,
+    tests: Vec<TestSettingSpec>,
     groups: Vec<GroupSpec>,
     grading: GradingSpec,
 }
 
+// One `[[validators]]` entry, as it is written.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[validators]] table")]
 struct ValidatorSpec {
@@ -73,163 +71,148 @@ struct ValidatorSpec {
     protocol: Protocol,
 }
 
-/// Where a problem is read from.
+/// Where the parts of a problem are read from.
 #[derive(Default)]
 pub struct SpecLocation<'a> {
+    /// The spec's file. Without one, every key has its default.
     pub spec: Option<&'a Path>,
-    /// Instead of those in its folder.
+    /// The tests to use, instead of those in the problem's folder.
     pub tests: Option<Vec<Test>>,
-    /// It is a stranger's, so its programs may use nothing outside its folder.
+    /// Whether the problem is untrusted, so that its programs may use no file outside its folder.
     pub is_confined: bool,
 }
 
-/// `languages` are the names that `[limits]` may have rows for.
+/// Reads the problem in `dir`. `languages` are the names that the spec may use for languages, as in `[limits]`.
 pub fn load(dir: &Path, location: SpecLocation<'_>, languages: &[&str]) -> Result<Problem> {
-    let real = dir.canonicalize().cannot("read", dir)?;
+    let real_dir = dir.canonicalize().cannot("read", dir)?;
     let file = match location.spec {
         Some(path) => TomlFile::read(path)?,
         None => TomlFile { path: dir.join(SPEC_FILE), text: "".into() },
     };
-    let within = location.is_confined.then_some(real.as_path());
-    let mut reader = Reader { file: &file, dir, within, languages, names: BTreeSet::new() };
     let table = file.table()?;
-    reader.require_known_format(&table)?;
+    // The format is checked first, because a newer one would otherwise be reported as unknown keys.
+    require_known_format(&file, &table)?;
     let spec: Spec = file.parse()?;
-    let (limits, check) = (reader.limits(&table, true)?, reader.check(&spec.check)?);
-    let input =
-        spec.input.map(|text| Description::parse(reader.script(text.get_ref().clone(), text.span()))).transpose()?;
-    let recipes = reader.recipes(&spec.generate, input.as_ref())?;
-    let tests_dir = match names::child(dir, "tests")?.filter(|path| path.is_dir()) {
-        Some(tests_dir) if location.spec.is_some() || !cases::has_inputs(dir) => tests_dir,
-        // Where online-judge-tools keeps them.
-        None if !cases::has_inputs(dir) && cases::has_inputs(&dir.join("test")) => dir.join("test"),
-        None if location.spec.is_some() && !cases::has_inputs_below(dir) => dir.join("tests"),
-        _ => dir.to_owned(),
+
+    let within = if location.is_confined { Some(real_dir.as_path()) } else { None };
+    let mut reader = SpecReader { file: &file, languages, dir, within, test_names: BTreeSet::new() };
+    let limits = limit_table::read(&reader, &table, LimitsOwner::Problem)?;
+    let check = check_config::read(&reader, &spec.check)?;
+    let input = read_description(&reader, &spec)?;
+    let recipes = recipes::read(&reader, &spec.generate, input.as_ref())?;
+
+    let tests_dir = find_tests_dir(dir, &location)?;
+    let mut tests = match location.tests {
+        Some(tests) => tests,
+        None => discovery::discover(&tests_dir)?,
     };
-    let mut tests = location.tests.map_or_else(|| cases::discover(&tests_dir), Ok)?;
-    reader.names.extend(tests.iter().map(|test| &test.name).chain(recipes.iter().map(|recipe| &recipe.test)).cloned());
-    spec.order.iter().try_for_each(|order| reader.order(order, &mut tests))?;
-    let groups = reader.groups(&spec.groups, &table, &tests, input.as_ref())?;
-    groups
-        .iter()
-        .filter(|group| group.visible)
-        .flat_map(|group| &group.tests)
-        .for_each(|&test| tests[test].visible = true);
-    let listed = spec.validators.iter().map(|it| (reader.named(&it.program), it.protocol));
-    let validators: Vec<_> =
-        spec.validator.iter().map(|it| (reader.named(it), Protocol::Plain)).chain(listed).collect();
-    let settings = reader.settings(&spec.tests, &check, &Vec::from_iter(validators.iter().map(|it| &it.0)))?;
-    tests.iter_mut().for_each(|test| settings.iter().for_each(|setting| setting.apply(test)));
+    // What follows may hold patterns, which are checked against these names.
+    reader.test_names.extend(tests.iter().map(|test| test.name.clone()));
+    reader.test_names.extend(recipes.iter().map(|recipe| recipe.test.clone()));
+
+    // Groups refer to tests by index, so the tests are put in their final order first.
+    if let Some(order) = &spec.order {
+        sort_tests(&reader, order, &mut tests)?;
+    }
+    let groups = groups::read(&reader, &spec.groups, &table, &tests, input.as_ref())?;
+    show_tests_of_visible_groups(&groups, &mut tests);
+
+    let validators = read_validators(&reader, &spec);
+    let validator_names: Vec<&str> = validators.iter().map(|(program, _)| program.name.as_str()).collect();
+    let settings = test_settings::read(&reader, &spec.tests, &check, &validator_names)?;
+    for test in &mut tests {
+        for setting in &settings {
+            setting.apply(test);
+        }
+    }
+
+    let files = io_files::read(&reader, &spec.files, &check)?;
+    let grader = grader::read(&reader, &spec.grader)?;
+    let reference = spec.reference.as_ref().map(|name| reader.program(name));
+    let solutions = solutions::read(&reader, &table, &groups)?;
+    let submission = submission_rules::read(&reader, &spec.grading)?;
     Ok(Problem {
-        id: real.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        id: real_dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         title: spec.title,
         source: spec.source,
         dir: dir.to_owned(),
         tests_dir,
         limits,
-        files: reader.files(&spec.files, &check)?,
-        grader: reader.grader(&spec.grader)?,
         check,
-        reference: spec.reference.as_ref().map(|name| reader.named(name)),
+        files,
+        grader,
+        reference,
         validators,
-        solutions: reader.solutions(&table, &groups)?,
-        groups,
-        submission: SubmissionRules::resolve(&file, &spec.grading, languages)?,
         input,
+        solutions,
         recipes,
+        groups,
+        submission,
         tests,
         settings,
         ..Problem::default()
     })
 }
 
-pub struct Reader<'a> {
-    pub file: &'a TomlFile,
-    pub languages: &'a [&'a str],
-    dir: &'a Path,
-    within: Option<&'a Path>,
-    /// Of the tests, and of those that generators will write.
-    names: BTreeSet<String>,
+fn require_known_format(file: &TomlFile, table: &DeTable<'_>) -> Result<()> {
+    let Some(format) = table.get("format") else { return Ok(()) };
+    if format.get_ref().as_integer().is_some_and(|number| number.as_str() == FORMAT) {
+        return Ok(());
+    }
+    let error = file.error(format.span(), "this format is unknown");
+    Err(error.help(format!("this pansa reads `format = {FORMAT}`; a later format needs a later pansa")))
 }
 
-impl Reader<'_> {
-    /// Comes first, since a newer format would otherwise show as unknown keys.
-    fn require_known_format(&self, table: &DeTable<'_>) -> Result<()> {
-        match table.get("format") {
-            Some(format) if format.get_ref().as_integer().is_none_or(|number| number.as_str() != FORMAT) => {
-                let error = self.file.error(format.span(), "this format is unknown");
-                Err(error.help(format!("this pansa reads `format = {FORMAT}`; a later format needs a later pansa")))
-            }
-            _ => Ok(()),
+/// Parses the key `input`, which describes what a valid input looks like.
+fn read_description(reader: &SpecReader<'_>, spec: &Spec) -> Result<Option<Description>> {
+    let Some(text) = &spec.input else { return Ok(None) };
+    let script = reader.script(text.get_ref().clone(), text.span());
+    Ok(Some(Description::parse(script)?))
+}
+
+/// The folder that holds the tests of the problem in `dir`, or that will hold them once they are written.
+fn find_tests_dir(dir: &Path, location: &SpecLocation<'_>) -> Result<PathBuf> {
+    let has_spec = location.spec.is_some();
+    if let Some(tests_dir) = paths::child(dir, "tests")?
+        && tests_dir.is_dir()
+    {
+        // Without a spec, tests that lie in the folder itself win over those in `tests`.
+        return Ok(if has_spec || !has_inputs(dir) { tests_dir } else { dir.to_owned() });
+    }
+    // online-judge-tools keeps its tests in `test`.
+    if !has_inputs(dir) && has_inputs(&dir.join("test")) {
+        return Ok(dir.join("test"));
+    }
+    if has_spec && !has_inputs_below(dir) {
+        return Ok(dir.join("tests"));
+    }
+    Ok(dir.to_owned())
+}
+
+/// Sorts `tests` by the first pattern in `order` that matches each. Tests that match none come last, and ties
+/// keep their order.
+fn sort_tests(reader: &SpecReader<'_>, order: &Globs, tests: &mut [Test]) -> Result<()> {
+    let patterns = reader.patterns(order)?;
+    tests.sort_by_cached_key(|test| patterns.position(&test.name).unwrap_or(usize::MAX));
+    Ok(())
+}
+
+fn show_tests_of_visible_groups(groups: &[Group], tests: &mut [Test]) {
+    for group in groups.iter().filter(|group| group.visible) {
+        for &index in &group.tests {
+            tests[index].visible = true;
         }
     }
+}
 
-    pub fn named(&self, written: &toml::Spanned<impl AsRef<str>>) -> ProgramRef {
-        let name = written.get_ref().as_ref();
-        let path = match name.trim() {
-            "" => Err("give the path of a program".to_owned()),
-            _ => names::resolve(self.dir, name),
-        };
-        let missing = |help| self.file.error(written.span(), format!("there is no file {}", quote(name))).help(help);
-        let inside = |path: std::path::PathBuf| match self.within {
-            Some(root) if !path.canonicalize().is_ok_and(|real| real.starts_with(root)) => {
-                Err(self.file.error(written.span(), format!("{} lies outside the package", quote(name))))
-            }
-            _ => Ok(path),
-        };
-        let path = path.map_err(missing).and_then(inside);
-        ProgramRef { name: name.to_owned(), path, language: None, within: self.within.map(Path::to_owned) }
+/// The program of the key `validator`, and then those of the `[[validators]]` entries.
+fn read_validators(reader: &SpecReader<'_>, spec: &Spec) -> Vec<(ProgramRef, Protocol)> {
+    let mut validators = Vec::new();
+    if let Some(name) = &spec.validator {
+        validators.push((reader.program(name), Protocol::Plain));
     }
-
-    pub fn section<'t, 'i>(
-        &self,
-        table: &'t DeTable<'i>,
-        key: &str,
-    ) -> Result<Vec<(&'t toml::Spanned<toml::de::DeString<'i>>, &'t toml::Spanned<DeValue<'i>>)>> {
-        let Some(value) = table.get(key) else { return Ok(Vec::new()) };
-        let section = value
-            .get_ref()
-            .as_table()
-            .ok_or_else(|| self.file.error(value.span(), format!("expected a [{key}] table")))?;
-        let mut entries: Vec<_> = section.iter().collect();
-        entries.sort_by_key(|(key, _)| key.span().start);
-        Ok(entries)
+    for entry in &spec.validators {
+        validators.push((reader.program(&entry.program), entry.protocol));
     }
-
-    /// Each must match some test.
-    pub fn patterns(&self, globs: &Globs) -> Result<Patterns> {
-        let (mut all, names) = (Patterns::default(), || self.names.iter().map(String::as_str));
-        for glob in globs.get_ref() {
-            let (text, span) = (glob.get_ref(), glob.span());
-            let one = Patterns::of(text).map_err(|why| self.file.error(span.clone(), why))?;
-            if !text
-                .strip_prefix('=')
-                .map_or_else(|| names().any(|name| one.matches(name)), |name| self.names.contains(name))
-            {
-                let example = nearest(text, names().take(1000)).or(names().next()).unwrap_or("secret/1");
-                let error = self.file.error(span, format!("{} matches no test", quote(text)));
-                return Err(error.help(format!("a test's name has no extension, like `{example}`")));
-            }
-            all.add(one);
-        }
-        Ok(all)
-    }
-
-    pub fn words(&self, words: &Words) -> Result<Vec<String>> {
-        words.get_ref().iter().map(|word| self.word(word)).collect()
-    }
-
-    pub fn word(&self, value: &Spanned<Word>) -> Result<String> {
-        match value.get_ref() {
-            Word::Text(word) if word.contains('\0') => {
-                Err(self.file.error(value.span(), "an argument cannot hold a NUL"))
-            }
-            Word::Text(word) => Ok(word.clone()),
-            Word::Integer(number) => Ok(number.to_string()),
-        }
-    }
-
-    pub fn script(&self, text: String, span: Range<usize>) -> Script {
-        Script { text, place: Place { path: self.file.path.clone(), text: self.file.text.clone(), span } }
-    }
+    validators
 }

@@ -1,0 +1,210 @@
+//! `[check]` in the spec, which says how an output is judged.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::program_ref::ProgramRef;
+use super::reader::{SpecReader, Words};
+use crate::compare::{CompareRules, Mode};
+use crate::diagnostic::Result;
+use crate::text::{Ending, Spanned};
+
+const MAX_PASSES: u32 = 100;
+
+/// How a problem judges an output: by comparing it with the answer, or by running programs of its own.
+#[derive(Default)]
+pub struct CheckConfig {
+    /// How the output is compared with the answer. If there is a checker, this only finds a difference to show.
+    pub rules: CompareRules,
+    /// The checker, which is a program that judges the output after the run.
+    pub program: Option<ProgramRef>,
+    /// The program that talks with the solution while it runs.
+    pub interactor: Option<ProgramRef>,
+    pub protocol: Protocol,
+    /// The arguments that the checker or interactor gets after those of the protocol.
+    pub args: Vec<String>,
+    /// How many more times the checker may have the solution run on one test, after the first.
+    pub further_passes: u32,
+    pub score: ScoreUnit,
+}
+
+impl CheckConfig {
+    /// The interactor and the checker, as far as the problem has them.
+    pub fn programs(&self) -> impl Iterator<Item = &ProgramRef> {
+        self.interactor.iter().chain(&self.program)
+    }
+
+    /// Whether a test file that lacks a final newline gets one.
+    pub fn ending(&self) -> Ending {
+        if self.rules.mode == Mode::Exact || self.rules.kattis.is_some() { Ending::Keep } else { Ending::AddNewline }
+    }
+
+    /// Whether a single run turns an input into the output, with no interactor and no further pass.
+    pub fn is_one_way(&self) -> bool {
+        self.interactor.is_none() && self.further_passes == 0
+    }
+
+    /// Whether the reference solution's output can serve as a test's answer.
+    pub fn has_answers(&self) -> bool {
+        self.further_passes == 0 && (self.interactor.is_none() || self.program.is_some())
+    }
+}
+
+// The convention by which a checker, interactor or validator gets its arguments and gives its result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+    /// The arguments of testlib; any end but exit code 0 rejects.
+    Plain,
+}
+
+/// What the number means that a testlib checker gives as `points`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScoreUnit {
+    #[default]
+    Fraction,
+    Percent,
+    Points,
+}
+
+// The values of `mode`, which chooses one of pansa's own comparisons.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum ModeSpec {
+    Lines,
+    Tokens,
+    Exact,
+    Kattis,
+}
+
+// The `[check]` table, as it is written.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, expecting = "a [check] table")]
+pub struct CheckSpec {
+    mode: Option<Spanned<ModeSpec>>,
+    tolerance: Option<Spanned<f64>>,
+    program: Option<Spanned<String>>,
+    interactor: Option<Spanned<String>>,
+    protocol: Option<Spanned<Protocol>>,
+    args: Option<Words>,
+    passes: Option<Spanned<u32>>,
+    score: Option<Spanned<ScoreUnit>>,
+}
+
+impl CheckSpec {
+    fn mode(&self) -> ModeSpec {
+        self.mode.as_ref().map_or(ModeSpec::Lines, |mode| *mode.get_ref())
+    }
+
+    fn protocol(&self) -> Protocol {
+        self.protocol.as_ref().map(|protocol| *protocol.get_ref()).unwrap_or_default()
+    }
+
+    /// The program that gives the verdict: the checker, or else the interactor.
+    fn judging_program(&self) -> Option<&Spanned<String>> {
+        self.program.as_ref().or(self.interactor.as_ref())
+    }
+}
+
+/// Checks the `[check]` table.
+pub fn read(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<CheckConfig> {
+    validate_programs(reader, spec)?;
+    validate_passes(reader, spec)?;
+    validate_score_unit(reader, spec)?;
+    validate_tolerance(reader, spec)?;
+    Ok(CheckConfig {
+        rules: read_compare_rules(reader, spec)?,
+        program: spec.program.as_ref().map(|name| reader.program(name)),
+        interactor: spec.interactor.as_ref().map(|name| reader.program(name)),
+        protocol: spec.protocol(),
+        args: reader.optional_words(spec.args.as_ref())?.unwrap_or_default(),
+        further_passes: spec.passes.as_ref().map_or(0, |passes| passes.get_ref() - 1),
+        score: spec.score.as_ref().map(|unit| *unit.get_ref()).unwrap_or_default(),
+    })
+}
+
+fn read_compare_rules(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<CompareRules> {
+    if spec.judging_program().is_some() {
+        return Ok(CompareRules::TOKENS);
+    }
+    if let Some(args) = &spec.args {
+        if spec.mode() != ModeSpec::Kattis {
+            return Err(reader.error(args.span(), "`args` need a `program`, or the mode `kattis`"));
+        }
+        return read_kattis_rules(reader, args);
+    }
+    let tolerance = spec.tolerance.as_ref().map(|tolerance| *tolerance.get_ref());
+    Ok(match spec.mode() {
+        ModeSpec::Lines => CompareRules { tolerance, ..CompareRules::default() },
+        ModeSpec::Tokens => CompareRules { tolerance, ..CompareRules::TOKENS },
+        ModeSpec::Exact => CompareRules { mode: Mode::Exact, ..CompareRules::default() },
+        ModeSpec::Kattis => CompareRules::kattis(&[]).unwrap_or_default(),
+    })
+}
+
+/// Reads `args` as the flags of Kattis's default output validator.
+pub fn read_kattis_rules(reader: &SpecReader<'_>, args: &Words) -> Result<CompareRules> {
+    let flags = reader.words(args.get_ref())?;
+    CompareRules::kattis(&flags).map_err(|why| reader.error(args.span(), why))
+}
+
+/// Fails if `program`, `interactor` and `protocol` do not go with each other, or with `mode` and `tolerance`.
+fn validate_programs(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<()> {
+    if let Some(program) = spec.judging_program()
+        && (spec.mode.is_some() || spec.tolerance.is_some())
+    {
+        let message = "a checker `program` or an `interactor` replaces `mode` and `tolerance`";
+        return Err(reader.error(program.span(), message).help("keep one or the other"));
+    }
+    if let Some(protocol) = &spec.protocol
+        && spec.judging_program().is_none()
+    {
+        return Err(reader.error(protocol.span(), "`protocol` needs a checker `program`"));
+    }
+    if let Some(checker) = &spec.program
+        && spec.interactor.is_some()
+        && spec.protocol() == Protocol::Kattis
+    {
+        let message = "a Kattis interactor gives the verdict itself, and no checker follows it";
+        return Err(reader.error(checker.span(), message));
+    }
+    Ok(())
+}
+
+fn validate_passes(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<()> {
+    let Some(passes) = &spec.passes else { return Ok(()) };
+    if !(1..=MAX_PASSES).contains(passes.get_ref()) {
+        return Err(reader.error(passes.span(), format!("`passes` must be between 1 and {MAX_PASSES}")));
+    }
+    if spec.protocol() != Protocol::Kattis {
+        return Err(reader.error(passes.span(), "`passes` needs a program with `protocol = \"kattis\"`"));
+    }
+    Ok(())
+}
+
+fn validate_score_unit(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<()> {
+    let Some(unit) = &spec.score else { return Ok(()) };
+    if spec.judging_program().is_none() || spec.protocol() != Protocol::Testlib {
+        return Err(reader.error(unit.span(), "`score` is for a testlib checker or interactor"));
+    }
+    Ok(())
+}
+
+fn validate_tolerance(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<()> {
+    let Some(tolerance) = &spec.tolerance else { return Ok(()) };
+    let error = |message: &str| reader.error(tolerance.span(), message);
+    if spec.mode() == ModeSpec::Exact {
+        return Err(error("the mode `exact` allows no tolerance").help("use `lines` or `tokens`"));
+    }
+    if spec.mode() == ModeSpec::Kattis {
+        return Err(error("the mode `kattis` takes its tolerance as `args = [\"float_tolerance\", \"1e-6\"]`"));
+    }
+    if !(0.0..=1.0).contains(tolerance.get_ref()) {
+        return Err(error("a tolerance must be between 0 and 1").help("write it like 1e-6"));
+    }
+    Ok(())
+}

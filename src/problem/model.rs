@@ -1,0 +1,224 @@
+//! A problem as the rest of pansa sees it, once it has been read and checked.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::check_config::{CheckConfig, Protocol};
+use super::grader::Grader;
+use super::groups::Group;
+use super::io_files::IoFiles;
+use super::limit_table::LimitTable;
+use super::limits::Limits;
+use super::paths::{self, SPEC_FILE};
+use super::program_ref::ProgramRef;
+use super::recipes::Recipe;
+use super::solutions::Solution;
+use super::submission_rules::SubmissionRules;
+use super::test::Test;
+use super::test_settings::TestSetting;
+use crate::diagnostic::{Error, Result};
+use crate::input::Description;
+use crate::store::CacheEntry;
+use crate::text::read_text;
+use crate::units::MIB;
+
+const GENERATE_HELP: &str = "run `pansa gen` to write it";
+
+/// A programming task, with all that is needed to judge a solution to it.
+#[derive(Default)]
+pub struct Problem {
+    /// The name of the problem's folder.
+    pub id: String,
+    pub title: Option<String>,
+    /// Where the problem was published, as free text.
+    pub source: Option<String>,
+    pub dir: PathBuf,
+    pub tests_dir: PathBuf,
+    pub origin: ProblemOrigin,
+    /// The cache entries that hold the problem's files. The cache does not remove an entry while it is held here.
+    pub held: Vec<CacheEntry>,
+    pub limits: LimitTable,
+    pub check: CheckConfig,
+    pub files: IoFiles,
+    pub grader: Grader,
+    /// The solution whose outputs become the tests' answers.
+    pub reference: Option<ProgramRef>,
+    /// The programs that check the tests' inputs, each with the protocol that it follows.
+    pub validators: Vec<(ProgramRef, Protocol)>,
+    /// What a valid input looks like.
+    pub input: Option<Description>,
+    pub solutions: Vec<Solution>,
+    pub recipes: Vec<Recipe>,
+    pub groups: Vec<Group>,
+    pub submission: SubmissionRules,
+    /// The tests that exist, in the order in which they run.
+    pub tests: Vec<Test>,
+    /// The `[[tests]]` entries. They are already applied to `tests`, and are kept for tests that are added later.
+    pub settings: Vec<TestSetting>,
+    /// What a user of the problem should know, such as how its time limit was chosen.
+    pub warnings: Vec<String>,
+    /// The parts of the problem that `pansa verify` cannot try, each with the reason.
+    pub skipped: Vec<String>,
+}
+
+/// Where a problem came from, which decides whether pansa may change it.
+#[derive(Default, PartialEq, Eq)]
+pub enum ProblemOrigin {
+    /// A folder of the user's own.
+    #[default]
+    Folder,
+    /// One of the problems inside pansa's binary.
+    Bundled,
+    /// The folder or zip file at this path, which someone else made and which is not trusted.
+    Package(PathBuf),
+}
+
+impl Problem {
+    /// Fails unless there are tests, and every one has its input and its answer.
+    pub fn require_tests(&self) -> Result<()> {
+        self.require_generated_tests()?;
+        if self.tests.is_empty() {
+            return Err(Error::input(format!("there are no tests in {}", self.tests_dir.display()))
+                .help("add NAME.in, with its answer in NAME.ans or NAME.out"));
+        }
+        // An interactive or multi-pass problem can be judged without answer files.
+        if self.check.is_one_way() {
+            self.require_answers()?;
+        }
+        Ok(())
+    }
+
+    fn require_generated_tests(&self) -> Result<()> {
+        let present: HashSet<String> = self.tests.iter().map(|test| test.name.to_lowercase()).collect();
+        for recipe in &self.recipes {
+            if !present.contains(&recipe.test.to_lowercase()) {
+                let path = self.input_path(&recipe.test);
+                let error = Error::input(format!("the generated test {} is missing", path.display()));
+                return Err(error.help(GENERATE_HELP));
+            }
+        }
+        Ok(())
+    }
+
+    fn require_answers(&self) -> Result<()> {
+        let Some(test) = self.tests.iter().find(|test| test.answer.is_none()) else { return Ok(()) };
+        let help = if self.reference.is_some() {
+            GENERATE_HELP.to_owned()
+        } else {
+            format!("write {}", test.input.with_extension("ans").display())
+        };
+        Err(Error::input(format!("{} has no answer file", test.input.display())).help(help))
+    }
+
+    fn input_path(&self, test: &str) -> PathBuf {
+        self.tests_dir.join(format!("{test}.in"))
+    }
+
+    /// A test whose files are yet to be written, with the options that the spec gives to its name.
+    pub fn new_test(&self, name: &str) -> Test {
+        let mut test = Test::new(name.to_owned(), self.input_path(name), None);
+        for setting in &self.settings {
+            setting.apply(&mut test);
+        }
+        test
+    }
+
+    /// The groups that hold the test with this name, and that narrow the ranges of the input description.
+    pub fn narrowing_groups(&self, test: &str) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(move |group| !group.ranges.is_empty() && group.patterns.matches(test))
+    }
+
+    /// The limits under which the test with this name runs.
+    ///
+    /// A test in several groups runs once, under the most generous of their limits. Scoring then compares the
+    /// run with each group's own limits.
+    pub fn limits_of(&self, test: &str, language: &str) -> Limits {
+        if self.groups.iter().all(|group| group.limits.is_none()) {
+            return self.limits.of(language);
+        }
+        let groups = self.groups.iter().filter(|group| group.patterns.matches(test));
+        let group_limits = groups.map(|group| self.limits.in_group(group.limits.as_ref(), language));
+        group_limits.reduce(Limits::widened).unwrap_or_else(|| self.limits.of(language))
+    }
+
+    /// The most time, memory and output that any test allows.
+    pub fn widest_limits(&self, language: &str) -> Limits {
+        let test_limits = self.tests.iter().map(|test| self.limits_of(&test.name, language));
+        test_limits.reduce(Limits::widened).unwrap_or_else(|| self.limits.of(language))
+    }
+
+    /// Whether a solution does nothing but turn stdin into stdout, in a single run.
+    pub fn is_a_filter(&self) -> bool {
+        self.check.is_one_way() && self.files == IoFiles::default()
+    }
+
+    /// Every folder that holds files of the problem.
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.dir, &self.tests_dir].into_iter().chain(self.package())
+    }
+
+    /// The folder or zip file that the problem was read from, if it is a package.
+    pub fn package(&self) -> Option<&PathBuf> {
+        match &self.origin {
+            ProblemOrigin::Package(path) => Some(path),
+            ProblemOrigin::Folder | ProblemOrigin::Bundled => None,
+        }
+    }
+
+    /// The canonical paths of the problem's programs and folders, which are not a student's to use.
+    ///
+    /// A path that contains `student_folder` is left out, because the student's own files lie below it.
+    pub fn own_paths(&self, student_folder: &Path) -> Vec<PathBuf> {
+        let program_paths = self.programs().into_iter().filter_map(|program| program.path.as_ref().ok());
+        let mut own = Vec::new();
+        for path in program_paths.chain(self.folders()) {
+            if let Ok(real) = path.canonicalize()
+                && !student_folder.starts_with(&real)
+            {
+                own.push(real);
+            }
+        }
+        own
+    }
+
+    /// Every program that the spec names.
+    fn programs(&self) -> Vec<&ProgramRef> {
+        let mut programs = Vec::new();
+        programs.extend(&self.reference);
+        programs.extend(self.check.programs());
+        programs.extend(self.grader.folders.values());
+        programs.extend(self.validators.iter().map(|(program, _)| program));
+        programs.extend(self.solutions.iter().map(|solution| &solution.program));
+        programs.extend(self.recipes.iter().filter_map(Recipe::program));
+        programs
+    }
+
+    /// The reference solution, or an error that says how to name one.
+    pub fn require_reference(&self) -> Result<&ProgramRef> {
+        self.reference.as_ref().ok_or_else(|| {
+            Error::input(format!("{} has no reference solution", self.id))
+                .help(format!("name one in {SPEC_FILE}, as `reference = \"solutions/reference.py\"`"))
+        })
+    }
+
+    /// Fails unless the problem is a folder of the user's own, to which pansa may add tests.
+    pub fn require_writable(&self) -> Result<()> {
+        match &self.origin {
+            ProblemOrigin::Bundled => Err(Error::input(format!("{} is bundled with pansa, and read-only", self.id))
+                .help(format!("copy it out with `pansa new DIR --from {}`", self.id))),
+            ProblemOrigin::Package(path) => {
+                Err(Error::input(format!("{} is a package, and read-only", path.display()))
+                    .help("make a problem of your own from it with `pansa import PACKAGE DIR`"))
+            }
+            ProblemOrigin::Folder => Ok(()),
+        }
+    }
+
+    /// The text of the problem's `statement.md`, if it has one.
+    pub fn statement(&self) -> Result<Option<String>> {
+        match paths::child(&self.dir, "statement.md")? {
+            Some(path) => Ok(Some(read_text(&path, MIB)?)),
+            None => Ok(None),
+        }
+    }
+}

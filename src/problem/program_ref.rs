@@ -1,0 +1,28 @@
+//! A reference to one of a problem's own programs.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::Result;
+
+/// A program that the spec names, such as a checker or a solution.
+///
+/// The program may be missing. That matters only to a command that needs it, since a problem is often handed
+/// out without its solutions.
+#[derive(Clone)]
+pub struct ProgramRef {
+    /// The path as it was written, for messages.
+    pub name: String,
+    /// Where the program is, or the error for a command that needs it.
+    pub path: Result<PathBuf>,
+    /// The language to use, instead of the one that the file's name suggests.
+    pub language: Option<String>,
+    /// If this is set, the program may use no file outside this folder. The path is canonical.
+    pub within: Option<PathBuf>,
+}
+
+impl ProgramRef {
+    /// The program at `path`, which may use files anywhere.
+    pub fn at(path: &Path) -> Self {
+        Self { name: path.to_string_lossy().into_owned(), path: Ok(path.to_owned()), language: None, within: None }
+    }
+}

@@ -1,0 +1,35 @@
+//! What can differ from one test of a problem to the next.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::compare::CompareRules;
+
+/// How one test is run, checked and scored, where that differs from the rest of the problem.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TestOptions {
+    /// The solution's arguments.
+    pub args: Vec<String>,
+    /// A folder whose contents are copied into the solution's working folder.
+    pub files: Option<PathBuf>,
+    /// The checker's arguments, instead of the problem's.
+    pub checker_args: Option<Vec<String>>,
+    /// How the output is compared with the answer, instead of the problem's rules.
+    pub rules: Option<CompareRules>,
+    /// Each validator's arguments, by the validator's name.
+    pub validator_args: BTreeMap<String, Vec<String>>,
+    /// What the test is worth, instead of a share of its group's points.
+    pub points: Option<f64>,
+}
+
+impl TestOptions {
+    /// Whether the test is worth no points.
+    pub fn is_worthless(&self) -> bool {
+        self.points == Some(0.0)
+    }
+
+    /// All of it that can change a test's result, but its files.
+    pub fn terms(&self) -> String {
+        format!("{:?}", (&self.args, &self.checker_args, self.is_worthless()))
+    }
+}
