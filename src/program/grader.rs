@@ -1,82 +1,107 @@
-//! Fits a solution to a problem: its limits on the source, and the files that it supplies.
+//! Applies a problem's rules to a solution's source: its limits, and the files that its grader supplies.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use super::folder::{self, MAIN_NAMES};
+use super::allowed_files::AllowedFiles;
 use super::language::Language;
-use super::source::{AllowedFiles, Source, files_digest};
-use super::{Toolchains, imports};
+use super::source::{Source, files_digest};
+use super::{folder, imports};
+use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::problem::{Grader, Problem, ProgramRef};
 use crate::store::Digest;
 use crate::units::Size;
 
-impl Toolchains {
-    /// One of the problem's own solutions, or an oracle.
-    pub fn solution_of(&self, program: &ProgramRef, problem: &Problem) -> Result<Source> {
-        let scope = AllowedFiles { within: program.within.clone(), forbidden: Vec::new() };
-        Source::load(&program.path.clone()?, program.language.as_deref(), &self.languages, &scope)?.fitted_to(problem)
-    }
-}
-
 /// A hash of the files that `grader` supplies, for every language.
 pub fn grader_digest(grader: &Grader) -> Result<Digest> {
     let mut digest = Digest::default();
     for (language, supplied) in &grader.folders {
-        let allowed = AllowedFiles { within: supplied.within.clone(), forbidden: Vec::new() };
         // No file is a source of the default language, so each is read as it is.
-        let files = folder::read(&supplied.path.clone()?, &Language::default(), &allowed)?;
+        let files = read_supplied(supplied, &Language::default())?;
         digest.add(language).add(files_digest(&files)?.hex());
     }
     Ok(digest)
 }
 
+/// The files in one of a grader's folders.
+fn read_supplied(supplied: &ProgramRef, language: &Language) -> Result<BTreeMap<PathBuf, Blob>> {
+    let dir = supplied.path.clone()?;
+    folder::read_all(&dir, language, &AllowedFiles::of(supplied))
+}
+
 impl Source {
+    /// This source as a solution to `problem`, with the problem's limits on compiling and with its grader's files.
     pub fn fitted_to(mut self, problem: &Problem) -> Result<Self> {
-        let size = Size(self.files.values().map(|file| file.len()).sum());
-        let refusal = (problem.limits.source.filter(|limit| size > *limit && !self.language.compile.is_empty()))
-            .map(|limit| format!("the source is {size}, over the limit of {limit}"));
-        self.language.compile_time = problem.limits.compile.or(self.language.compile_time);
-        if let Some(supplied) = problem.grader.folder(self.language.limits_key()) {
-            self = self.with_grader(supplied, &problem.grader)?;
+        // The size is checked first, because the grader's files do not count.
+        self.refusal = self.size_refusal(problem);
+        if let Some(time) = problem.limits.compile {
+            self.language.compile_time = Some(time);
         }
-        self.refusal = refusal;
+        if let Some(supplied) = problem.grader.folder(self.language.limits_key()) {
+            self.add_grader(supplied, &problem.grader)?;
+        }
         Ok(self)
     }
 
-    /// The supplied files land beside the main one, and replace any of the same name.
-    fn with_grader(mut self, supplied: &ProgramRef, grader: &Grader) -> Result<Self> {
-        let scope = AllowedFiles { within: supplied.within.clone(), forbidden: Vec::new() };
-        let theirs = folder::read(&supplied.path.clone()?, &self.language, &scope)?;
-        let has_entry = |source: &Self, file: &PathBuf| {
-            source.language.entry.as_ref().is_some_and(|entry| entry.is_in(source.text(file).as_bytes()))
-        };
-        let stands_alone = grader.optional && self.units.iter().any(|unit| has_entry(&self, unit));
-        // Java's files must be called as their classes are.
-        if let Some(stem) =
-            grader.solution.as_ref().filter(|_| !self.language.mentions("class}") && !self.units.is_empty())
+    /// The message for a source that is larger than the problem allows.
+    fn size_refusal(&self, problem: &Problem) -> Option<String> {
+        let limit = problem.limits.source?;
+        // What is not compiled may be an executable, whose size says nothing about its source.
+        if self.language.compile.is_empty() {
+            return None;
+        }
+        let size = Size(self.files.values().map(|file| file.len()).sum());
+        if size > limit { Some(format!("the source is {size}, over the limit of {limit}")) } else { None }
+    }
+
+    /// Puts the files in the folder `supplied` beside the main file, where they replace any of the same name.
+    fn add_grader(&mut self, supplied: &ProgramRef, grader: &Grader) -> Result<()> {
+        let supplied_files = read_supplied(supplied, &self.language)?;
+        let is_whole_program = grader.optional && self.units.iter().any(|unit| self.has_entry_point(unit));
+        // Java's files keep their names, because they must be named after their classes.
+        if let Some(stem) = &grader.solution
+            && !self.language.uses_class_names()
+            && !self.units.is_empty()
         {
-            self.rename_main(self.main.with_file_name(stem).with_extension(self.main.extension().unwrap_or_default()));
+            self.rename_main(self.beside_main(stem));
         }
-        let mut added = Vec::new();
-        for (name, contents) in theirs {
+
+        let mut grader_sources = Vec::new();
+        for (name, contents) in supplied_files {
             let path = self.main.with_file_name(name);
-            if !(stands_alone && (self.language.is_source(&path) || self.files.contains_key(&path))) {
-                added.extend(self.language.is_source(&path).then(|| path.clone()));
-                self.files.insert(path, contents);
+            let is_source = self.language.is_source(&path);
+            // A whole program gets only the headers and other files that it does not have itself.
+            if is_whole_program && (is_source || self.files.contains_key(&path)) {
+                continue;
             }
+            if is_source {
+                grader_sources.push(path.clone());
+            }
+            self.files.insert(path, contents);
         }
-        let included = imports::included(&self.files, &self.language);
+        self.add_units(&grader_sources);
+        if let Some(main) = self.find_grader_main(&grader_sources) {
+            self.set_main(main.clone());
+        }
+        Ok(())
+    }
+
+    /// Makes `added` the last units. A file that another now includes is no longer a unit.
+    fn add_units(&mut self, added: &[PathBuf]) {
         self.units.retain(|unit| !added.contains(unit));
-        self.units.extend(added.clone());
+        self.units.extend_from_slice(added);
+        let included = imports::included_files(&self.files, &self.language);
         self.units.retain(|unit| !included.contains(unit));
-        let is_named = |file: &&PathBuf| {
-            file.file_stem().is_some_and(|stem| MAIN_NAMES.iter().any(|main| stem.eq_ignore_ascii_case(main)))
-        };
-        let driver = added.iter().find(is_named).or_else(|| added.iter().find(|file| has_entry(&self, file)));
-        Ok(match driver {
-            Some(driver) => self.started_by(driver.clone()),
-            None => self,
-        })
+    }
+
+    /// The grader's file in which the program starts, if there is one. Its name is a surer sign than its text.
+    fn find_grader_main<'a>(&self, grader_sources: &'a [PathBuf]) -> Option<&'a PathBuf> {
+        let by_name = grader_sources.iter().find(|file| folder::has_main_name(file));
+        by_name.or_else(|| grader_sources.iter().find(|file| self.has_entry_point(file)))
+    }
+
+    fn has_entry_point(&self, file: &Path) -> bool {
+        self.language.has_entry_point(self.text(file).as_bytes())
     }
 }

@@ -1,30 +1,110 @@
-//! Reads the names that Java's tools must be told: a file's public class, and the class with `main`.
+//! Reads the names that Java's tools must be told: a file's public class, and the class that has `main`.
 
+/// How many tokens of a `main` method's parameters are searched for `String`.
+const MAX_PARAMETER_TOKENS: usize = 20;
+
+/// The classes of one Java file that matter for building and starting it.
 #[derive(Debug, Default, PartialEq)]
-pub struct Names {
+pub struct ClassNames {
+    /// The top-level public class, after which the file must be named.
     pub public_class: Option<String>,
-    /// As the launcher wants it, like `pack.Outer$Inner`.
+    /// The class to start, in the form that the launcher wants, such as `pack.Outer$Inner`.
     pub main_class: Option<String>,
 }
 
-/// Words and single symbols, without comments, strings and characters.
-fn tokens(mut rest: &str) -> Vec<&str> {
-    let is_word = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '$');
-    let after =
-        |text: &str, start: usize, end: &str| text[start..].find(end).map_or(text.len(), |at| start + at + end.len());
+/// A method that is called `main`.
+struct MainMethod {
+    /// The class that has it, with the classes around that, such as `Outer$Inner`.
+    class: String,
+    takes_strings: bool,
+}
+
+/// Finds the class names in the text of a Java file, which need not be valid.
+pub fn class_names(source: &str) -> ClassNames {
+    let tokens = tokenize(source);
+    let mut package_prefix = String::new();
+    let mut public_class = None;
+    let mut main_methods = Vec::new();
+    // For each brace that is open, the class whose body it began, if it began one.
+    let mut open_braces: Vec<Option<&str>> = Vec::new();
+    // These two describe the declaration that the next brace belongs to.
+    let mut declared_class = None;
+    let mut is_top_level_public = false;
+
+    for index in 0..tokens.len() {
+        // After a dot, as in `Foo.class`, a keyword declares nothing.
+        let follows_dot = index > 0 && tokens[index - 1] == ".";
+        match &tokens[index..] {
+            ["package", rest @ ..] if package_prefix.is_empty() => {
+                package_prefix = format!("{}.", tokens_before(";", rest).concat());
+            }
+            ["public", ..] => is_top_level_public = open_braces.is_empty(),
+            ["class" | "interface" | "enum", name, ..] | ["record", name, "(" | "<", ..] if !follows_dot => {
+                declared_class = Some(*name);
+                if is_top_level_public && public_class.is_none() {
+                    public_class = Some(*name);
+                }
+            }
+            ["{", ..] => {
+                open_braces.push(declared_class.take());
+                is_top_level_public = false;
+            }
+            ["}", ..] => {
+                open_braces.pop();
+            }
+            ["void", "main", "(", rest @ ..] => {
+                if let Some(class) = enclosing_class(&open_braces) {
+                    let searched = &rest[..rest.len().min(MAX_PARAMETER_TOKENS)];
+                    let takes_strings = tokens_before(")", searched).contains(&"String");
+                    main_methods.push(MainMethod { class, takes_strings });
+                }
+            }
+            _ => {}
+        }
+    }
+    let main_class = best_main(&main_methods, public_class).map(|main| format!("{package_prefix}{}", main.class));
+    ClassNames { public_class: public_class.map(str::to_owned), main_class }
+}
+
+/// The tokens before the first `end`, or all of them if there is none.
+fn tokens_before<'list, 'text>(end: &str, tokens: &'list [&'text str]) -> &'list [&'text str] {
+    let length = tokens.iter().position(|token| *token == end).unwrap_or(tokens.len());
+    &tokens[..length]
+}
+
+/// The name of the class that the open braces lead into, such as `Outer$Inner`.
+///
+/// There is none outside all classes, or inside a method, where a class cannot be started by its name.
+fn enclosing_class(open_braces: &[Option<&str>]) -> Option<String> {
+    if open_braces.is_empty() {
+        return None;
+    }
+    let classes: Option<Vec<&str>> = open_braces.iter().copied().collect();
+    Some(classes?.join("$"))
+}
+
+/// Prefers a `main` that takes strings, then one in the public class, then one in `Main`, and then the first.
+fn best_main<'a>(methods: &'a [MainMethod], public_class: Option<&str>) -> Option<&'a MainMethod> {
+    methods.iter().min_by_key(|method| {
+        let is_in_public_class = Some(method.class.as_str()) == public_class;
+        let is_in_main = method.class == "Main";
+        // `false` sorts before `true`.
+        (!method.takes_strings, !is_in_public_class, !is_in_main)
+    })
+}
+
+/// Splits Java code into words and single symbols. Comments, strings and characters are left out.
+fn tokenize(source: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
+    let mut rest = source;
     while let Some(first) = rest.chars().next() {
         let length = match first {
-            '/' if rest.starts_with("//") => after(rest, 2, "\n"),
-            '/' if rest.starts_with("/*") => after(rest, 2, "*/"),
+            '/' if rest.starts_with("//") => comment_length(rest, "\n"),
+            '/' if rest.starts_with("/*") => comment_length(rest, "*/"),
             '"' | '\'' => literal_length(rest),
             _ if first.is_whitespace() => first.len_utf8(),
             _ => {
-                let length = if is_word(first) {
-                    rest.find(|letter| !is_word(letter)).unwrap_or(rest.len())
-                } else {
-                    first.len_utf8()
-                };
+                let length = if is_word_letter(first) { word_length(rest) } else { first.len_utf8() };
                 tokens.push(&rest[..length]);
                 length
             }
@@ -34,78 +114,61 @@ fn tokens(mut rest: &str) -> Vec<&str> {
     tokens
 }
 
+fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '_' | '$')
+}
+
+fn word_length(text: &str) -> usize {
+    text.find(|letter| !is_word_letter(letter)).unwrap_or(text.len())
+}
+
+/// The length in bytes of the comment that `text` begins with, and that `closer` ends.
+fn comment_length(text: &str, closer: &str) -> usize {
+    const OPENER_LENGTH: usize = 2;
+    match text[OPENER_LENGTH..].find(closer) {
+        Some(offset) => OPENER_LENGTH + offset + closer.len(),
+        None => text.len(),
+    }
+}
+
+/// The length in bytes of the string, text block or character that `text` begins with.
 fn literal_length(text: &str) -> usize {
     let quote = if text.starts_with("\"\"\"") { "\"\"\"" } else { &text[..1] };
     let mut letters = text.char_indices().skip(quote.len());
-    while let Some((at, letter)) = letters.next() {
+    while let Some((offset, letter)) = letters.next() {
         if letter == '\\' {
             letters.next();
-        } else if text[at..].starts_with(quote) {
-            return at + quote.len();
+        } else if text[offset..].starts_with(quote) {
+            return offset + quote.len();
         }
     }
     text.len()
 }
 
-pub fn names(source: &str) -> Names {
-    let tokens = tokens(source);
-    let (mut package, mut public_class, mut mains) = (String::new(), None, Vec::new());
-    // For each open brace, the class that it began, if it did.
-    let (mut scopes, mut declared, mut is_public) = (Vec::<Option<&str>>::new(), None, false);
-    for (index, &token) in tokens.iter().enumerate() {
-        let rest = &tokens[index + 1..];
-        match (token, rest) {
-            ("package", _) if package.is_empty() => {
-                package = rest.iter().take_while(|&&it| it != ";").copied().collect::<String>() + "."
-            }
-            ("public", _) => is_public = scopes.is_empty(),
-            ("class" | "interface" | "enum", [name, ..]) | ("record", [name, "(" | "<", ..])
-                if index == 0 || tokens[index - 1] != "." =>
-            {
-                declared = Some(*name);
-                public_class = public_class.or(is_public.then_some(*name));
-            }
-            ("{", _) => {
-                scopes.push(declared.take());
-                is_public = false;
-            }
-            ("}", _) => drop(scopes.pop()),
-            ("void", ["main", "(", parameters @ ..]) if !scopes.is_empty() => {
-                let takes_strings = parameters.iter().take_while(|&&it| it != ")").take(20).any(|&it| it == "String");
-                mains.extend(
-                    scopes.iter().copied().collect::<Option<Vec<_>>>().map(|path| (takes_strings, path.join("$"))),
-                );
-            }
-            _ => {}
-        }
-    }
-    let best = mains
-        .iter()
-        .min_by_key(|(takes_strings, name)| (!takes_strings, Some(name.as_str()) != public_class, name != "Main"));
-    Names { public_class: public_class.map(str::to_owned), main_class: best.map(|(_, name)| package + name) }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::class_names;
+
+    /// In `source`, `MAIN` stands for the usual `main` method.
+    #[track_caller]
+    fn assert_names(source: &str, public_class: Option<&str>, main_class: &str) {
+        let source = source.replace("MAIN", "public static void main(String[] a) {}");
+        let names = class_names(&source);
+        assert_eq!(names.public_class.as_deref(), public_class, "{source}");
+        assert_eq!(names.main_class.as_deref(), Some(main_class), "{source}");
+    }
+
     #[test]
     fn finds_the_classes_whatever_surrounds_them() {
-        let main = "public static void main(String[] a) {}";
-        for (source, public, class) in [
-            (format!("class A {{ {main} }}"), None, "A"),
-            (format!("package a.b; public final class 풀이 {{ {main} }}"), Some("풀이"), "a.b.풀이"),
-            (
-                format!(
-                    "// public class X\nclass H {{ char c = '{{'; String s = \"\\\"class Y {{\"; }} class B {{ {main} }}"
-                ),
-                None,
-                "B",
-            ),
-            (format!("public class O {{ public static class I {{ Object o = O.class; {main} }} }}"), Some("O"), "O$I"),
-            (format!("class T {{ {main} }} public class P {{ public class Q {{}} {main} }}"), Some("P"), "P"),
-            (format!("class U {{ void main() {{}} }} class V {{ {main} }}"), None, "V"),
-        ] {
-            let names = super::names(&source);
-            assert_eq!((names.public_class.as_deref(), names.main_class.as_deref()), (public, Some(class)), "{source}");
-        }
+        assert_names("class A { MAIN }", None, "A");
+        assert_names("package a.b; public final class 풀이 { MAIN }", Some("풀이"), "a.b.풀이");
+        assert_names(
+            "// public class X\nclass H { char c = '{'; String s = \"\\\"class Y {\"; } class B { MAIN }",
+            None,
+            "B",
+        );
+        assert_names("public class O { public static class I { Object o = O.class; MAIN } }", Some("O"), "O$I");
+        assert_names("class T { MAIN } public class P { public class Q {} MAIN }", Some("P"), "P");
+        assert_names("class U { void main() {} } class V { MAIN }", None, "V");
     }
 }

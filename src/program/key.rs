@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::Toolchains;
+use super::invocation::Invocation;
 use super::language::Language;
 use super::source::{Source, files_digest};
-use super::toolchain::Invocation;
+use super::toolchains::Toolchains;
 use crate::diagnostic::Result;
 use crate::store::{Digest, FileStamp};
 

@@ -1,71 +1,107 @@
-//! Compiles a language's large header once for each compiler and set of flags.
+//! Precompiles a language's large header, once for each compiler and set of flags.
 //!
-//! It serves only a source that begins with that header, so no macro or pragma can come before it.
+//! The result is used only for a source that begins with that header, so that no macro or pragma can come
+//! before the header and change its meaning.
 
+use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
-use super::Toolchains;
+use super::invocation::Invocation;
+use super::language::Language;
 use super::source::Source;
-use super::toolchain::Invocation;
+use super::toolchains::Toolchains;
+use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::store::{CacheEntry, Digest};
 
-/// Whether the first thing in `text` but comments is `#include <header>`.
-fn begins_with(mut text: &str, header: &str) -> bool {
-    loop {
-        text = text.trim_start();
-        let comment = match (text.strip_prefix("//"), text.strip_prefix("/*")) {
-            // A backslash would carry the comment on.
-            (Some(rest), _) => rest.split_once('\n').filter(|(line, _)| !line.trim_end().ends_with('\\')),
-            (_, Some(rest)) => rest.split_once("*/"),
-            _ => break,
-        };
-        let Some((_, rest)) = comment else { return false };
-        text = rest;
-    }
-    let name = text.strip_prefix('#').and_then(|rest| rest.trim_start_matches([' ', '\t']).strip_prefix("include"));
-    name.is_some_and(|name| name.trim_start_matches([' ', '\t']).starts_with(&format!("<{header}>")))
-}
-
 impl Toolchains {
-    /// A folder to search first for headers. `None` if the source or the compiler is not of that kind.
-    pub(super) fn precompiled(
+    /// A folder that holds the precompiled header, and that the compiler is to search first.
+    ///
+    /// There is none if the source or the compiler cannot use one, or if the header does not compile.
+    pub(super) fn precompiled_header(
         &self,
         source: &Source,
         compile: &Invocation,
-        mut key: Digest,
+        mut toolchain_key: Digest,
     ) -> Result<Option<CacheEntry>> {
-        let (language, is_gcc) = (
-            &source.language,
-            compile.words.first().is_some_and(|name| name.contains("g++") && !name.contains("clang")),
-        );
-        let suits = |header: &&String| source.units.iter().all(|unit| begins_with(&source.text(unit), header));
-        let (Some(header), [output], true) =
-            (language.precompile.as_ref().filter(suits), &language.outputs[..], is_gcc && cfg!(target_os = "linux"))
-        else {
+        let language = &source.language;
+        let Some(header) = &language.precompile else { return Ok(None) };
+        let [output] = language.outputs.as_slice() else { return Ok(None) };
+        if !cfg!(target_os = "linux") || !is_gcc(compile) {
             return Ok(None);
-        };
-        let precompiled = format!("{header}.gch");
-        let Ok(entry) = self.cache.entry(key.add(header), |writer| {
-            let mut compile = compile.clone();
-            let at = compile.words.iter().position(|word| word == "{sources}").unwrap_or(0);
-            compile.words.splice(at..at, ["-c", "-x", "c++-header"].map(String::from));
-            let main = PathBuf::from("header.h");
-            let files = [(main.clone(), format!("#include <{header}>\n").as_bytes().into())].into();
-            // A failure leaves the entry empty, so that it is not tried for every build.
-            if let Some(built) =
-                self.compile_alone(&Source::new(language.clone(), files, main.clone(), vec![main]), &compile, output)?
-            {
-                writer.put(Path::new(&precompiled), &built)?;
-                // For a second `#include`, and for whenever the compiler declines the other file.
-                writer.put(
-                    Path::new(header),
-                    &format!("#pragma GCC system_header\n#include_next <{header}>\n").as_bytes().into(),
-                )?;
+        }
+        if !source.units.iter().all(|unit| begins_with_include(&source.text(unit), header)) {
+            return Ok(None);
+        }
+
+        let precompiled_name = format!("{header}.gch");
+        let Ok(entry) = self.cache.entry::<Infallible>(toolchain_key.add(header), |writer| {
+            // A failure leaves the entry empty, so that the header is not tried again for every build.
+            if let Some(precompiled) = self.compile_header(language, compile, header, output)? {
+                writer.put(Path::new(&precompiled_name), &precompiled)?;
+                // This file leads on to the real header. The compiler reads it for a second `#include`, and
+                // whenever it declines to use the precompiled one.
+                let forwarder = format!("#pragma GCC system_header\n#include_next <{header}>\n");
+                writer.put(Path::new(header), &Blob::from(forwarder.as_bytes()))?;
             }
-            Ok(Ok::<(), std::convert::Infallible>(()))
+            Ok(Ok(()))
         })?;
-        Ok(entry.path.join(precompiled).exists().then_some(entry))
+        if entry.path.join(precompiled_name).exists() { Ok(Some(entry)) } else { Ok(None) }
+    }
+
+    /// Compiles `header` with the flags of `compile`, which writes the file `output`.
+    fn compile_header(
+        &self,
+        language: &Language,
+        compile: &Invocation,
+        header: &str,
+        output: &str,
+    ) -> Result<Option<Blob>> {
+        let mut compile = compile.clone();
+        // `-x` applies to the files that come after it.
+        let sources_index = compile.words.iter().position(|word| word == "{sources}").unwrap_or(0);
+        compile.words.splice(sources_index..sources_index, ["-c", "-x", "c++-header"].map(String::from));
+
+        let main = PathBuf::from("header.h");
+        let text = format!("#include <{header}>\n");
+        let files = BTreeMap::from([(main.clone(), Blob::from(text.as_bytes()))]);
+        let source = Source::new(language.clone(), files, main.clone(), vec![main]);
+        self.compile_to_file(&source, &compile, output)
+    }
+}
+
+fn is_gcc(compile: &Invocation) -> bool {
+    // The name `clang++` also contains `g++`.
+    compile.words.first().is_some_and(|name| name.contains("g++") && !name.contains("clang"))
+}
+
+/// Whether the first thing in `text`, apart from comments, is `#include <header>`.
+fn begins_with_include(text: &str, header: &str) -> bool {
+    const BLANKS: [char; 2] = [' ', '\t'];
+    let Some(code) = skip_comments(text) else { return false };
+    let Some(directive) = code.strip_prefix('#') else { return false };
+    let Some(included) = directive.trim_start_matches(BLANKS).strip_prefix("include") else { return false };
+    included.trim_start_matches(BLANKS).starts_with(&format!("<{header}>"))
+}
+
+/// `text` without the white space and comments at its start, or `None` if a comment has no plain end.
+fn skip_comments(mut text: &str) -> Option<&str> {
+    loop {
+        text = text.trim_start();
+        if let Some(comment) = text.strip_prefix("//") {
+            let (line, rest) = comment.split_once('\n')?;
+            // A backslash carries the comment on to the next line.
+            if line.trim_end().ends_with('\\') {
+                return None;
+            }
+            text = rest;
+        } else if let Some(comment) = text.strip_prefix("/*") {
+            let (_, rest) = comment.split_once("*/")?;
+            text = rest;
+        } else {
+            return Some(text);
+        }
     }
 }
 
@@ -81,7 +117,7 @@ mod tests {
             ("// x \\\n#include <a.h>", false),
             ("#include <b.h>\n#include <a.h>", false),
         ] {
-            assert_eq!(super::begins_with(text, "a.h"), expected, "{text}");
+            assert_eq!(super::begins_with_include(text, "a.h"), expected, "{text}");
         }
     }
 }

@@ -1,189 +1,168 @@
-//! A solution's files, copied into memory, and the language that they are in.
+//! A program's files, copied into memory, and the language that they are in.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::language::{BINARY, Language, Languages};
-use super::{folder, imports, java};
+use super::java;
+use super::language::Language;
+use super::source_text::MAX_SOURCE_BYTES;
 use crate::blob::Blob;
-use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::diagnostic::{IoResultExt, Result};
 use crate::store::Digest;
-use crate::text::{clean_source, read_limited};
-use crate::units::{MIB, Size};
 
-pub const MAX_SOURCE: u64 = 4 * MIB;
-pub const MAX_FILES: usize = 5000;
-const MAX_EXECUTABLE: u64 = 256 * MIB;
-const MACH_O: &[u8] = b"\xCF\xFA\xED\xFE";
+/// The name of a Java class, where the source does not show one.
+const DEFAULT_CLASS: &str = "Main";
 
-/// Which files a source may bring along. All paths are real ones.
-#[derive(Clone, Debug, Default)]
-pub struct AllowedFiles {
-    pub forbidden: Vec<PathBuf>,
-    /// Set for a stranger's files, which may use nothing outside it.
-    pub within: Option<PathBuf>,
-}
+/// The environment for a program that is built with sanitizers.
+const SANITIZER_ENV: [(&str, &str); 2] = [
+    ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:allocator_may_return_null=1"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+];
 
-impl AllowedFiles {
-    pub fn allows(&self, real: &Path) -> bool {
-        !self.forbidden.iter().any(|path| real.starts_with(path))
-            && self.within.as_ref().is_none_or(|root| real.starts_with(root))
-    }
-}
-
+/// A program before it is built. [`Source::load`] reads one from a file or a folder.
 #[derive(Clone)]
 pub struct Source {
     pub language: Language,
-    /// By relative path.
+    /// The contents of each file, by its relative path.
     pub files: BTreeMap<PathBuf, Blob>,
+    /// The file in which the program starts. The path is empty for a project, whose manifest says that.
     pub main: PathBuf,
-    /// The files to name to the compiler; it finds the others itself.
+    /// The compilation units, which are the files to name to the compiler. It finds the others itself.
     pub units: Vec<PathBuf>,
-    /// For Java.
+    /// The class that Java is to start. It is empty for a language whose commands need no class.
     pub class: String,
-    /// Where a single file and all that it uses were read from.
+    /// If the source was loaded from a single file, the paths of that file and of all that it uses.
     pub origins: Vec<PathBuf>,
-    /// Why it gets CE without being compiled.
+    /// If this is set, the source is not compiled, and gets CE with this message.
     pub refusal: Option<String>,
-    /// The file that had to be renamed, and what it is really called.
-    pub(super) renamed: (PathBuf, PathBuf),
+    pub(super) renamed: RenamedFile,
+}
+
+/// The two names of the file that a language or a grader may need renamed. They are equal if it was not.
+#[derive(Clone)]
+pub(super) struct RenamedFile {
+    /// The name that the compiler sees.
+    current: PathBuf,
+    /// The name that the user gave it.
+    original: PathBuf,
 }
 
 impl Source {
-    pub fn load(path: &Path, forced: Option<&str>, languages: &Languages, scope: &AllowedFiles) -> Result<Self> {
-        let forced = forced.map(|name| languages.named(name)).transpose()?;
-        let metadata = fs::metadata(path).cannot("read", path)?;
-        if metadata.is_dir() {
-            return folder::load(path, forced, languages, scope);
-        }
-        if !metadata.is_file() {
-            return Err(Error::input(format!("{} is not a regular file", path.display())));
-        }
-        let mut head = Vec::new();
-        File::open(path).and_then(|file| file.take(20).read_to_end(&mut head)).cannot("read", path)?;
-        if [&b"\x7fELF"[..], MACH_O].iter().any(|magic| head.starts_with(magic))
-            && forced.is_none_or(|language| language.id == BINARY)
-        {
-            return executable(path, &head, metadata.len(), languages);
-        }
-        let contents = read_source(path)?;
-        let language = match forced {
-            Some(language) if language.id != BINARY => language.clone(),
-            _ => detect(path, &contents, forced.is_some(), languages, scope)?,
-        };
-        let real = path.canonicalize().cannot("read", path)?;
-        if let Some(manifest) = &language.manifest {
-            return Self::load(
-                real.parent().filter(|_| real.ends_with(manifest)).ok_or_else(|| needs_folder(&language))?,
-                Some(&language.id),
-                languages,
-                scope,
-            );
-        }
-        let imports::Closure { files, units } = imports::closure(&real, contents, &language, scope)?;
-        let root = real
-            .ancestors()
-            .skip(1)
-            .find(|root| files.keys().all(|file| file.starts_with(root)))
-            .unwrap_or(Path::new("/"));
-        let relative = |file: &Path| file.strip_prefix(root).unwrap_or(file).to_owned();
-        let origins = files.keys().cloned().collect();
-        let files = files.iter().map(|(file, bytes)| (relative(file), Blob::from(&bytes[..]))).collect();
-        Ok(Self {
-            origins,
-            ..Self::new(language, files, relative(&real), units.iter().map(|unit| relative(unit)).collect())
-        })
-    }
-
-    /// The language's simplest program, if its row has one.
-    pub fn probe(language: &Language) -> Option<Self> {
-        let main = Path::new("main").with_extension(language.extensions.first().map_or("", String::as_str));
-        let mut files = BTreeMap::from([(main.clone(), language.probe.as_ref()?.as_bytes().into())]);
-        files.extend(
-            language
-                .manifest
-                .iter()
-                .zip(&language.probe_manifest)
-                .map(|(name, text)| (name.into(), text.as_bytes().into())),
-        );
-        Some(Self::new(language.clone(), files, main.clone(), vec![main]))
-    }
-
+    /// A source that starts in `main`. If it is the only unit, it gets the file name that the language asks for.
     pub(super) fn new(language: Language, files: BTreeMap<PathBuf, Blob>, main: PathBuf, units: Vec<PathBuf>) -> Self {
-        let renamed = (main.clone(), main.clone());
-        let blank = Self {
+        let mut source = Self {
             language,
             files,
-            renamed,
-            main: PathBuf::new(),
+            renamed: RenamedFile { current: main.clone(), original: main.clone() },
+            main,
             units,
             class: String::new(),
             refusal: None,
             origins: Vec::new(),
         };
-        let mut source = blank.started_by(main);
-        if let (Some(name), [_]) = (&source.language.file_name, source.units.as_slice()) {
-            let public_class = java::names(&source.text(&source.main)).public_class;
-            source.rename_main(
-                source.main.with_file_name(name.replace("{public_class}", public_class.as_deref().unwrap_or("Main"))),
-            );
+        source.find_class();
+        if let Some(name) = source.required_file_name() {
+            source.rename_main(source.main.with_file_name(name));
         }
         source
     }
 
-    pub(super) fn started_by(mut self, main: PathBuf) -> Self {
-        if self.language.mentions("class}") {
-            let names = java::names(&self.text(&main));
-            self.class = names.main_class.or(names.public_class).unwrap_or_else(|| "Main".into());
+    /// The simplest program in `language`, if its row has one. It shows whether the toolchain works.
+    pub fn probe(language: &Language) -> Option<Self> {
+        let text = language.probe.as_ref()?;
+        let extension = language.extensions.first().map_or("", String::as_str);
+        let main = Path::new("main").with_extension(extension);
+        let mut files = BTreeMap::from([(main.clone(), Blob::from(text.as_bytes()))]);
+        if let Some(manifest) = &language.manifest
+            && let Some(manifest_text) = &language.probe_manifest
+        {
+            files.insert(PathBuf::from(manifest), Blob::from(manifest_text.as_bytes()));
         }
-        Self { main, ..self }
+        Some(Self::new(language.clone(), files, main.clone(), vec![main]))
     }
 
+    /// The name that the language asks for, if it asks for one and the source has a single unit.
+    fn required_file_name(&self) -> Option<String> {
+        let template = self.language.file_name.as_ref()?;
+        if self.units.len() != 1 {
+            return None;
+        }
+        let public_class = java::class_names(&self.text(&self.main)).public_class;
+        Some(template.replace("{public_class}", public_class.as_deref().unwrap_or(DEFAULT_CLASS)))
+    }
+
+    /// Makes the program start in `main`, which is another of its files.
+    pub(super) fn set_main(&mut self, main: PathBuf) {
+        self.main = main;
+        self.find_class();
+    }
+
+    /// Reads `class` from the main file, if the language needs it.
+    fn find_class(&mut self) {
+        if self.language.uses_class_names() {
+            let names = java::class_names(&self.text(&self.main));
+            self.class = names.main_class.or(names.public_class).unwrap_or_else(|| DEFAULT_CLASS.to_owned());
+        }
+    }
+
+    /// Moves the main file to the path `name`.
     pub(super) fn rename_main(&mut self, name: PathBuf) {
         let contents = self.files.remove(&self.main).unwrap_or_default();
         self.files.insert(name.clone(), contents);
-        self.units.iter_mut().filter(|unit| **unit == self.main).for_each(|unit| unit.clone_from(&name));
-        (self.main, self.renamed.0) = (name.clone(), name);
+        for unit in &mut self.units {
+            if *unit == self.main {
+                unit.clone_from(&name);
+            }
+        }
+        self.main.clone_from(&name);
+        self.renamed.current = name;
     }
 
+    /// The name by which the user knows `file`, which pansa may have renamed.
     pub fn shown_name<'a>(&'a self, file: &'a Path) -> &'a Path {
-        if file == self.renamed.0 { &self.renamed.1 } else { file }
+        if file == self.renamed.current { &self.renamed.original } else { file }
     }
 
-    /// With one more file for the compiler.
+    /// A copy with one more compilation unit, which holds `text`.
     pub fn with_unit(&self, text: &str) -> Self {
-        let (mut source, name) = (
-            self.clone(),
-            self.main.with_file_name("pansa-extra").with_extension(self.main.extension().unwrap_or_default()),
-        );
-        source.files.insert(name.clone(), text.as_bytes().into());
+        let name = self.beside_main("pansa-extra");
+        let mut source = self.clone();
+        source.files.insert(name.clone(), Blob::from(text.as_bytes()));
         source.units.push(name);
         source
     }
 
-    /// To be built with its language's sanitizers, if it has any.
+    /// The path of a file called `stem`, with the main file's folder and extension.
+    pub(super) fn beside_main(&self, stem: &str) -> PathBuf {
+        self.main.with_file_name(stem).with_extension(self.main.extension().unwrap_or_default())
+    }
+
+    /// A copy that is built with its language's sanitizers, if the language has any.
     pub fn sanitized(&self) -> Option<Self> {
-        let mut source = Some(self.clone()).filter(|source| !source.language.sanitize.is_empty())?;
+        if self.language.sanitize.is_empty() {
+            return None;
+        }
+        let mut source = self.clone();
         let language = &mut source.language;
         // Sanitizers cannot be linked statically.
         language.compile.retain(|word| word != "-static");
         language.compile.append(&mut language.sanitize);
+        // Without a probe, a compiler that lacks the sanitizers is not reported as broken.
         language.probe = None;
-        let options = [
-            ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:allocator_may_return_null=1"),
-            ("UBSAN_OPTIONS", "print_stacktrace=1"),
-        ];
-        language.env.extend(options.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        for (name, value) in SANITIZER_ENV {
+            language.env.insert(name.to_owned(), value.to_owned());
+        }
         Some(source)
     }
 
+    /// The contents of `file` as text. A file that the source does not have is empty.
     pub fn text(&self, file: &Path) -> String {
-        let bytes = self.files.get(file).and_then(|blob| blob.slice(0, MAX_SOURCE as usize).ok());
-        String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+        let Some(contents) = self.files.get(file) else { return String::new() };
+        let bytes = contents.slice(0, MAX_SOURCE_BYTES as usize).unwrap_or_default();
+        String::from_utf8_lossy(&bytes).into_owned()
     }
 
+    /// The [`files_digest`] of the source's files.
     pub fn digest(&self) -> Result<Digest> {
         files_digest(&self.files)
     }
@@ -193,101 +172,8 @@ impl Source {
 pub fn files_digest(files: &BTreeMap<PathBuf, Blob>) -> Result<Digest> {
     let mut digest = Digest::default();
     for (name, contents) in files {
-        digest.add(name.as_os_str().as_encoded_bytes()).add_blob(contents).cannot("read", name)?;
+        digest.add(name.as_os_str().as_encoded_bytes());
+        digest.add_blob(contents).cannot("read", name)?;
     }
     Ok(digest)
-}
-
-fn needs_folder(language: &Language) -> Error {
-    Error::input(format!("the language `{}` needs a project's folder", language.id))
-}
-
-/// In UTF-8, with any declaration of another encoding made true again.
-pub fn read_source(path: &Path) -> Result<Vec<u8>> {
-    let raw = read_limited(path, MAX_SOURCE)?;
-    let was_utf8 = str::from_utf8(&raw).is_ok();
-    let bytes = clean_source(raw).cannot("read", path)?;
-    Ok(match str::from_utf8(&bytes) {
-        Ok(text) if !was_utf8 => redeclared(text).into_bytes(),
-        _ => bytes,
-    })
-}
-
-fn redeclared(text: &str) -> String {
-    let Ok(cookie) = regex_lite::Regex::new(r"\A((?:[^\n]*\n)?[ \t]*#[^\n]*coding[:=][ \t]*)[-\w.]+") else {
-        return text.to_owned();
-    };
-    cookie.replace(text, "${1}utf-8").into_owned()
-}
-
-fn executable(path: &Path, head: &[u8], size: u64, languages: &Languages) -> Result<Source> {
-    if size > MAX_EXECUTABLE {
-        return Err(Error::input(format!(
-            "{} is {}, over the limit of {}",
-            path.display(),
-            Size(size),
-            Size(MAX_EXECUTABLE)
-        )));
-    }
-    let own_machine = if cfg!(target_arch = "aarch64") { 183 } else { 62 };
-    let is_native_elf =
-        !head.starts_with(MACH_O) && matches!(head, [.., 2 | 3, 0, machine, 0] if *machine == own_machine);
-    if !if cfg!(target_os = "macos") { head.starts_with(MACH_O) } else { is_native_elf } {
-        return Err(Error::input(format!("{} is not an executable for this machine", path.display()))
-            .help("judge its source instead"));
-    }
-    let main = PathBuf::from(path.file_name().unwrap_or_default());
-    let files = BTreeMap::from([(main.clone(), Blob::open(path).cannot("read", path)?)]);
-    Ok(Source::new(languages.get(BINARY)?.clone(), files, main, Vec::new()))
-}
-
-/// The interpreter on a `#!` line, and its arguments.
-fn shebang(contents: &[u8]) -> Option<Vec<String>> {
-    let line =
-        contents.strip_prefix(b"#!").filter(|rest| !rest.starts_with(b"["))?.split(|&byte| byte == b'\n').next()?;
-    let mut words: Vec<String> = String::from_utf8_lossy(line).split_whitespace().map(str::to_owned).collect();
-    if words.first()?.ends_with("/env") {
-        let options = words.iter().skip(1).take_while(|word| word.starts_with('-') || word.contains('=')).count();
-        words.drain(..=options);
-    }
-    Some(words).filter(|words| !words.is_empty())
-}
-
-fn detect(
-    path: &Path,
-    contents: &[u8],
-    as_script: bool,
-    languages: &Languages,
-    scope: &AllowedFiles,
-) -> Result<Language> {
-    let command = shebang(contents);
-    let interpreter = command.as_ref().and_then(|words| Some(words[0].rsplit('/').next()?.to_owned()));
-    let by_interpreter =
-        interpreter.and_then(|name| languages.rows.iter().find(|row| row.interpreters.contains(&name)));
-    let by_manifest =
-        || languages.rows.iter().find(|row| row.manifest.as_ref().is_some_and(|name| path.ends_with(name)));
-    let choose = "choose with `--lang`";
-    match (by_interpreter.or_else(|| languages.by_extension(path)).or_else(by_manifest), command) {
-        (Some(_), _) if !as_script && path.extension().is_some_and(|extension| extension == "C") => {
-            Err(Error::input(format!("{} may be C or C++: `.C` is used for both", path.display())).help(choose))
-        }
-        (Some(language), _) if !as_script => Ok(language.clone()),
-        (_, Some(mut command)) => {
-            // An interpreter becomes readable, so a `#!` line must not be a way to any other file.
-            if scope.within.is_some() || Path::new(&command[0]).canonicalize().is_ok_and(|real| !scope.allows(&real)) {
-                command[0] = command[0].rsplit('/').next().unwrap_or_default().to_owned();
-            }
-            let binary = languages.get(BINARY)?.clone();
-            Ok(Language {
-                name: "script".into(),
-                run: command.into_iter().chain(binary.run.clone()).collect(),
-                ..binary
-            })
-        }
-        _ if contents.starts_with(b"MZ") => {
-            Err(Error::input(format!("{} is a Windows program", path.display())).help("judge its source instead"))
-        }
-        _ => Err(Error::input(format!("cannot tell the language of {}", path.display()))
-            .help(format!("{choose} ({}), or begin a script with `#!`", languages.ids().join(", ")))),
-    }
 }

@@ -1,0 +1,209 @@
+//! Runs a compiler in a sandbox, on a copy of a source, and collects the files that it makes.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::invocation::Invocation;
+use super::language::Language;
+use super::placeholders::Placeholders;
+use super::source::Source;
+use super::toolchains::Toolchains;
+use crate::blob::{Blob, Spool};
+use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::exec::{RunLimits, Sandbox, SandboxPolicy, Status};
+use crate::store::EntryWriter;
+use crate::units::{GIB, MIB, Size};
+
+const DEFAULT_COMPILE_TIME: Duration = Duration::from_secs(30);
+/// The size of a compiler's working folder.
+const WORK_BYTES: u64 = 2 * GIB;
+/// The number of processes and threads that a compiler may have at once.
+const MAX_TASKS: u32 = 1024;
+/// The size that the kept outputs of a build may have together.
+const MAX_OUTPUT_BYTES: u64 = 512 * MIB;
+/// How much of a compiler's stdout goes into a [`CompileError`].
+const KEPT_STDOUT_BYTES: usize = 32 * 1024;
+
+/// Why a source could not be built, when the fault is its own. Its verdict is CE.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CompileError {
+    pub message: String,
+    /// What the compiler printed.
+    pub output: String,
+}
+
+impl CompileError {
+    pub(super) fn without_output(message: impl Into<String>) -> Self {
+        Self { message: message.into(), output: String::new() }
+    }
+}
+
+/// Whether a source compiled. It is returned inside another `Result`, whose error is not the source's fault.
+pub type CompileResult<T> = Result<T, CompileError>;
+
+impl Toolchains {
+    /// Compiles `source`, and writes the outputs that its language keeps to `writer`.
+    ///
+    /// The compiler can read `header_dir` as `{dir}`.
+    pub(super) fn compile_into_cache(
+        &self,
+        source: &Source,
+        compile: Invocation,
+        header_dir: Option<&Path>,
+        writer: &EntryWriter,
+    ) -> Result<CompileResult<()>> {
+        let policy = self.compiler_policy(&source.language, &compile, header_dir);
+        self.in_compiler_sandbox(policy, |sandbox| {
+            match self.compile_and_check_toolchain(sandbox, source, compile)? {
+                Ok(()) => keep_outputs(sandbox, &source.language, writer),
+                Err(failure) => Ok(Err(failure)),
+            }
+        })
+    }
+
+    /// Compiles `source` without the cache, and returns the file `output` if that succeeds.
+    pub(super) fn compile_to_file(&self, source: &Source, compile: &Invocation, output: &str) -> Result<Option<Blob>> {
+        let policy = self.compiler_policy(&source.language, compile, None);
+        self.in_compiler_sandbox(policy, |sandbox| match self.run_compiler(sandbox, source, compile)? {
+            Ok(()) => Ok(sandbox.take(Path::new(output))),
+            Err(_) => Ok(None),
+        })
+    }
+
+    fn compiler_policy(&self, language: &Language, compile: &Invocation, header_dir: Option<&Path>) -> SandboxPolicy {
+        SandboxPolicy {
+            max_tasks: MAX_TASKS,
+            for_compiler: true,
+            program: header_dir.map(Path::to_owned),
+            ..compile.policy(language, self, WORK_BYTES)
+        }
+    }
+
+    /// Calls `work` with a sandbox that has `policy`. Unless `work` fails, a later build uses the sandbox again.
+    fn in_compiler_sandbox<T>(&self, policy: SandboxPolicy, work: impl FnOnce(&mut Sandbox) -> Result<T>) -> Result<T> {
+        let mut sandbox = match self.take_idle_sandbox(&policy) {
+            Some(sandbox) => sandbox,
+            None => self.host.start(&policy)?,
+        };
+        let result = work(&mut sandbox)?;
+        if sandbox.clear().is_ok() {
+            self.keep_idle_sandbox(policy, sandbox);
+        }
+        Ok(result)
+    }
+
+    /// Compiles `source`, and makes sure that a failure is the source's fault.
+    ///
+    /// A broken toolchain must not cost anybody a CE, so after a failure the language's simplest program is
+    /// compiled too. If that also fails, the optional flags are dropped, and if that does not help it is an error.
+    fn compile_and_check_toolchain(
+        &self,
+        sandbox: &mut Sandbox,
+        source: &Source,
+        mut compile: Invocation,
+    ) -> Result<CompileResult<()>> {
+        let language = &source.language;
+        let is_optional = |word: &String| language.optional_flags.contains(word);
+        loop {
+            let Err(failure) = self.run_compiler(sandbox, source, &compile)? else { return Ok(Ok(())) };
+            let Some(probe) = Source::probe(language) else { return Ok(Err(failure)) };
+            let Err(probe_failure) = self.run_compiler(sandbox, &probe, &compile)? else { return Ok(Err(failure)) };
+            if !compile.words.iter().any(is_optional) {
+                let compiler = &compile.words[0];
+                let message = format!("`{compiler}` cannot build even the simplest {} program", language.name);
+                return Err(Error::input(message)
+                    .output(probe_failure.output)
+                    .help("repair it; if it needs files from elsewhere, grant them with `--allow-read`"));
+            }
+            compile.words.retain(|word| !is_optional(word));
+        }
+    }
+
+    /// Copies `source` into the emptied sandbox and runs the compiler once. Its outputs stay in the sandbox.
+    fn run_compiler(&self, sandbox: &mut Sandbox, source: &Source, compile: &Invocation) -> Result<CompileResult<()>> {
+        let limits = compiler_limits(&source.language);
+        let command = compile.command(&source.language, &Placeholders::of(source), sandbox, &limits);
+        sandbox.clear().failed_to("stage the source")?;
+        for (name, contents) in &source.files {
+            sandbox.put(name, contents).failed_to("stage the source")?;
+        }
+        let run = sandbox.run(command, &limits, &Blob::default(), Spool::default()).failed_to("run the compiler")?;
+        self.add_compile_time(run.usage.wall);
+
+        let message = match (run.usage.stop, run.usage.status) {
+            (None, Status::Exited(0)) => return Ok(Ok(())),
+            (None, Status::Exited(_)) => "the compiler rejected it".to_owned(),
+            _ => format!("the compiler {}", run.usage.describe_end(&limits)),
+        };
+        let mut printed = run.stdout.slice(0, KEPT_STDOUT_BYTES).failed_to("read the compiler's messages")?;
+        printed.extend(run.stderr);
+        // The user knows the files by their own names, and not by their paths in the sandbox.
+        let sandbox_prefix = format!("{}/", sandbox.work_dir().display());
+        let output = String::from_utf8_lossy(&printed).replace(&sandbox_prefix, "");
+        Ok(Err(CompileError { message, output }))
+    }
+}
+
+fn compiler_limits(language: &Language) -> RunLimits {
+    let cpu = language.compile_time.map_or(DEFAULT_COMPILE_TIME, |time| time.0);
+    RunLimits { cpu, wall: cpu * 2, memory: 2 * GIB, stdout: 16 * MIB, stderr: Some(16 * MIB), stack: None }
+}
+
+/// Copies the files that match the language's `outputs` from the sandbox to `writer`.
+fn keep_outputs(sandbox: &Sandbox, language: &Language, writer: &EntryWriter) -> Result<CompileResult<()>> {
+    if language.outputs.is_empty() {
+        return Ok(Ok(()));
+    }
+    let wanted = output_patterns(language)?;
+    let work_dir = sandbox.files();
+    let mut outputs = regular_files(&work_dir).failed_to("read the build's outputs")?;
+    outputs.retain(|file| wanted.is_match(&file.name));
+    if outputs.is_empty() {
+        return Ok(Err(CompileError::without_output("the compiler made no program")));
+    }
+    let total_bytes: u64 = outputs.iter().map(|file| file.size).sum();
+    if total_bytes > MAX_OUTPUT_BYTES {
+        let message = format!("the compiled program is larger than {}", Size(MAX_OUTPUT_BYTES));
+        return Ok(Err(CompileError::without_output(message)));
+    }
+    for file in outputs {
+        let contents = Blob::open(&work_dir.join(&file.name)).failed_to("read the build's outputs")?;
+        writer.put(&file.name, &contents)?;
+    }
+    Ok(Ok(()))
+}
+
+fn output_patterns(language: &Language) -> Result<GlobSet> {
+    let mut patterns = GlobSetBuilder::new();
+    for pattern in &language.outputs {
+        // A bad pattern was already reported when the language table was read.
+        if let Ok(glob) = GlobBuilder::new(pattern).literal_separator(true).build() {
+            patterns.add(glob);
+        }
+    }
+    patterns.build().map_err(io::Error::other).failed_to("match the build's outputs")
+}
+
+/// A file that a build left behind.
+pub struct BuiltFile {
+    /// The file's relative path.
+    pub name: PathBuf,
+    size: u64,
+}
+
+/// The regular files below `folder`. Links are not followed, because a build script could point one anywhere.
+pub fn regular_files(folder: &Path) -> io::Result<Vec<BuiltFile>> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).into_iter().flatten() {
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned();
+            files.push(BuiltFile { name, size: entry.metadata()?.len() });
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,58 @@
+//! Loads and builds the programs that come with a problem.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::allowed_files::AllowedFiles;
+use super::build::Program;
+use super::folder;
+use super::source::Source;
+use super::toolchains::Toolchains;
+use crate::diagnostic::{Error, Result};
+use crate::problem::{Problem, ProgramRef};
+use crate::units::Time;
+
+/// A checker, interactor, validator or generator gets at least this long to compile.
+const MIN_TOOL_COMPILE_TIME: Time = Time(Duration::from_secs(60));
+
+impl Toolchains {
+    /// The source of a checker, interactor, validator or generator.
+    pub fn source_of(&self, tool: &ProgramRef) -> Result<Source> {
+        let path = tool.path.clone()?;
+        let allowed = AllowedFiles::of(tool);
+        let mut source = if folder::has_scripts(&path) {
+            folder::load_scripts(&path, &self.languages, &allowed)?
+        } else {
+            Source::load(&path, None, &self.languages, &allowed)?
+        };
+        source.language.compile_time = source.language.compile_time.max(Some(MIN_TOOL_COMPILE_TIME));
+        Ok(source)
+    }
+
+    /// The source of one of the problem's own solutions, or of an oracle, together with the problem's grader.
+    pub fn solution_of(&self, program: &ProgramRef, problem: &Problem) -> Result<Source> {
+        let path = program.path.clone()?;
+        let source = Source::load(&path, program.language.as_deref(), &self.languages, &AllowedFiles::of(program))?;
+        source.fitted_to(problem)
+    }
+
+    /// Builds a checker, interactor, validator or generator. `role` is what an error calls it.
+    pub fn build_tool(&self, tool: &ProgramRef, role: &str) -> Result<Arc<Program>> {
+        let source = self.source_of(tool)?;
+        self.build_or_fail(&source, tool, role)
+    }
+
+    /// Builds an oracle, which is a solution whose output is taken to be right. `role` is what an error calls it.
+    pub fn build_oracle(&self, oracle: &ProgramRef, problem: &Problem, role: &str) -> Result<Arc<Program>> {
+        let source = self.solution_of(oracle, problem)?;
+        self.build_or_fail(&source, oracle, role)
+    }
+
+    /// Builds a program that judging depends on, so that a compile error is the judge's fault and not a verdict.
+    fn build_or_fail(&self, source: &Source, program: &ProgramRef, role: &str) -> Result<Arc<Program>> {
+        self.build(source)?.map_err(|failure| {
+            Error::judge(format!("the {role} {} does not compile: {}", program.name, failure.message))
+                .output(failure.output)
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! A built program in a sandbox of its own, ready to run any number of times.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::build::Program;
+use super::toolchains::Toolchains;
+use crate::blob::{Blob, Spool};
+use crate::diagnostic::{IoResultExt, Result};
+use crate::exec::{self, Command, Dialogue, Party, RunLimits, RunOutput, Sandbox, Speaker, Usage};
+use crate::units::MIB;
+
+/// The usual size of a program's working folder.
+const BASE_WORK_BYTES: u64 = 256 * MIB;
+/// How much of that size the judge's own files may take before the folder is enlarged.
+const JUDGE_SHARE_BYTES: u64 = 64 * MIB;
+
+/// What one run of a program is given.
+#[derive(Clone, Copy, Default)]
+pub struct RunInput<'a> {
+    pub args: &'a [String],
+    /// The names and contents of all files that the working folder holds when the run starts.
+    pub files: &'a [(&'a str, &'a Blob)],
+    /// The size of a file that the program is meant to write in its working folder.
+    pub room: u64,
+    pub stdin: Option<&'a Blob>,
+    /// What the program will probably print. Output that matches this need not be stored.
+    pub likely_output: Option<&'a Blob>,
+}
+
+/// A program together with the sandbox in which it runs. Each run starts with an emptied working folder.
+pub struct SandboxedProgram<'a> {
+    pub program: Arc<Program>,
+    toolchains: &'a Toolchains,
+    /// What has been added to the usual size of the working folder, for a run with large files.
+    extra_work_bytes: u64,
+    /// The sandbox is started when it is first needed, and again after it has failed.
+    sandbox: Option<Sandbox>,
+}
+
+/// A sandbox that holds a run's files, and the command to run in it.
+struct PreparedRun {
+    sandbox: Sandbox,
+    command: Command,
+}
+
+impl<'a> SandboxedProgram<'a> {
+    pub fn new(program: &Arc<Program>, toolchains: &'a Toolchains) -> Self {
+        Self { program: Arc::clone(program), toolchains, extra_work_bytes: 0, sandbox: None }
+    }
+
+    /// Runs the program once. An error means that the sandbox failed, and never that the program did.
+    pub fn run(&mut self, input: RunInput<'_>, limits: &RunLimits) -> Result<RunOutput> {
+        let PreparedRun { mut sandbox, command } = self.prepare(input, limits)?;
+        let no_input = Blob::default();
+        let stdin = input.stdin.unwrap_or(&no_input);
+        let stdout = input.likely_output.map(Spool::expecting).unwrap_or_default();
+        let mut output = sandbox.run(command, limits, stdin, stdout).failed_to("run the program")?;
+        self.toolchains.add_run_time(output.usage.wall);
+        self.finish(sandbox, &mut output);
+        Ok(output)
+    }
+
+    /// Runs the program as a solution that talks with `interactor`.
+    ///
+    /// `settles` says whether the way in which the interactor ended decides the verdict, and `hear` is given
+    /// all that either side says. See [`exec::converse`].
+    pub fn converse(
+        &mut self,
+        (input, limits): (RunInput<'_>, RunLimits),
+        (interactor, interactor_input, interactor_limits): (&mut SandboxedProgram<'_>, RunInput<'_>, RunLimits),
+        settles: impl Fn(&Usage) -> bool,
+        hear: &mut dyn FnMut(Speaker, &[u8]),
+    ) -> Result<Dialogue> {
+        let solution_run = self.prepare(input, &limits)?;
+        let interactor_run = interactor.prepare(interactor_input, &interactor_limits)?;
+        let solution_party = Party { sandbox: &solution_run.sandbox, command: solution_run.command, limits };
+        let interactor_party =
+            Party { sandbox: &interactor_run.sandbox, command: interactor_run.command, limits: interactor_limits };
+        let mut dialogue =
+            exec::converse(solution_party, interactor_party, settles, hear).failed_to("run the dialogue")?;
+        self.toolchains.add_run_time(dialogue.solution.usage.wall);
+        self.finish(solution_run.sandbox, &mut dialogue.solution);
+        interactor.finish(interactor_run.sandbox, &mut dialogue.interactor);
+        Ok(dialogue)
+    }
+
+    /// Takes the sandbox out of `self`, and puts the run's files in it.
+    ///
+    /// Only [`Self::finish`] puts the sandbox back, so one that has failed is never used again.
+    fn prepare(&mut self, input: RunInput<'_>, limits: &RunLimits) -> Result<PreparedRun> {
+        self.make_room(input);
+        let mut sandbox = match self.sandbox.take() {
+            Some(sandbox) => sandbox,
+            None => self.start_sandbox()?,
+        };
+        sandbox.clear().failed_to("prepare the sandbox")?;
+        for (name, contents) in input.files {
+            sandbox.put(Path::new(name), contents).failed_to("prepare the sandbox")?;
+        }
+        let program = &self.program;
+        let mut command = program.run.command(&program.language, &program.placeholders, &sandbox, limits);
+        command.argv.extend(input.args.iter().map(OsString::from));
+        Ok(PreparedRun { sandbox, command })
+    }
+
+    /// Enlarges the working folder if the run's files need it. That takes a new sandbox.
+    fn make_room(&mut self, input: RunInput<'_>) {
+        let file_bytes: u64 = input.files.iter().map(|(_, contents)| contents.len()).sum();
+        let needed_bytes = file_bytes + input.room;
+        if needed_bytes > JUDGE_SHARE_BYTES + self.extra_work_bytes {
+            self.extra_work_bytes = needed_bytes.next_power_of_two();
+            self.sandbox = None;
+        }
+    }
+
+    fn start_sandbox(&self) -> Result<Sandbox> {
+        let work_bytes = BASE_WORK_BYTES + self.extra_work_bytes;
+        let mut policy = self.program.run.policy(&self.program.language, self.toolchains, work_bytes);
+        policy.program = Some(self.program.files.path.clone());
+        self.toolchains.host.start(&policy)
+    }
+
+    /// Tidies the output of a run that the sandbox completed, and keeps the sandbox for the next run.
+    fn finish(&mut self, sandbox: Sandbox, output: &mut RunOutput) {
+        // A stack trace reads better with `a.py` than with the sandbox's path to that file.
+        if !output.stderr.is_empty() {
+            let sandbox_prefix = format!("{}/", sandbox.program_dir().display());
+            output.stderr = remove_all(&output.stderr, sandbox_prefix.as_bytes());
+        }
+        self.sandbox = Some(sandbox);
+    }
+
+    /// The file `name`, if the last run wrote it.
+    ///
+    /// The result has at most `limit + 1` bytes, so that the caller can tell when the file is over the limit.
+    pub fn written(&self, name: &str, limit: u64) -> Result<Option<Blob>> {
+        let Some(sandbox) = &self.sandbox else { return Ok(None) };
+        let Some(file) = sandbox.take(Path::new(name)) else { return Ok(None) };
+        // The file is copied, because one that is held open would take up space in the next run's folder.
+        let copy = file.detached(limit + 1).failed_to("read what a program wrote")?;
+        Ok(Some(copy))
+    }
+
+    /// The paths of all that the last run left at or below `folder`, relative to the working folder.
+    pub fn left_in(&self, folder: &str) -> Vec<String> {
+        let Some(sandbox) = &self.sandbox else { return Vec::new() };
+        let work_dir = sandbox.files();
+        let mut paths = Vec::new();
+        for entry in WalkDir::new(work_dir.join(folder)).follow_root_links(false).into_iter().flatten() {
+            if let Ok(relative) = entry.path().strip_prefix(&work_dir)
+                && let Some(path) = relative.to_str()
+            {
+                paths.push(path.to_owned());
+            }
+        }
+        paths
+    }
+}
+
+/// `text` without any occurrence of `unwanted`.
+fn remove_all(text: &[u8], unwanted: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::new();
+    let mut start = 0;
+    for found in memchr::memmem::find_iter(text, unwanted) {
+        kept.extend_from_slice(&text[start..found]);
+        start = found + unwanted.len();
+    }
+    kept.extend_from_slice(&text[start..]);
+    kept
+}
