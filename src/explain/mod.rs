@@ -1,63 +1,68 @@
-//! Hints, each from evidence. A false one is worse than none.
+//! Finds hints that explain why a solution failed.
+//!
+//! A false hint is worse than none, so each one needs evidence: from the output, from a stack trace,
+//! or from another build or run of the solution.
 
 mod crash;
+mod idle;
+mod numbers;
 mod output;
 mod pasted;
+mod phrases;
+mod rerun;
+mod sanitizer;
 mod trace;
 
 pub use pasted::pasted_characters;
+pub use rerun::FailedProgram;
 
 use crate::hint::{Hint, HintKind};
-use crate::judge::{JudgedRun, Transcript};
-use crate::problem::Limits;
-use crate::program::{Program, Source, Toolchains};
+use crate::judge::{JudgedRun, RunData};
 use crate::verdict::Verdict;
-use std::sync::Arc;
+use output::IntegerWidth;
+use sanitizer::OriginalRun;
 
-/// A solution that failed.
-#[derive(Clone, Copy)]
-pub struct FailedProgram<'a> {
-    pub toolchains: &'a Toolchains,
-    pub source: &'a Source,
-    pub program: &'a Arc<Program>,
-    pub limits: Limits,
-    /// Whether the input on stdin is all that the failure takes.
-    pub can_rerun: bool,
-}
-
-/// May rebuild the solution and run it again. Whatever goes wrong in that only costs a hint.
+/// Finds the hints for one failed run, at most one of each kind.
+///
+/// This may rebuild the solution and run it again. An error in doing so only means one hint fewer.
 pub fn explain(failed: FailedProgram<'_>, failure: &JudgedRun) -> Vec<Hint> {
     let JudgedRun { case, judgement, measured } = failure;
-    let mut hints = match judgement.verdict {
-        Verdict::Wa | Verdict::Pe => {
-            let may_wrap = !failed.source.language.unbounded_integers;
-            let seen = case.rules.and_then(|_| output::explain(case, judgement.verdict, may_wrap));
-            // Where only the form is wrong, the computation is not.
-            let is_computed_right =
-                seen.as_ref().is_some_and(|hint| !matches!(hint.kind, HintKind::Overflow | HintKind::NoOutput));
-            seen.into_iter()
-                .chain(if is_computed_right { Vec::new() } else { crash::sanitize(failed, &case.input, false) })
-                .collect()
-        }
-        Verdict::Re => crash::explain(failed, case),
-        Verdict::Mle => crash::deep_stack(failed, &case.input),
-        Verdict::Tle if measured.cpu < failed.limits.time / 2 => vec![idle(case.transcript.as_ref())],
+    let hints = match judgement.verdict {
+        Verdict::Wa | Verdict::Pe => explain_wrong_output(failed, case, judgement.verdict),
+        Verdict::Re => crash::explain_runtime_error(failed, case),
+        Verdict::Mle => crash::explain_memory_limit(failed, &case.input),
+        // A program that ran out of time with so little CPU time used was waiting for something.
+        Verdict::Tle if measured.cpu < failed.limits.time / 2 => vec![idle::explain(case.transcript.as_ref())],
         _ => Vec::new(),
     };
-    let mut seen = Vec::new();
-    hints.retain(|hint| (!seen.contains(&hint.kind)).then(|| seen.push(hint.kind)).is_some());
+    first_of_each_kind(hints)
+}
+
+/// Compares the output with the answer, and then looks for undefined behaviour if that could be the cause.
+fn explain_wrong_output(failed: FailedProgram<'_>, case: &RunData, verdict: Verdict) -> Vec<Hint> {
+    let integers =
+        if failed.source.language.unbounded_integers { IntegerWidth::Unbounded } else { IntegerWidth::Fixed };
+    let mut hints = Vec::new();
+    let is_comparable = case.rules.is_some();
+    if is_comparable && let Some(hint) = output::explain(case, verdict, integers) {
+        // If only the form of the output is wrong, the computation is right, and a sanitizer has nothing to add.
+        let is_about_form = !matches!(hint.kind, HintKind::Overflow | HintKind::NoOutput);
+        if is_about_form {
+            return vec![hint];
+        }
+        hints.push(hint);
+    }
+    hints.extend(sanitizer::explain(failed, &case.input, OriginalRun::Finished));
     hints
 }
 
-fn idle(transcript: Option<&Transcript>) -> Hint {
-    match transcript.map(|transcript| transcript.turns.back()) {
-        Some(Some(last)) if last.by_solution && !last.has_newline => {
-            HintKind::Flush.says("The program's last line has no line break, which the interactor may be waiting for.")
+fn first_of_each_kind(hints: Vec<Hint>) -> Vec<Hint> {
+    let mut kept: Vec<Hint> = Vec::new();
+    for hint in hints {
+        let is_repeated = kept.iter().any(|earlier| earlier.kind == hint.kind);
+        if !is_repeated {
+            kept.push(hint);
         }
-        Some(last) if last.is_none_or(|last| !last.by_solution) => HintKind::Flush.says(
-            "It was the program's turn, and nothing came. Does it flush after each line? Use `endl` in C++, \
-             `fflush(stdout)` in C, `flush=True` in Python, or `flush()` in Java, Rust and Go.",
-        ),
-        _ => HintKind::Idle.says("The program was waiting, not computing: look for a sleep, a deadlock, or a wait for something that never comes."),
     }
+    kept
 }

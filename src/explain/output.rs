@@ -1,170 +1,272 @@
 //! Hints from comparing a wrong output with its answer.
 
-use crate::compare::{decimal, tokens};
+use super::numbers;
+use crate::compare::tokens;
 use crate::hint::{Hint, HintKind};
 use crate::judge::RunData;
 use crate::text::quote;
 use crate::units::MIB;
 use crate::verdict::Verdict;
 
-/// Larger outputs get no hint: a claim about all of one needs all of it in memory.
-const LARGEST: u64 = 4 * MIB;
+/// A larger output or answer gets no hint, because a claim about all of it needs all of it in memory.
+const MAX_BYTES: u64 = 4 * MIB;
 
-pub fn explain(case: &RunData, verdict: Verdict, may_wrap: bool) -> Option<Hint> {
+/// Whether the integers of the solution's language can overflow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IntegerWidth {
+    Fixed,
+    Unbounded,
+}
+
+/// Looks for one common mistake that accounts for the difference between the output and the answer.
+pub fn explain(case: &RunData, verdict: Verdict, integers: IntegerWidth) -> Option<Hint> {
     if case.output.is_empty() && !case.answer.is_empty() {
         return Some(no_output());
     }
-    let read = |blob: &crate::blob::Blob| blob.slice(0, usize::MAX).ok();
-    let (output, answer) =
-        (case.output.len().max(case.answer.len()) <= LARGEST).then(|| read(&case.output).zip(read(&case.answer)))??;
-    of_texts(&String::from_utf8_lossy(&output), &String::from_utf8_lossy(&answer), verdict, may_wrap)
+    if case.output.len() > MAX_BYTES || case.answer.len() > MAX_BYTES {
+        return None;
+    }
+    let output = case.output.slice(0, usize::MAX).ok()?;
+    let answer = case.answer.slice(0, usize::MAX).ok()?;
+    explain_texts(&String::from_utf8_lossy(&output), &String::from_utf8_lossy(&answer), verdict, integers)
 }
 
-fn no_output() -> Hint {
-    HintKind::NoOutput
-        .says("The program printed nothing. Does it call its main function, write to stdout, and flush its buffer?")
+/// Tries each kind of hint in turn, and returns the first that applies.
+fn explain_texts(output: &str, answer: &str, verdict: Verdict, integers: IntegerWidth) -> Option<Hint> {
+    let texts = ComparedTexts::new(output, answer);
+    if texts.output_words == 0 && texts.answer_words > 0 {
+        return Some(no_output());
+    }
+    if let Some(hint) = whitespace(&texts, verdict) {
+        return Some(hint);
+    }
+    if let Some(hint) = letter_case(&texts) {
+        return Some(hint);
+    }
+    if let Some(hint) = precision(&texts) {
+        return Some(hint);
+    }
+    if integers == IntegerWidth::Fixed
+        && let Some(hint) = overflow(&texts)
+    {
+        return Some(hint);
+    }
+    if let Some(hint) = prompt(output, answer) {
+        return Some(hint);
+    }
+    debug_output(output, answer)
 }
 
+/// An output and its answer, with the number of words in each.
+struct ComparedTexts<'a> {
+    output: &'a str,
+    answer: &'a str,
+    output_words: usize,
+    answer_words: usize,
+}
+
+/// A word of the output, and the word at the same position in the answer.
+struct WordPair<'a> {
+    got: &'a str,
+    expected: &'a str,
+}
+
+impl<'a> ComparedTexts<'a> {
+    fn new(output: &'a str, answer: &'a str) -> Self {
+        Self { output, answer, output_words: words(output).count(), answer_words: words(answer).count() }
+    }
+
+    /// Returns the pairs of words that differ, until the shorter text ends.
+    fn differences(&self) -> impl Iterator<Item = WordPair<'a>> {
+        let pairs = words(self.output).zip(words(self.answer));
+        pairs.filter(|(got, expected)| got != expected).map(|(got, expected)| WordPair { got, expected })
+    }
+
+    /// Returns the first difference, provided that no word is missing or extra and every difference passes `test`.
+    fn first_difference_if_all(&self, test: fn(&str, &str) -> bool) -> Option<WordPair<'a>> {
+        if self.output_words != self.answer_words {
+            return None;
+        }
+        if !self.differences().all(|pair| test(pair.got, pair.expected)) {
+            return None;
+        }
+        self.differences().next()
+    }
+}
+
+/// Splits `text` at whitespace, in the same way as the comparison that gave the verdict.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     tokens(text.as_bytes()).map(|token| str::from_utf8(token).unwrap_or_default())
 }
 
-fn of_texts(output: &str, answer: &str, verdict: Verdict, may_wrap: bool) -> Option<Hint> {
-    let (got, expected) = (words(output).count(), words(answer).count());
-    let differing = || words(output).zip(words(answer)).filter(|(ours, theirs)| ours != theirs);
-    let all = |test: fn(&str, &str) -> bool| {
-        differing().next().filter(|_| got == expected && differing().all(|(ours, theirs)| test(ours, theirs)))
-    };
-    let letters = |text| words(text).flat_map(str::chars);
-
-    if got == 0 && expected > 0 {
-        return Some(no_output());
-    }
-    // Several tokens run together, or one spelled out; `1 23` for `12 3` is just wrong.
-    let is_respaced = (got.min(expected) == 1 || output.lines().count() == answer.lines().count())
-        && got != expected
-        && letters(output).eq(letters(answer));
-    if is_respaced || (verdict == Verdict::Pe && words(output).eq(words(answer))) {
-        return Some(HintKind::Whitespace.says("Only the spaces or line breaks differ from the answer."));
-    }
-    if let Some((ours, theirs)) = all(|ours, theirs| ours.to_lowercase() == theirs.to_lowercase()) {
-        return Some(HintKind::Case.says(format!(
-            "Only the letter case differs: print {}, not {}.",
-            quote(theirs),
-            quote(ours)
-        )));
-    }
-    if let Some((ours, theirs)) = all(is_rounding) {
-        return Some(HintKind::Precision.says(format!(
-            "The numbers differ only in precision or notation: {} for {}. Check how many digits you print.",
-            quote(ours),
-            quote(theirs)
-        )));
-    }
-    let wrapped = differing()
-        .next()
-        .filter(|_| may_wrap)
-        .and_then(|(ours, theirs)| Some((ours, theirs, wrapped_at(ours, theirs)?)));
-    if let Some((ours, theirs, bits)) = wrapped {
-        let remedy =
-            if bits == 32 { "use a 64-bit integer, also for the steps between" } else { "use a wider integer" };
-        return Some(HintKind::Overflow.says(format!(
-            "{} is {} wrapped round at {bits} bits: {remedy}.",
-            quote(ours),
-            quote(theirs)
-        )));
-    }
-    prompt(output, answer).or_else(|| debug_lines(output, answer))
+fn no_output() -> Hint {
+    Hint::new(
+        HintKind::NoOutput,
+        "The program printed nothing. Does it call its main function, write to stdout, and flush its buffer?",
+    )
 }
 
-/// What its last digit is worth.
-fn last_place(number: &str) -> f64 {
-    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    10f64.powf(exponent.parse::<f64>().unwrap_or(0.0) - decimals as f64)
-}
-
-fn is_rounding(ours: &str, theirs: &str) -> bool {
-    let (Some(a), Some(b)) = (decimal(ours.as_bytes()), decimal(theirs.as_bytes())) else { return false };
-    let is_real = |number: &str| number.contains(['.', 'e', 'E']);
-    let (error, places) = ((a - b).abs(), [last_place(ours), last_place(theirs)]);
-    let coarse = places[0].max(places[1]);
-    let is_both_real = is_real(ours) && is_real(theirs);
-    match () {
-        () if !is_real(ours) && !is_real(theirs) => false,
-        () if error == 0.0 => true,
-        // Rounded to fewer digits, of which enough are left to mean something.
-        () if places[0] != places[1] && error <= coarse * 0.5001 && error <= b.abs() / 20.0 => {
-            is_both_real || error <= b.abs() * 1e-5
-        }
-        // As far off as single precision would be.
-        () => b.fract() != 0.0 && is_both_real && coarse <= 1e-6 * b.abs() && error <= b.abs() * 1e-6,
+/// Recognises an output that would be right with other spaces or line breaks.
+fn whitespace(texts: &ComparedTexts<'_>, verdict: Verdict) -> Option<Hint> {
+    let only_whitespace_differs =
+        has_joined_or_split_words(texts) || (verdict == Verdict::Pe && words(texts.output).eq(words(texts.answer)));
+    if !only_whitespace_differs {
+        return None;
     }
+    Some(Hint::new(HintKind::Whitespace, "Only the spaces or line breaks differ from the answer."))
 }
 
-fn wrapped_at(ours: &str, theirs: &str) -> Option<u32> {
-    let (ours, digits) = (ours.parse::<i128>().ok()?, theirs.strip_prefix('-').unwrap_or(theirs));
-    let low = digits
-        .chars()
-        .try_fold(0u64, |low, digit| Some(low.wrapping_mul(10).wrapping_add(digit.to_digit(10)?.into())))?;
-    let low = if digits.len() < theirs.len() { low.wrapping_neg() } else { low };
-    let forms = [
-        (32, i128::from(low as i32)),
-        (32, i128::from(low as u32)),
-        (64, i128::from(low as i64)),
-        (64, i128::from(low)),
-    ];
-    forms.into_iter().find(|&(_, form)| form == ours && theirs.parse() != Ok(ours)).map(|(bits, _)| bits)
+/// Whether the output has the answer's characters, but with several words run together or one taken apart.
+fn has_joined_or_split_words(texts: &ComparedTexts<'_>) -> bool {
+    // With as many words on both sides, as in `1 23` for `12 3`, the output is simply wrong.
+    if texts.output_words == texts.answer_words {
+        return false;
+    }
+    let one_is_a_single_word = texts.output_words.min(texts.answer_words) == 1;
+    if !one_is_a_single_word && texts.output.lines().count() != texts.answer.lines().count() {
+        return false;
+    }
+    let output_letters = words(texts.output).flat_map(str::chars);
+    let answer_letters = words(texts.answer).flat_map(str::chars);
+    output_letters.eq(answer_letters)
 }
 
+/// Recognises an output that differs from the answer only in letter case.
+fn letter_case(texts: &ComparedTexts<'_>) -> Option<Hint> {
+    let first = texts.first_difference_if_all(|got, expected| got.to_lowercase() == expected.to_lowercase())?;
+    let text = format!("Only the letter case differs: print {}, not {}.", quote(first.expected), quote(first.got));
+    Some(Hint::new(HintKind::Case, text))
+}
+
+/// Recognises an output whose numbers are all right, but for their precision or notation.
+fn precision(texts: &ComparedTexts<'_>) -> Option<Hint> {
+    let first = texts.first_difference_if_all(numbers::differs_by_rounding)?;
+    let text = format!(
+        "The numbers differ only in precision or notation: {} for {}. Check how many digits you print.",
+        quote(first.got),
+        quote(first.expected)
+    );
+    Some(Hint::new(HintKind::Precision, text))
+}
+
+/// Recognises an output whose first wrong number is the right one after an integer overflow.
+fn overflow(texts: &ComparedTexts<'_>) -> Option<Hint> {
+    let first = texts.differences().next()?;
+    let bits = numbers::overflowed_width(first.got, first.expected)?;
+    let advice = if bits == 32 { "use a 64-bit integer, also for the steps between" } else { "use a wider integer" };
+    let text = format!("{} is {} wrapped round at {bits} bits: {advice}.", quote(first.got), quote(first.expected));
+    Some(Hint::new(HintKind::Overflow, text))
+}
+
+/// Recognises an output that begins with a prompt like `Enter n:`, or a label like `Sum:`.
 fn prompt(output: &str, answer: &str) -> Option<Hint> {
-    let (line, lower_answer) = (output.trim_start().lines().next()?, answer.to_lowercase());
-    let lower = line.to_lowercase();
-    let opens = ["enter ", "input ", "input:", "please ", "type "]
-        .iter()
-        .any(|word| lower.starts_with(word) && !lower_answer.contains(word.trim()));
-    let asks =
-        opens || (["입력하", "입력:", "입력 :"].iter().any(|word| line.contains(word)) && !answer.contains("입력"));
-    // Without such a word, only a label that stands before the right answer counts.
-    let label = line
-        .rfind([':', '?', '>', '='])
-        .map(|end| &line[..=end])
-        .filter(|label| label.contains(char::is_alphabetic) && !answer.contains(*label));
-    let is_rest_right = |label: &&str| words(&output.trim_start()[label.len()..]).eq(words(answer));
-    let is_dump = line.contains('=') || line.to_lowercase().contains("debug");
-    let shown = label
-        .filter(is_rest_right)
-        .or((asks && !is_dump && (label.is_some() || line.contains(' '))).then_some(label.unwrap_or(line)))?;
-    Some(HintKind::Prompt.says(format!(
+    let prompt = find_prompt(output.trim_start(), answer)?;
+    let text = format!(
         "The output begins with {}. A judge reads everything as the answer: print no prompt or label.",
-        quote(shown)
-    )))
+        quote(prompt)
+    );
+    Some(Hint::new(HintKind::Prompt, text))
 }
 
-fn debug_lines(output: &str, answer: &str) -> Option<Hint> {
-    let mut wanted = answer.lines().map(str::trim_end).filter(|line| !line.is_empty()).peekable();
-    let extra: Vec<&str> = output
-        .lines()
-        .map(str::trim_end)
-        .filter(|line| !line.is_empty() && wanted.next_if_eq(line).is_none())
-        .collect();
-    let has_words = answer.contains(char::is_alphabetic);
-    let lower_answer = answer.to_lowercase();
-    let marks: Vec<&str> =
-        ["debug", "dbg", "=", ":", "["].into_iter().filter(|mark| !lower_answer.contains(mark)).collect();
-    // A stray `NO` or `-1` is a wrong answer; a trace looks unlike any answer.
-    let is_trace = |line: &&str| {
-        let labels_a_number =
-            !has_words && line.contains(char::is_alphabetic) && line.contains(char::is_numeric) && line.contains(' ');
-        labels_a_number
-            || (!has_words && line.to_lowercase().starts_with("here"))
-            || marks.iter().any(|mark| line.to_lowercase().contains(mark))
-    };
-    let first = extra.first().filter(|_| wanted.peek().is_none() && extra.iter().all(is_trace))?;
-    Some(HintKind::DebugOutput.says(format!(
-        "The answer is there, among extra lines like {}. Remove them, or print them to stderr.",
-        quote(first)
-    )))
+/// Returns the start of `output`, if that is a prompt or a label.
+fn find_prompt<'a>(output: &'a str, answer: &str) -> Option<&'a str> {
+    let first_line = output.lines().next()?;
+    let label = find_label(first_line, answer);
+    if let Some(label) = label
+        && words(&output[label.len()..]).eq(words(answer))
+    {
+        return Some(label);
+    }
+
+    // Unless the right answer follows it, a text counts as a prompt only if its words ask for input.
+    let looks_like_debugging = first_line.contains('=') || first_line.to_lowercase().contains("debug");
+    if looks_like_debugging || !asks_for_input(first_line, answer) {
+        return None;
+    }
+    match label {
+        Some(label) => Some(label),
+        None if first_line.contains(' ') => Some(first_line),
+        None => None,
+    }
+}
+
+/// Returns `line` up to its last `:`, `?`, `>` or `=`, if that part has letters and is not in the answer.
+fn find_label<'a>(line: &'a str, answer: &str) -> Option<&'a str> {
+    let end = line.rfind([':', '?', '>', '='])?;
+    let label = &line[..=end];
+    if !label.contains(char::is_alphabetic) || answer.contains(label) {
+        return None;
+    }
+    Some(label)
+}
+
+/// Whether `line` asks for input, in English or Korean, with a word that the answer does not use.
+fn asks_for_input(line: &str, answer: &str) -> bool {
+    const ENGLISH_OPENINGS: [&str; 5] = ["enter ", "input ", "input:", "please ", "type "];
+    const KOREAN_PHRASES: [&str; 3] = ["입력하", "입력:", "입력 :"];
+
+    let lowercase_line = line.to_lowercase();
+    let lowercase_answer = answer.to_lowercase();
+    for opening in ENGLISH_OPENINGS {
+        if lowercase_line.starts_with(opening) && !lowercase_answer.contains(opening.trim()) {
+            return true;
+        }
+    }
+    KOREAN_PHRASES.iter().any(|phrase| line.contains(phrase)) && !answer.contains("입력")
+}
+
+/// Recognises an output that holds the whole answer, among lines that were printed for debugging.
+fn debug_output(output: &str, answer: &str) -> Option<Hint> {
+    let extra = extra_lines(output, answer)?;
+    let first = extra.first()?;
+    if !all_look_like_debugging(&extra, answer) {
+        return None;
+    }
+    let text =
+        format!("The answer is there, among extra lines like {}. Remove them, or print them to stderr.", quote(first));
+    Some(Hint::new(HintKind::DebugOutput, text))
+}
+
+/// Returns the lines that `output` has besides the answer's, or `None` if it does not have all of those in order.
+fn extra_lines<'a>(output: &'a str, answer: &str) -> Option<Vec<&'a str>> {
+    let mut unmatched = nonblank_lines(answer).peekable();
+    let mut extra = Vec::new();
+    for line in nonblank_lines(output) {
+        if unmatched.peek() == Some(&line) {
+            unmatched.next();
+        } else {
+            extra.push(line);
+        }
+    }
+    if unmatched.peek().is_some() {
+        return None;
+    }
+    Some(extra)
+}
+
+fn nonblank_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim_end).filter(|line| !line.is_empty())
+}
+
+/// Whether each of `lines` looks unlike any answer. A stray `NO` or `-1` does not: it is just a wrong answer.
+fn all_look_like_debugging(lines: &[&str], answer: &str) -> bool {
+    let answer_has_letters = answer.contains(char::is_alphabetic);
+    let lowercase_answer = answer.to_lowercase();
+    let mut debug_signs = vec!["debug", "dbg", "=", ":", "["];
+    debug_signs.retain(|sign| !lowercase_answer.contains(sign));
+
+    lines.iter().all(|line| {
+        if !answer_has_letters && (is_labelled_number(line) || line.to_lowercase().starts_with("here")) {
+            return true;
+        }
+        let lowercase_line = line.to_lowercase();
+        debug_signs.iter().any(|sign| lowercase_line.contains(sign))
+    })
+}
+
+/// Whether the line looks like `step 3`.
+fn is_labelled_number(line: &str) -> bool {
+    line.contains(char::is_alphabetic) && line.contains(char::is_numeric) && line.contains(' ')
 }
 
 #[cfg(test)]
@@ -173,7 +275,7 @@ mod tests {
     use crate::hint::HintKind::*;
 
     fn kind(output: &str, answer: &str) -> Option<HintKind> {
-        of_texts(output, answer, Verdict::Wa, true).map(|hint| hint.kind)
+        explain_texts(output, answer, Verdict::Wa, IntegerWidth::Fixed).map(|hint| hint.kind)
     }
 
     #[test]

@@ -1,104 +1,195 @@
-//! A compile error that comes from characters pasted from a web page or a word processor.
+//! The hint for a compile error that comes from characters pasted from a web page or a word processor.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::hint::{Hint, HintKind};
 use crate::program::{CompileError, Source, Toolchains};
 
-const MOST_LINES: usize = 8;
+/// The hint lists at most this many line numbers for each file.
+const MAX_LINE_NUMBERS: usize = 8;
 
-/// Its name, and what was meant.
-fn lookalike(letter: char) -> Option<(&'static str, &'static str)> {
-    Some(match letter {
-        '\u{A0}' | '\u{202F}' => ("no-break spaces", " "),
-        '\u{2000}'..='\u{200A}' | '\u{3000}' => ("wide or thin spaces", " "),
-        '\u{200B}' | '\u{FEFF}' => ("zero-width spaces", ""),
-        '“' | '”' => ("curly quotes", "\""),
-        '‘' | '’' => ("curly quotes", "'"),
-        '−' | '–' => ("long dashes", "-"),
-        _ => return None,
-    })
+/// Returns a hint if characters that only look like plain ones are what caused `failure`.
+pub fn pasted_characters(toolchains: &Toolchains, source: &Source, failure: &CompileError) -> Option<Hint> {
+    let line_comment = source.language.line_comment.as_deref().unwrap_or("//");
+    let mut plain_source = source.clone();
+    let mut places = Vec::new();
+    let mut names = BTreeSet::new();
+    for file in source.files.keys() {
+        if !source.language.is_source_or_header(file) && *file != source.main {
+            continue;
+        }
+        let plain = replace_lookalikes(&source.text(file), line_comment);
+        if plain.replaced.is_empty() {
+            continue;
+        }
+        places.push(describe_lines(&source.shown_name(file), &plain.replaced));
+        for replaced in &plain.replaced {
+            if let Some(lookalike) = lookalike(replaced.letter) {
+                names.insert(lookalike.name);
+            }
+        }
+        plain_source.files.insert(file.clone(), plain.text.as_bytes().into());
+    }
+    if places.is_empty() || !gets_past_first_error(toolchains, &plain_source, failure) {
+        return None;
+    }
+
+    let names = Vec::from_iter(names).join(" and ");
+    let places = places.join("; ");
+    let text =
+        format!("There are {names} in {places}, as in code pasted from a web page. Type plain ones in their place.");
+    Some(Hint::new(HintKind::InvisibleCharacter, text))
 }
 
-/// The text mended, and the line and the character of each mend. Comments and strings may hold anything.
-fn mend(text: &str, line_comment: &str) -> (String, Vec<(usize, char)>) {
-    let mut spans = vec![(line_comment, "\n"), ("\"\"\"", "\"\"\""), ("\"", "\"")];
-    spans.extend(if line_comment == "//" { [("/*", "*/"), ("`", "`")] } else { [("'''", "'''"), ("'", "'")] });
-    let (mut mended, mut found, mut rest) = (String::new(), Vec::new(), text);
+/// Whether `plain_source` compiles, or at least fails with another first error than `failure` has.
+/// That is the proof that the replaced characters were the cause.
+fn gets_past_first_error(toolchains: &Toolchains, plain_source: &Source, failure: &CompileError) -> bool {
+    let Ok(compiled) = toolchains.build(plain_source) else { return false };
+    match compiled {
+        Ok(_) => true,
+        Err(new_failure) => first_error(&new_failure.output) != first_error(&failure.output),
+    }
+}
+
+/// Returns the compiler's first error without its digits, since a replacement may move it to another column.
+fn first_error(compiler_output: &str) -> Option<String> {
+    let line = compiler_output.lines().find(|line| line.to_lowercase().contains("error"))?;
+    Some(line.replace(char::is_numeric, ""))
+}
+
+/// Says where the characters were, as in `main.c on lines 3, 7`.
+fn describe_lines(file: &Path, replaced: &[ReplacedLetter]) -> String {
+    let lines: BTreeSet<usize> = replaced.iter().map(|replaced| replaced.line).collect();
+    let listed: Vec<String> = lines.iter().take(MAX_LINE_NUMBERS).map(usize::to_string).collect();
+    let noun = if lines.len() > 1 { "lines" } else { "line" };
+    let mut text = format!("{} on {noun} {}", file.display(), listed.join(", "));
+    if lines.len() > MAX_LINE_NUMBERS {
+        text += &format!(" and {} more", lines.len() - MAX_LINE_NUMBERS);
+    }
+    text
+}
+
+/// A kind of character that looks like a plain one, but that compilers do not take for it.
+struct Lookalike {
+    /// What the hint calls such characters.
+    name: &'static str,
+    /// What the author meant to type.
+    plain: &'static str,
+}
+
+fn lookalike(letter: char) -> Option<Lookalike> {
+    match letter {
+        '\u{A0}' | '\u{202F}' => Some(Lookalike { name: "no-break spaces", plain: " " }),
+        '\u{2000}'..='\u{200A}' | '\u{3000}' => Some(Lookalike { name: "wide or thin spaces", plain: " " }),
+        '\u{200B}' | '\u{FEFF}' => Some(Lookalike { name: "zero-width spaces", plain: "" }),
+        '“' | '”' => Some(Lookalike { name: "curly quotes", plain: "\"" }),
+        '‘' | '’' => Some(Lookalike { name: "curly quotes", plain: "'" }),
+        '−' | '–' => Some(Lookalike { name: "long dashes", plain: "-" }),
+        _ => None,
+    }
+}
+
+/// The text of a source file after its lookalikes were replaced by plain characters.
+struct PlainSourceText {
+    text: String,
+    replaced: Vec<ReplacedLetter>,
+}
+
+/// One lookalike that was replaced, and the line that it was on.
+#[derive(Debug, PartialEq)]
+struct ReplacedLetter {
+    line: usize,
+    letter: char,
+}
+
+/// Replaces the lookalikes in `text`, except in comments and strings, which may hold anything.
+fn replace_lookalikes(text: &str, line_comment: &str) -> PlainSourceText {
+    let delimiters = comment_and_string_delimiters(line_comment);
+    let mut plain = PlainSourceText { text: String::new(), replaced: Vec::new() };
+    let mut rest = text;
     let mut line = 1;
     while let Some(letter) = rest.chars().next() {
-        let closed = |&(open, close): &(&str, &str)| {
-            let inside = rest.strip_prefix(open)?;
-            let end = inside
-                .match_indices(close)
-                .find(|(at, _)| !inside[..*at].ends_with('\\') || inside[..*at].ends_with("\\\\"));
-            Some(end.map_or(rest.len(), |(at, _)| open.len() + at + close.len()))
-        };
-        // A quoted character, such as '"', opens no string.
-        let quoted = rest
-            .strip_prefix('\'')
-            .and_then(|inside| inside.chars().next().filter(|it| inside[it.len_utf8()..].starts_with('\'')))
-            .map(|it| it.len_utf8() + 2);
-        let (piece, after) =
-            rest.split_at(quoted.or_else(|| spans.iter().find_map(closed)).unwrap_or(letter.len_utf8()));
-        found.extend(lookalike(letter).map(|_| (line, letter)));
-        mended.push_str(lookalike(letter).map_or(piece, |(_, meant)| meant));
+        let piece_length = comment_or_literal_length(rest, &delimiters).unwrap_or(letter.len_utf8());
+        let (piece, after_piece) = rest.split_at(piece_length);
+        match lookalike(letter) {
+            Some(lookalike) => {
+                plain.text.push_str(lookalike.plain);
+                plain.replaced.push(ReplacedLetter { line, letter });
+            }
+            None => plain.text.push_str(piece),
+        }
         line += piece.matches('\n').count();
-        rest = after;
+        rest = after_piece;
     }
-    (mended, found)
+    plain
 }
 
-pub fn pasted_characters(toolchains: &Toolchains, source: &Source, failure: &CompileError) -> Option<Hint> {
-    let (mut plain, mut places, mut letters) = (source.clone(), Vec::new(), BTreeSet::new());
-    for file in source.files.keys().filter(|file| source.language.is_source_or_header(file) || **file == source.main) {
-        let (mended, found) = mend(&source.text(file), source.language.line_comment.as_deref().unwrap_or("//"));
-        let lines: BTreeSet<usize> = found.iter().map(|(line, _)| *line).collect();
-        if !lines.is_empty() {
-            let shown: Vec<String> = lines.iter().take(MOST_LINES).map(usize::to_string).collect();
-            let more = if lines.len() > MOST_LINES {
-                format!(" and {} more", lines.len() - MOST_LINES)
-            } else {
-                String::new()
-            };
-            places.push(format!(
-                "{} on line{} {}{more}",
-                source.shown_name(file).display(),
-                if lines.len() > 1 { "s" } else { "" },
-                shown.join(", ")
-            ));
-            letters.extend(found.into_iter().map(|(_, letter)| letter));
-            plain.files.insert(file.clone(), mended.as_bytes().into());
+/// The texts that open and close one kind of comment or string.
+struct DelimiterPair<'a> {
+    open: &'a str,
+    close: &'a str,
+}
+
+/// Guesses a language's comments and strings from its line comment: it is either like C or like Python.
+fn comment_and_string_delimiters(line_comment: &str) -> Vec<DelimiterPair<'_>> {
+    // Triple quotes come before single ones, because the first pair that matches is taken.
+    let mut delimiters = vec![
+        DelimiterPair { open: line_comment, close: "\n" },
+        DelimiterPair { open: "\"\"\"", close: "\"\"\"" },
+        DelimiterPair { open: "\"", close: "\"" },
+    ];
+    if line_comment == "//" {
+        delimiters.push(DelimiterPair { open: "/*", close: "*/" });
+        delimiters.push(DelimiterPair { open: "`", close: "`" });
+    } else {
+        delimiters.push(DelimiterPair { open: "'''", close: "'''" });
+        delimiters.push(DelimiterPair { open: "'", close: "'" });
+    }
+    delimiters
+}
+
+/// If `text` begins with a comment, a string or a quoted character, returns its length in bytes.
+fn comment_or_literal_length(text: &str, delimiters: &[DelimiterPair<'_>]) -> Option<usize> {
+    // This comes first, so that the quote in '"' opens no string.
+    if let Some(length) = quoted_character_length(text) {
+        return Some(length);
+    }
+    delimiters.iter().find_map(|pair| delimited_length(text, pair))
+}
+
+/// If `text` begins with one character in single quotes, returns the length of the three in bytes.
+fn quoted_character_length(text: &str) -> Option<usize> {
+    let mut letters = text.strip_prefix('\'')?.chars();
+    let quoted = letters.next()?;
+    if letters.next() != Some('\'') {
+        return None;
+    }
+    Some(quoted.len_utf8() + 2)
+}
+
+/// If `text` begins with `pair.open`, returns its length up to and with `pair.close`, or else up to its end.
+fn delimited_length(text: &str, pair: &DelimiterPair<'_>) -> Option<usize> {
+    let inside = text.strip_prefix(pair.open)?;
+    for (offset, _) in inside.match_indices(pair.close) {
+        let before = &inside[..offset];
+        let is_escaped = before.ends_with('\\') && !before.ends_with("\\\\");
+        if !is_escaped {
+            return Some(pair.open.len() + offset + pair.close.len());
         }
     }
-    // The proof: without them it compiles, or at least its first error is gone.
-    let first_error = |output: &str| {
-        output.lines().find(|line| line.to_lowercase().contains("error")).map(|line| line.replace(char::is_numeric, ""))
-    };
-    let is_cause = !letters.is_empty()
-        && toolchains
-            .build(&plain)
-            .ok()?
-            .err()
-            .is_none_or(|still| first_error(&still.output) != first_error(&failure.output));
-    let names: BTreeSet<String> =
-        letters.into_iter().filter_map(|letter| Some(lookalike(letter)?.0.to_owned())).collect();
-    let names = Vec::from_iter(names).join(" and ");
-    is_cause.then(|| {
-        HintKind::InvisibleCharacter.says(format!(
-            "There are {names} in {}, as in code pasted from a web page. Type plain ones in their place.",
-            places.join("; ")
-        ))
-    })
+    Some(text.len())
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn comments_and_strings_are_left_alone() {
         let text = "// a\u{a0}b\nputs(\"“x\\\"\u{a0}\"); '\"' /*\n“*/\nint\u{a0}a = “b”;";
-        let (mended, found) = super::mend(text, "//");
-        assert_eq!(found, [(4, '\u{a0}'), (4, '“'), (4, '”')]);
-        assert_eq!(mended, text.replace("int\u{a0}a = “b”", "int a = \"b\""));
+        let plain = replace_lookalikes(text, "//");
+        assert_eq!(plain.replaced, ['\u{a0}', '“', '”'].map(|letter| ReplacedLetter { line: 4, letter }));
+        assert_eq!(plain.text, text.replace("int\u{a0}a = “b”", "int a = \"b\""));
     }
 }
