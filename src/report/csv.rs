@@ -1,34 +1,57 @@
-//! `grades.csv`, as Excel opens it: UTF-8 with a byte-order mark, and CRLF.
+//! `grades.csv`, in the form that Excel opens correctly: UTF-8 with a byte-order mark, and CRLF line ends.
 
 use std::io::{self, Write};
 
-use super::grade::figure;
+use super::labels;
 use crate::text::visible;
-use crate::workflow::grade::Gradebook;
+use crate::workflow::grade::{Gradebook, GradedStudent};
 
-/// A cell that no spreadsheet takes for a formula, even one that splits at `;`.
-fn text(cell: &str) -> String {
-    let guarded = |part: &str| {
-        if part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
-            format!("'{part}")
-        } else {
-            part.to_owned()
-        }
-    };
-    visible(cell).split(';').map(guarded).collect::<Vec<_>>().join(";")
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+/// A spreadsheet takes a cell for a formula if it begins with one of these, in plain or full-width form.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// Writes a row of headings, and then a row for each student.
+pub fn write(book: &Gradebook, sink: &mut dyn Write) -> io::Result<()> {
+    sink.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    let mut writer = ::csv::WriterBuilder::new().terminator(::csv::Terminator::CRLF).from_writer(sink);
+    writer.write_record(heading_row(book))?;
+    for student in &book.students {
+        writer.write_record(student_row(book, student))?;
+    }
+    writer.flush()
 }
 
-pub fn write(book: &Gradebook, sink: &mut dyn Write) -> io::Result<()> {
-    sink.write_all("\u{FEFF}".as_bytes())?;
-    let mut csv = ::csv::WriterBuilder::new().terminator(::csv::Terminator::CRLF).from_writer(sink);
-    let problems = book.problems.iter().map(|problem| text(&problem.id));
-    csv.write_record(["id".into(), "name".into()].into_iter().chain(problems).chain(["total".into(), "flags".into()]))?;
-    for student in &book.students {
-        let marks = student.marks.iter().map(|mark| figure(mark.points()));
-        let ending = [figure(book.total(student)), text(&book.notes(student).join(" | "))];
-        csv.write_record([text(&student.id), text(&student.name)].into_iter().chain(marks).chain(ending))?;
+fn heading_row(book: &Gradebook) -> Vec<String> {
+    let mut row = vec!["id".to_owned(), "name".to_owned()];
+    for problem in &book.problems {
+        row.push(text_cell(&problem.id));
     }
-    csv.flush()
+    row.push("total".to_owned());
+    row.push("flags".to_owned());
+    row
+}
+
+fn student_row(book: &Gradebook, student: &GradedStudent) -> Vec<String> {
+    let mut row = vec![text_cell(&student.id), text_cell(&student.name)];
+    for mark in &student.marks {
+        row.push(labels::points(mark.points()));
+    }
+    row.push(labels::points(book.total(student)));
+    row.push(text_cell(&book.notes(student).join(" | ")));
+    row
+}
+
+/// Makes a cell that no spreadsheet takes for a formula, not even one that splits cells at `;`.
+fn text_cell(text: &str) -> String {
+    let parts: Vec<String> = visible(text).split(';').map(disable_formula).collect();
+    parts.join(";")
+}
+
+/// Puts an apostrophe before `text` if it begins like a formula.
+fn disable_formula(text: &str) -> String {
+    let is_formula = text.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS);
+    if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
 #[cfg(test)]
@@ -36,7 +59,7 @@ mod tests {
     #[test]
     fn no_cell_begins_a_formula() {
         assert_eq!(
-            ["=1+1", " @x", "a;-b", "\t=x", "O'Neil-박"].map(super::text),
+            ["=1+1", " @x", "a;-b", "\t=x", "O'Neil-박"].map(super::text_cell),
             ["'=1+1", "' @x", "a;'-b", "\\t=x", "O'Neil-박"]
         );
     }

@@ -1,65 +1,103 @@
-//! One failed test in full: its input, the diff, and stderr.
+//! Shows a failure in full: the test's input, the diff or the dialogue, stderr, and the hints.
 
-use super::{Page, style};
+use super::{Page, labels, style};
 use crate::compare::{DiffRow, Excerpt, Side};
 use crate::hint::Hint;
 use crate::judge::{Evidence, Preview, TestResult, Transcript};
 use crate::text::{clip, clip_start, count, width, wrap};
 use crate::units::Size;
+use crate::verdict::Verdict;
 
-/// With `shrunk` in place of the test's own input and output.
+const MAX_COMPILER_LINES: usize = 40;
+
+/// The line number and the vertical bar before a line of a preview take this many columns.
+const PREVIEW_GUTTER_COLUMNS: usize = 7;
+
+/// Shows one failed test. If there is a `shrunk` result, its input and output are shown in place of the test's own.
 pub fn show(page: &mut Page, test: &TestResult, shrunk: Option<&TestResult>) {
     page.line(&[
-        (style::of(test.verdict), &format!("{} ", capitalised(test.verdict.meaning()))),
+        (style::of(test.verdict), &format!("{} ", labels::capitalised_meaning(test.verdict))),
         (style::BOLD, &format!("on {}", test.name)),
     ]);
-    if !test.visible && test.measured.is_none() && test.message.is_empty() {
+    let is_kept_secret = !test.visible && test.measured.is_none() && test.message.is_empty();
+    if is_kept_secret {
         page.paragraph((style::PLAIN, "  "), style::DIM, "this test is hidden");
     }
     if shrunk.is_some() {
         page.paragraph((style::PLAIN, "  "), style::NOTE, "shrunk to this input, which fails the same way");
     }
-    let test = shrunk.unwrap_or(test);
-    page.paragraph((style::PLAIN, "  "), style::PLAIN, &test.message);
-    test.evidence.iter().for_each(|evidence| show_evidence(page, evidence));
-}
-
-pub fn show_hints(page: &mut Page, hints: &[Hint]) {
-    hints.iter().for_each(|hint| page.paragraph((style::NOTE.bold(), "hint: "), style::PLAIN, &hint.text));
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-pub fn show_evidence(page: &mut Page, evidence: &Evidence) {
-    evidence.input.iter().for_each(|input| show_preview(page, "input", input));
-    evidence.output.iter().for_each(|output| show_preview(page, "output", output));
-    evidence.diff.iter().for_each(|diff| show_diff(page, diff, evidence.other_answers));
-    evidence.transcript.iter().for_each(|transcript| show_transcript(page, transcript));
-    if !evidence.stderr.is_empty() {
-        page.line(&[(style::BOLD, "stderr")]);
-        page.quote(&evidence.stderr.join("\n"), usize::MAX);
+    let shown = shrunk.unwrap_or(test);
+    page.paragraph((style::PLAIN, "  "), style::PLAIN, &shown.message);
+    if let Some(evidence) = &shown.evidence {
+        show_evidence(page, evidence);
     }
 }
 
+/// Shows a failure that belongs to no named test, as in `Compile error: MESSAGE`.
+pub fn show_reason(page: &mut Page, verdict: Verdict, message: &str) {
+    let prefix = format!("{}: ", labels::capitalised_meaning(verdict));
+    page.paragraph((style::of(verdict), &prefix), style::PLAIN, message);
+}
+
+pub fn show_compiler_output(page: &mut Page, output: &str) {
+    page.quote(output, MAX_COMPILER_LINES);
+}
+
+pub fn show_hints(page: &mut Page, hints: &[Hint]) {
+    for hint in hints {
+        page.paragraph((style::NOTE.bold(), "hint: "), style::PLAIN, &hint.text);
+    }
+}
+
+/// Shows each part that was kept of a failed run.
+pub fn show_evidence(page: &mut Page, evidence: &Evidence) {
+    if let Some(input) = &evidence.input {
+        show_preview(page, "input", input);
+    }
+    if let Some(output) = &evidence.output {
+        show_preview(page, "output", output);
+    }
+    if let Some(diff) = &evidence.diff {
+        let answer_label = if evidence.other_answers { "- one right answer" } else { "- expected" };
+        show_diff(page, diff, answer_label);
+    }
+    if let Some(transcript) = &evidence.transcript {
+        show_transcript(page, transcript);
+    }
+    if !evidence.stderr.is_empty() {
+        show_stderr(page, &evidence.stderr.join("\n"));
+    }
+}
+
+pub fn show_stderr(page: &mut Page, stderr: &str) {
+    page.line(&[(style::BOLD, "stderr")]);
+    page.quote(stderr, usize::MAX);
+}
+
+/// Shows the start of a text with line numbers, under a title that says whether there is more of it.
 pub fn show_preview(page: &mut Page, title: &str, preview: &Preview) {
-    let is_whole = preview.wraps || preview.is_whole && preview.lines.iter().all(|line| width(line) + 7 <= page.width);
-    let note = match preview.bytes {
-        0 => " (empty)".to_owned(),
-        _ if is_whole => String::new(),
-        bytes => format!(" (the start of {})", Size(bytes)),
+    let all_lines_fit = preview.lines.iter().all(|line| width(line) + PREVIEW_GUTTER_COLUMNS <= page.width);
+    let note = if preview.bytes == 0 {
+        " (empty)".to_owned()
+    } else if preview.wraps || (preview.is_whole && all_lines_fit) {
+        String::new()
+    } else {
+        format!(" (the start of {})", Size(preview.bytes))
     };
     page.line(&[(style::BOLD, title), (style::DIM, &note)]);
+
     for (index, line) in preview.lines.iter().enumerate() {
-        let mut gutter = format!("{:4} │ ", index + 1);
-        for part in if preview.wraps { wrap(line, page.width - 7) } else { vec![line.as_str()] } {
-            page.line(&[(style::DIM, &std::mem::replace(&mut gutter, "     │ ".into())), (style::PLAIN, part)]);
+        let parts = if preview.wraps { wrap(line, page.width - PREVIEW_GUTTER_COLUMNS) } else { vec![line.as_str()] };
+        let numbered_gutter = format!("{:4} │ ", index + 1);
+        let mut gutter = numbered_gutter.as_str();
+        for part in parts {
+            page.line(&[(style::DIM, gutter), (style::PLAIN, part)]);
+            gutter = "     │ ";
         }
     }
 }
 
+/// Shows the lines that the solution and the interactor sent each other, and how many were left out between them.
 fn show_transcript(page: &mut Page, transcript: &Transcript) {
     page.line(&[
         (style::BOLD, "dialogue "),
@@ -67,16 +105,17 @@ fn show_transcript(page: &mut Page, transcript: &Transcript) {
         (style::PLAIN, "  "),
         (style::WARN, "> solution"),
     ]);
-    let (digits, mut next) = (transcript.lines.to_string().len().max(2), 1);
+    let digits = transcript.lines.to_string().len().max(2);
+    let mut next_number = 1;
     for turn in &transcript.turns {
-        if turn.number > next {
-            page.line(&[(
-                style::DIM,
-                &format!("  {:digits$} │ … {}", "", count((turn.number - next) as usize, "more line")),
-            )]);
+        if turn.number > next_number {
+            let left_out = count((turn.number - next_number) as usize, "more line");
+            page.line(&[(style::DIM, &format!("{}… {left_out}", empty_gutter(digits)))]);
         }
-        next = turn.number + 1;
-        let (sign, colour) = if turn.by_solution { ('>', style::WARN) } else { ('<', style::NOTE) };
+        next_number = turn.number + 1;
+
+        let sign = if turn.by_solution { '>' } else { '<' };
+        let colour = if turn.by_solution { style::WARN } else { style::NOTE };
         let note = if turn.has_newline { "" } else { "  (no line break)" };
         page.line(&[(colour, &format!("{sign} {:digits$} │ {}", turn.number, turn.text)), (style::DIM, note)]);
     }
@@ -85,18 +124,11 @@ fn show_transcript(page: &mut Page, transcript: &Transcript) {
     }
 }
 
-fn show_diff(page: &mut Page, diff: &Excerpt, other_answers: bool) {
-    let expected = if other_answers { "- one right answer" } else { "- expected" };
-    page.line(&[(style::BOLD, "diff "), (style::GOOD, expected), (style::PLAIN, "  "), (style::BAD, "+ output")]);
+/// Shows the lines around the first difference, with carets under it. `answer_label` names the `-` lines.
+fn show_diff(page: &mut Page, diff: &Excerpt, answer_label: &str) {
+    page.line(&[(style::BOLD, "diff "), (style::GOOD, answer_label), (style::PLAIN, "  "), (style::BAD, "+ output")]);
     let digits = diff.rows.iter().map(|row| row.number.to_string().len()).max().unwrap_or(0).max(2);
-    let first = diff.rows.iter().position(|row| row.side != Side::Both).unwrap_or(0);
-    let is_marked_output = |row: &DiffRow| row.side == Side::Output && !row.marked.is_empty();
-    let pointed_at = if diff.rows.get(first + 1).is_some_and(is_marked_output) && diff.rows[first].side == Side::Answer
-    {
-        first + 1
-    } else {
-        first
-    };
+    let row_with_carets = index_of_row_with_carets(&diff.rows);
     for (index, row) in diff.rows.iter().enumerate() {
         let (sign, colour) = match row.side {
             Side::Both => (' ', style::DIM),
@@ -104,23 +136,42 @@ fn show_diff(page: &mut Page, diff: &Excerpt, other_answers: bool) {
             Side::Output => ('+', style::BAD),
         };
         let gutter = format!("{sign} {:digits$} │ ", row.number);
-        let room = page.width.saturating_sub(width(&gutter));
-        // A mark far to the right is scrolled into view.
-        let before = if width(&row.before) + width(&row.marked) < room {
-            row.before.clone()
-        } else {
-            clip_start(&row.before, room / 2)
-        };
+        let columns = page.width.saturating_sub(width(&gutter));
+        let before = text_before_difference(row, columns);
         page.line(&[(colour, &gutter), (colour, &before), (colour.bold().invert(), &row.marked), (colour, &row.after)]);
-        if index == pointed_at && !row.marked.is_empty() {
-            let carets = "^".repeat(width(&clip(&row.marked, room.saturating_sub(width(&before)))));
-            page.line(&[
-                (style::DIM, &format!("  {:digits$} │ {}", "", " ".repeat(width(&before)))),
-                (colour.bold(), &carets),
-            ]);
+
+        if index == row_with_carets && !row.marked.is_empty() {
+            let indent = format!("{}{}", empty_gutter(digits), " ".repeat(width(&before)));
+            let marked_in_view = clip(&row.marked, columns.saturating_sub(width(&before)));
+            let carets = "^".repeat(width(&marked_in_view));
+            page.line(&[(style::DIM, &indent), (colour.bold(), &carets)]);
         }
     }
     if diff.more {
-        page.line(&[(style::DIM, &format!("  {:digits$} │ …", ""))]);
+        page.line(&[(style::DIM, &format!("{}…", empty_gutter(digits)))]);
     }
+}
+
+/// Carets go under the first row that differs. If that is the answer's, and the output's row follows with a
+/// difference marked in it, they go under the output's instead.
+fn index_of_row_with_carets(rows: &[DiffRow]) -> usize {
+    let first = rows.iter().position(|row| row.side != Side::Both).unwrap_or(0);
+    let Some(next_row) = rows.get(first + 1) else { return first };
+    if rows[first].side == Side::Answer && next_row.side == Side::Output && !next_row.marked.is_empty() {
+        return first + 1;
+    }
+    first
+}
+
+/// Returns the row's text before its difference, cut at the start if the difference would be out of view.
+fn text_before_difference(row: &DiffRow, columns: usize) -> String {
+    if width(&row.before) + width(&row.marked) < columns {
+        return row.before.clone();
+    }
+    clip_start(&row.before, columns / 2)
+}
+
+/// Returns the start of a line that has no sign and no number, among lines whose numbers have `digits` digits.
+fn empty_gutter(digits: usize) -> String {
+    format!("  {:digits$} │ ", "")
 }

@@ -1,4 +1,4 @@
-//! JUnit XML, as GitLab and Jenkins read it.
+//! JUnit XML, in the form that GitLab and Jenkins read.
 
 use std::io;
 use std::time::Duration;
@@ -12,27 +12,33 @@ use crate::diagnostic::Error;
 use crate::judge::TestResult;
 use crate::text::{defuse_commands, visible};
 use crate::verdict::Verdict;
-use crate::workflow::verify::Verification;
+use crate::workflow::verify::{SolutionResult, Verification};
 
+/// The details of a failure are laid out for this many columns.
+const PAGE_WIDTH: usize = 120;
+
+/// A `<testsuite>` element, which holds the results for one problem.
 pub struct Suite {
     name: String,
-    cases: Vec<Case>,
+    cases: Vec<JunitCase>,
 }
 
-struct Case {
+/// A `<testcase>` element.
+struct JunitCase {
     name: String,
     time: Duration,
     verdict: Verdict,
     message: String,
-    /// From a [`Page`], which leaves no character that XML forbids.
+    /// This text comes from a [`Page`], which leaves no character that XML forbids.
     details: String,
 }
 
-impl Case {
-    fn new(name: &str, verdict: Verdict, message: &str, describe: impl FnOnce(&mut Page)) -> Self {
-        let mut page = Page::of_width(120);
+impl JunitCase {
+    /// Makes a case that took no time. `show_details` is called only if the verdict is a failure.
+    fn new(name: &str, verdict: Verdict, message: &str, show_details: impl FnOnce(&mut Page)) -> Self {
+        let mut page = Page::of_width(PAGE_WIDTH);
         if verdict.is_failure() {
-            describe(&mut page);
+            show_details(&mut page);
         }
         Self {
             name: name.to_owned(),
@@ -43,7 +49,8 @@ impl Case {
         }
     }
 
-    fn element(&self) -> Option<&'static str> {
+    /// Returns the name of the child element that says how the case ended. A case that passed has none.
+    fn status_element(&self) -> Option<&'static str> {
         match self.verdict {
             Verdict::Ac => None,
             Verdict::Skip => Some("skipped"),
@@ -53,95 +60,131 @@ impl Case {
     }
 }
 
+/// Makes the suite for `pansa check`. It has a case for each test, or one named `build` if there are no results.
 pub fn check(report: &Report) -> Suite {
-    let case = |test: &TestResult| Case {
-        time: test.measured.map(|measured| measured.cpu).unwrap_or_default(),
-        ..Case::new(&test.name, test.verdict, &test.message, |page| match report.deciding_test() {
-            Some(deciding) if deciding.name == test.name => check::details(page, report),
-            _ => failure::show(page, test, None),
-        })
-    };
-    let mut cases: Vec<Case> = report.tests.iter().map(case).collect();
+    let mut cases: Vec<JunitCase> = report.tests.iter().map(|test| test_case(report, test)).collect();
     if cases.is_empty() {
-        cases.push(Case::new("build", report.verdict, &report.message, |page| check::details(page, report)));
+        cases.push(JunitCase::new("build", report.verdict, &report.message, |page| check::details(page, report)));
     }
     Suite { name: report.problem.clone(), cases }
 }
 
-pub fn verify(found: &Verification) -> Suite {
-    let verdict = |is_fine, broke| {
-        if is_fine {
-            Verdict::Ac
-        } else if broke {
-            Verdict::Je
+fn test_case(report: &Report, test: &TestResult) -> JunitCase {
+    let mut case = JunitCase::new(&test.name, test.verdict, &test.message, |page| {
+        // The shrunk input and the hints belong to the test that decided the verdict.
+        let is_deciding = report.deciding_test().is_some_and(|deciding| deciding.name == test.name);
+        if is_deciding {
+            check::details(page, report);
         } else {
-            Verdict::Wa
+            failure::show(page, test, None);
         }
-    };
-    let solutions = found.rows.iter().map(|row| {
-        let verdict = verdict(row.faults.is_empty(), row.report.verdict == Verdict::Je);
-        Case::new(&row.report.solution, verdict, &format!("got {}", row.report.verdict), |page| {
-            check::details(page, &row.report)
-        })
     });
-    let whole =
-        Case::new("the problem", verdict(found.faults.is_empty(), found.broke), &found.faults.join("; "), |_| ());
-    Suite { name: found.problem.clone(), cases: solutions.chain([whole]).collect() }
-}
-
-pub fn error(error: &Error) -> Suite {
-    Suite {
-        name: "pansa".into(),
-        cases: vec![Case::new("judging", Verdict::Je, &error.to_string(), |page| super::error::show(page, error))],
+    if let Some(measured) = test.measured {
+        case.time = measured.cpu;
     }
+    case
 }
 
+/// Makes the suite for `pansa verify`. It has a case for each solution, and one for the problem as a whole.
+pub fn verify(verification: &Verification) -> Suite {
+    let mut cases: Vec<JunitCase> = verification.rows.iter().map(solution_case).collect();
+    let verdict = if verification.faults.is_empty() {
+        Verdict::Ac
+    } else if verification.broke {
+        Verdict::Je
+    } else {
+        Verdict::Wa
+    };
+    cases.push(JunitCase::new("the problem", verdict, &verification.faults.join("; "), |_| ()));
+    Suite { name: verification.problem.clone(), cases }
+}
+
+/// A solution's case passes if the solution did what was expected of it, even if that was to fail.
+fn solution_case(solution: &SolutionResult) -> JunitCase {
+    let report = &solution.report;
+    let verdict = if solution.faults.is_empty() {
+        Verdict::Ac
+    } else if report.verdict == Verdict::Je {
+        Verdict::Je
+    } else {
+        Verdict::Wa
+    };
+    let message = format!("got {}", report.verdict);
+    JunitCase::new(&report.solution, verdict, &message, |page| check::details(page, report))
+}
+
+/// Makes the suite for a command that ended without a result.
+pub fn error(error: &Error) -> Suite {
+    let case = JunitCase::new("judging", Verdict::Je, &error.to_string(), |page| super::error::show(page, error));
+    Suite { name: "pansa".into(), cases: vec![case] }
+}
+
+/// Writes a whole XML file that holds `suites`.
 pub fn text(suites: &[Suite]) -> io::Result<Vec<u8>> {
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    xml.create_element("testsuites")
-        .write_inner_content(|xml| suites.iter().try_for_each(|suite| write_suite(xml, suite)))?;
+    xml.create_element("testsuites").write_inner_content(|xml| {
+        for suite in suites {
+            write_suite(xml, suite)?;
+        }
+        Ok(())
+    })?;
     let mut bytes = xml.into_inner();
     bytes.push(b'\n');
     Ok(bytes)
 }
 
-/// Reports are often printed into a CI log.
-fn attribute(text: &str) -> String {
+fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
+    let name = safe_attribute(&suite.name);
+    let total_time = suite.cases.iter().map(|case| case.time).sum();
+    let element = xml.create_element("testsuite").with_attributes([
+        ("name", name.as_str()),
+        ("time", seconds(total_time).as_str()),
+        ("tests", suite.cases.len().to_string().as_str()),
+        ("failures", count_with_status(suite, "failure").to_string().as_str()),
+        ("errors", count_with_status(suite, "error").to_string().as_str()),
+        ("skipped", count_with_status(suite, "skipped").to_string().as_str()),
+    ]);
+    element.write_inner_content(|xml| {
+        for case in &suite.cases {
+            write_case(xml, &name, case)?;
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn count_with_status(suite: &Suite, status: &str) -> usize {
+    suite.cases.iter().filter(|case| case.status_element() == Some(status)).count()
+}
+
+fn write_case(xml: &mut Writer<Vec<u8>>, suite_name: &str, case: &JunitCase) -> io::Result<()> {
+    let element = xml.create_element("testcase").with_attributes([
+        ("classname", suite_name),
+        ("name", safe_attribute(&case.name).as_str()),
+        ("time", seconds(case.time).as_str()),
+    ]);
+    match case.status_element() {
+        Some(status) => element.write_inner_content(|xml| write_status(xml, status, case))?,
+        None => element.write_empty()?,
+    };
+    Ok(())
+}
+
+fn write_status(xml: &mut Writer<Vec<u8>>, status: &str, case: &JunitCase) -> io::Result<()> {
+    let element = xml.create_element(status).with_attributes([
+        ("type", case.verdict.to_string().as_str()),
+        ("message", safe_attribute(&case.message).as_str()),
+    ]);
+    element.write_text_content(BytesText::new(&case.details))?;
+    Ok(())
+}
+
+/// Escapes invisible characters and CI commands, because reports are often printed into a CI log.
+fn safe_attribute(text: &str) -> String {
     defuse_commands(&visible(text), "\\x5b").into_owned()
 }
 
 fn seconds(time: Duration) -> String {
     format!("{:.3}", time.as_secs_f64())
-}
-
-fn write_suite(xml: &mut Writer<Vec<u8>>, suite: &Suite) -> io::Result<()> {
-    let (name, time) = (attribute(&suite.name), seconds(suite.cases.iter().map(|case| case.time).sum()));
-    let count = |element| suite.cases.iter().filter(|case| case.element() == Some(element)).count().to_string();
-    let counts = [
-        ("tests", suite.cases.len().to_string()),
-        ("failures", count("failure")),
-        ("errors", count("error")),
-        ("skipped", count("skipped")),
-    ];
-    let element = xml.create_element("testsuite").with_attributes([("name", &*name), ("time", &*time)]);
-    let element = element.with_attributes(counts.iter().map(|(key, value)| (*key, value.as_str())));
-    element.write_inner_content(|xml| suite.cases.iter().try_for_each(|case| write_case(xml, &name, case))).map(drop)
-}
-
-fn write_case(xml: &mut Writer<Vec<u8>>, suite: &str, case: &Case) -> io::Result<()> {
-    let element = xml.create_element("testcase").with_attributes([
-        ("classname", suite),
-        ("name", &*attribute(&case.name)),
-        ("time", &*seconds(case.time)),
-    ]);
-    let Some(status) = case.element() else { return element.write_empty().map(drop) };
-    let (kind, message) = (case.verdict.to_string(), attribute(&case.message));
-    let write_status = |xml: &mut Writer<Vec<u8>>| {
-        xml.create_element(status)
-            .with_attributes([("type", &*kind), ("message", &*message)])
-            .write_text_content(BytesText::new(&case.details))
-            .map(drop)
-    };
-    element.write_inner_content(write_status).map(drop)
 }

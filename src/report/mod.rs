@@ -1,4 +1,9 @@
-//! Everything that is shown or exported, each a function of events or of a result.
+//! Everything that pansa shows or exports. Each report is a function of a result, or of a stream of events.
+//!
+//! - Text for people is laid out on a [`Page`], by the module that is named after the command: `check`,
+//!   `doctor`, `generate`, `grade`, `list`, `run`, `stress` and `verify`.
+//! - Files for other programs come from `json`, `results`, `junit`, `csv`, `html` and `services`.
+//! - `secrecy` removes what a student may not see, before a result reaches any of those.
 
 pub mod check;
 pub mod csv;
@@ -10,6 +15,7 @@ pub mod grade;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod labels;
 pub mod list;
 mod page;
 mod progress;
@@ -19,7 +25,9 @@ pub mod schema;
 pub mod secrecy;
 pub mod services;
 pub mod stress;
+pub mod style;
+mod test_lines;
 pub mod verify;
 
-pub use page::{Page, style};
+pub use page::Page;
 pub use progress::Progress;

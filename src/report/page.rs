@@ -1,132 +1,151 @@
-//! Styled lines for a terminal of known width. Whatever is put on a page stays text.
+//! Lays out styled lines for a terminal of known width.
 
-use anstyle::{Effects, Style};
+use std::io;
 
+use anstyle::Style;
 use rustix::termios::tcgetwinsize;
 
-use crate::text::{clip, defuse_commands, visible, width, wrap};
+use super::style;
+use crate::text::{clip, count, defuse_commands, visible, width, wrap};
 
-pub mod style {
-    use anstyle::{AnsiColor, Style};
+const DEFAULT_WIDTH: usize = 100;
+const MIN_WIDTH: usize = 20;
+const MAX_WIDTH: usize = 1000;
 
-    use crate::verdict::Verdict;
+/// A quoted line is wrapped onto at most this many lines, and the rest of it is left out.
+const MAX_PARTS_OF_QUOTED_LINE: usize = 4;
 
-    pub const PLAIN: Style = Style::new();
-    pub const BOLD: Style = Style::new().bold();
-    pub const DIM: Style = Style::new().dimmed();
-    pub const GOOD: Style = AnsiColor::Green.on_default();
-    pub const BAD: Style = AnsiColor::Red.on_default();
-    pub const WARN: Style = AnsiColor::Yellow.on_default();
-    pub const NOTE: Style = AnsiColor::Cyan.on_default();
+/// A piece of a line, and the style to show it in.
+pub type StyledStr<'a> = (Style, &'a str);
 
-    pub fn of(verdict: Verdict) -> Style {
-        match verdict {
-            Verdict::Ac => GOOD.bold(),
-            Verdict::Wa | Verdict::Pe | Verdict::Ce | Verdict::Missing => BAD.bold(),
-            Verdict::Tle | Verdict::Mle | Verdict::Ole => WARN.bold(),
-            Verdict::Re | Verdict::Je | Verdict::Ambiguous => AnsiColor::Magenta.on_default().bold(),
-            Verdict::Skip => DIM,
-        }
-    }
+/// A piece of text that a [`Page`] holds. A line break is a piece of its own.
+pub struct PageSpan {
+    pub style: Style,
+    pub text: String,
 }
 
+/// Lines of styled text, which can be turned into terminal output, plain text or HTML.
+///
+/// Whatever is put on a page stays text: control characters and the commands that CI runners obey
+/// in a log are escaped, so it is safe to add what a solution printed.
 pub struct Page {
+    /// No line takes more columns than this.
     pub width: usize,
-    spans: Vec<(Style, String)>,
+    spans: Vec<PageSpan>,
 }
 
 impl Page {
-    /// As wide as `COLUMNS`, or the terminal, or else 100.
+    /// Makes a page as wide as the `COLUMNS` variable says, or else as the terminal, or else 100 columns.
     pub fn new() -> Self {
-        let told = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-        let measured = || {
-            tcgetwinsize(std::io::stdout())
-                .or_else(|_| tcgetwinsize(std::io::stderr()))
-                .ok()
-                .map(|size| usize::from(size.ws_col))
+        let width = match width_from_environment().or_else(width_of_terminal) {
+            None | Some(0) => DEFAULT_WIDTH,
+            Some(columns) => columns.clamp(MIN_WIDTH, MAX_WIDTH),
         };
-        Self::of_width(told.or_else(measured).filter(|&columns| columns > 0).unwrap_or(100).clamp(20, 1000))
+        Self::of_width(width)
     }
 
     pub fn of_width(width: usize) -> Self {
         Self { width, spans: Vec::new() }
     }
 
-    /// One line, clipped to the width.
-    pub fn line(&mut self, spans: &[(Style, &str)]) {
-        let spans: Vec<(Style, String)> = spans.iter().map(|&(style, text)| (style, visible(text))).collect();
-        let whole: String = spans.iter().map(|(_, text)| text.as_str()).collect();
-        let spans = match defuse_commands(&whole, "\\x5b") {
-            std::borrow::Cow::Owned(safe) if safe != whole => vec![(style::PLAIN, safe)],
-            _ => spans,
-        };
-        let clipped = clip(spans.iter().map(|(_, text)| text.as_str()).collect::<String>().trim_end(), self.width);
-        let mut letters = clipped.chars();
-        for (style, text) in spans {
-            let shown: String = letters.by_ref().take(text.chars().count()).collect();
-            if !shown.is_empty() {
-                self.spans.push((style, shown));
+    /// Adds one line, clipped to the page's width.
+    pub fn line(&mut self, pieces: &[StyledStr<'_>]) {
+        let mut spans: Vec<PageSpan> =
+            pieces.iter().map(|&(style, text)| PageSpan { style, text: visible(text) }).collect();
+
+        // A CI command may be spread over several spans, so the whole line is searched. A line that
+        // had to be changed loses its styles.
+        let whole_line: String = spans.iter().map(|span| span.text.as_str()).collect();
+        let safe_line = defuse_commands(&whole_line, "\\x5b");
+        if safe_line != whole_line {
+            spans = vec![PageSpan { style: style::PLAIN, text: safe_line.to_string() }];
+        }
+
+        // Each span takes back as many characters of the clipped line as it put in.
+        let clipped_line = clip(safe_line.trim_end(), self.width);
+        let mut letters = clipped_line.chars();
+        for span in spans {
+            let text: String = letters.by_ref().take(span.text.chars().count()).collect();
+            if !text.is_empty() {
+                self.spans.push(PageSpan { style: span.style, text });
             }
         }
-        self.blank();
+        self.push_line_break();
     }
 
-    /// `text` after `lead`, on as many lines as it needs.
-    pub fn paragraph(&mut self, lead: (Style, &str), style: Style, text: &str) {
-        let indent = " ".repeat(width(lead.1));
-        let mut lead = lead;
-        for line in text.lines().map(|line| visible(line.replace('\t', "    "))) {
-            for part in wrap(&line, self.width.saturating_sub(indent.len())) {
-                self.line(&[lead, (style, part)]);
-                lead = (style::PLAIN, &indent);
+    /// Adds `prefix` and then `text`, on as many lines as it needs. Later lines are indented as far as the prefix.
+    pub fn paragraph(&mut self, prefix: StyledStr<'_>, style: Style, text: &str) {
+        let (_, prefix_text) = prefix;
+        let indent = " ".repeat(width(prefix_text));
+        let text_width = self.width.saturating_sub(indent.len());
+        let mut line_start = prefix;
+        for line in text.lines() {
+            for part in wrap(&with_tabs_as_spaces(line), text_width) {
+                self.line(&[line_start, (style, part)]);
+                line_start = (style::PLAIN, &indent);
             }
-        }
-    }
-
-    /// The first lines that a program printed, behind a gutter.
-    pub fn quote(&mut self, text: &str, most_lines: usize) {
-        for line in text.lines().take(most_lines).map(|line| visible(line.replace('\t', "    "))) {
-            for part in wrap(&line, self.width - 4).into_iter().take(4) {
-                self.line(&[(style::DIM, "  │ "), (style::PLAIN, part)]);
-            }
-        }
-        if let left @ 1.. = text.lines().count().saturating_sub(most_lines) {
-            self.line(&[(style::DIM, &format!("  │ … and {}", crate::text::count(left, "more line")))]);
         }
     }
 
+    /// Adds the first `max_lines` lines that a program printed, behind a vertical bar, and says how many are left.
+    pub fn quote(&mut self, text: &str, max_lines: usize) {
+        const GUTTER: &str = "  │ ";
+        for line in text.lines().take(max_lines) {
+            let line = with_tabs_as_spaces(line);
+            let parts = wrap(&line, self.width - width(GUTTER));
+            for part in parts.into_iter().take(MAX_PARTS_OF_QUOTED_LINE) {
+                self.line(&[(style::DIM, GUTTER), (style::PLAIN, part)]);
+            }
+        }
+        let lines_left = text.lines().count().saturating_sub(max_lines);
+        if lines_left > 0 {
+            self.line(&[(style::DIM, &format!("{GUTTER}… and {}", count(lines_left, "more line")))]);
+        }
+    }
+
+    /// Adds an empty line.
     pub fn blank(&mut self) {
-        self.spans.push((style::PLAIN, "\n".into()));
+        self.push_line_break();
     }
 
+    /// Adds a paragraph that begins with `warning:`.
     pub fn warning(&mut self, text: &str) {
         self.paragraph((style::WARN.bold(), "warning: "), style::PLAIN, text);
     }
 
-    /// The lines so far, with their colour codes; the page is then empty.
+    /// Returns the lines so far with their colour codes, and leaves the page empty.
     pub fn take(&mut self) -> String {
-        self.spans.drain(..).map(|(style, text)| format!("{style}{text}{style:#}")).collect()
+        // A style is displayed as the code that turns it on, and with `#` as the code that turns it off.
+        self.spans.drain(..).map(|PageSpan { style, text }| format!("{style}{text}{style:#}")).collect()
     }
 
+    /// Returns the lines without any styles.
     pub fn plain(self) -> String {
-        self.spans.into_iter().map(|(_, text)| text).collect()
+        self.spans.into_iter().map(|span| span.text).collect()
     }
 
-    /// For a `pre` element.
-    pub fn html(self) -> String {
-        let colours = [(style::GOOD, "good"), (style::BAD, "bad"), (style::WARN, "warn"), (style::NOTE, "note")];
-        let effects = [(Effects::BOLD, "bold"), (Effects::DIMMED, "dim"), (Effects::INVERT, "mark")];
-        let span = |(style, text): (Style, String)| {
-            let colour =
-                colours.iter().filter(|(known, _)| known.get_fg_color() == style.get_fg_color()).map(|it| it.1);
-            let classes: Vec<&str> = colour
-                .chain(effects.iter().filter(|(effect, _)| style.get_effects().contains(*effect)).map(|it| it.1))
-                .collect();
-            let text = if text == "\n" { text } else { super::html::escape(&text) };
-            if classes.is_empty() { text } else { format!("<span class=\"{}\">{text}</span>", classes.join(" ")) }
-        };
-        self.spans.into_iter().map(span).collect()
+    pub fn spans(&self) -> &[PageSpan] {
+        &self.spans
     }
+
+    fn push_line_break(&mut self) {
+        self.spans.push(PageSpan { style: style::PLAIN, text: "\n".into() });
+    }
+}
+
+fn width_from_environment() -> Option<usize> {
+    let columns = std::env::var("COLUMNS").ok()?;
+    columns.parse().ok()
+}
+
+fn width_of_terminal() -> Option<usize> {
+    let size = tcgetwinsize(io::stdout()).or_else(|_| tcgetwinsize(io::stderr())).ok()?;
+    Some(usize::from(size.ws_col))
+}
+
+/// Turns tabs into spaces, and spells out any other invisible character, so that the line can be measured.
+fn with_tabs_as_spaces(line: &str) -> String {
+    visible(line.replace('\t', "    "))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A progress bar on stderr, when that is a terminal.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -8,48 +8,60 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::batch::Event;
 use crate::text::{clip, visible};
 
-pub struct Progress(Option<ProgressBar>);
+const SPINNER_TEMPLATE: &str = "{spinner} {wide_msg}";
+const BAR_TEMPLATE: &str = "{spinner} [{bar:20}] {pos}/{len}, {eta} left {wide_msg}";
+
+/// Shows what pansa is working on, and how far it has come. The bar disappears when this is dropped.
+pub struct Progress {
+    /// There is no bar unless stderr is a terminal.
+    bar: Option<ProgressBar>,
+}
 
 impl Progress {
     pub fn new() -> Self {
-        Self(std::io::stderr().is_terminal().then(ProgressBar::no_length))
+        let bar = if io::stderr().is_terminal() { Some(ProgressBar::no_length()) } else { None };
+        Self { bar }
     }
 
+    /// Updates the bar for `event`.
     pub fn follow(&self, event: &Event<'_>) {
-        let Some(bar) = &self.0 else { return };
-        let (label, template) = match *event {
-            Event::Working(label) => (label, "{spinner} {wide_msg}"),
-            Event::Started(label, length) => {
+        let Some(bar) = &self.bar else { return };
+        match *event {
+            Event::Working(label) => begin_stage(bar, SPINNER_TEMPLATE, label),
+            Event::Started(label, steps) => {
                 bar.reset();
-                bar.set_length(length as u64);
-                (label, "{spinner} [{bar:20}] {pos}/{len}, {eta} left {wide_msg}")
+                bar.set_length(steps as u64);
+                begin_stage(bar, BAR_TEMPLATE, label);
             }
-            Event::Advanced => return bar.inc(1),
-            Event::Judged(_) => return,
-        };
-        if let Ok(style) = ProgressStyle::with_template(template) {
-            bar.set_style(style.progress_chars("=> "));
+            Event::Advanced => bar.inc(1),
+            Event::Judged(_) => {}
         }
-        bar.set_message(clip(&visible(label), 200));
-        bar.enable_steady_tick(Duration::from_millis(100));
     }
 
-    /// Writes to stdout, above the bar. A reader that has gone is no reason to change the exit code.
+    /// Writes `text` to stdout, above the bar.
     pub fn print(&self, text: &str) {
-        if !text.is_empty() {
-            self.suspend(|| drop(anstream::stdout().write_all(text.as_bytes())));
+        if text.is_empty() {
+            return;
         }
+        self.suspend(|| {
+            // A reader that has closed the pipe is no reason to change the exit code.
+            let _ = anstream::stdout().write_all(text.as_bytes());
+        });
     }
 
+    /// Hides the bar while `print` runs, so that the two do not write over each other.
     pub fn suspend(&self, print: impl FnOnce()) {
-        match &self.0 {
+        match &self.bar {
             Some(bar) => bar.suspend(print),
             None => print(),
         }
     }
 
+    /// Removes the bar from the terminal.
     pub fn clear(&self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
     }
 }
 
@@ -57,4 +69,13 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.clear();
     }
+}
+
+/// Gives the bar the look and the label of the next stage of the work, and keeps its spinner turning.
+fn begin_stage(bar: &ProgressBar, template: &str, label: &str) {
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style.progress_chars("=> "));
+    }
+    bar.set_message(clip(&visible(label), 200));
+    bar.enable_steady_tick(Duration::from_millis(100));
 }

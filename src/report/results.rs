@@ -1,4 +1,7 @@
-//! `results.json`: every mark, and what stands behind it. Fields may be added, but never changed.
+//! The JSON documents of `pansa grade`: `results.json`, with every mark and the evidence for it, and
+//! the document of `--dry-run`.
+//!
+//! As in the `json` module, fields may be added but never changed, and `///` comments on these types are published.
 
 use std::io::{self, Write};
 
@@ -6,47 +9,16 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::grade::MatchedStudent;
-use super::json::{self, SCHEMA};
+use super::json::{self, CheckDocument, SCHEMA_VERSION};
 use crate::verdict::Verdict;
-use crate::workflow::grade::{Column, Gradebook, Mark, MarkChange, Shard};
+use crate::workflow::grade::{Column, Gradebook, GradedStudent, Mark, MarkChange, Shard};
 
+// The marks of a whole class, or of one shard of it.
 #[derive(Serialize, JsonSchema)]
-struct Student<'a> {
-    id: &'a str,
-    name: &'a str,
-    total: Option<f64>,
-    flags: Vec<String>,
-    results: Vec<Backed<'a>>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Backed<'a> {
-    #[serde(flatten)]
-    check: json::Check<'a>,
-    source_sha256: &'a Option<String>,
-    tests_sha256: &'a str,
-    compiler: &'a Option<String>,
-    r#override: Option<ByHand<'a>>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct ByHand<'a> {
-    score: f64,
-    reason: &'a str,
-    judged_score: Option<f64>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Changed<'a> {
-    id: &'a str,
-    problem: &'a str,
-    before: Option<f64>,
-    after: Option<f64>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Results<'a> {
+#[schemars(rename = "Results")]
+pub struct GradeDocument<'a> {
     schema: u32,
+    // The version of pansa that wrote the document.
     pansa: &'a str,
     shard: Shard,
     max_total: f64,
@@ -54,20 +26,100 @@ pub struct Results<'a> {
     warnings: &'a [String],
     /// Since the last run; not in `results.json`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    changed: Option<Vec<Changed<'a>>>,
-    // Last, so that the students can be written after the rest.
-    students: Vec<Student<'a>>,
+    changed: Option<Vec<MarkChangeDocument<'a>>>,
+    // This field must stay the last, because `write` adds the students after all the rest.
+    students: Vec<StudentDocument<'a>>,
 }
 
-fn backed<'a>((mark, problem): (&'a Mark, &'a Column)) -> Backed<'a> {
+// One student, with a mark for each problem.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Student")]
+struct StudentDocument<'a> {
+    id: &'a str,
+    name: &'a str,
+    total: Option<f64>,
+    flags: Vec<String>,
+    results: Vec<MarkDocument<'a>>,
+}
+
+// One mark: the document of `pansa check`, and what identifies the source, the tests and the compiler behind it.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Backed")]
+struct MarkDocument<'a> {
+    #[serde(flatten)]
+    check: CheckDocument<'a>,
+    source_sha256: &'a Option<String>,
+    tests_sha256: &'a str,
+    compiler: &'a Option<String>,
+    r#override: Option<OverrideDocument<'a>>,
+}
+
+// A score that the teacher set by hand, and the judged one that it replaces.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "ByHand")]
+struct OverrideDocument<'a> {
+    score: f64,
+    reason: &'a str,
+    judged_score: Option<f64>,
+}
+
+// A mark that differs from the one that the last run gave.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Changed")]
+struct MarkChangeDocument<'a> {
+    id: &'a str,
+    problem: &'a str,
+    before: Option<f64>,
+    after: Option<f64>,
+}
+
+/// Writes the document one student at a time, because a large class's is too large to hold in memory.
+pub fn write(book: &Gradebook, changes: Option<&[MarkChange]>, sink: &mut dyn Write) -> io::Result<()> {
+    let without_students = GradeDocument {
+        schema: SCHEMA_VERSION,
+        pansa: env!("CARGO_PKG_VERSION"),
+        shard: book.shard,
+        max_total: book.max_total(),
+        problems: &book.problems,
+        warnings: &book.warnings,
+        changed: changes.map(|changes| changes.iter().map(change_document).collect()),
+        students: Vec::new(),
+    };
+    // The text ends in `"students":[]}`. Without its last two brackets, it leaves that list open.
+    write!(sink, "{}", json::text(&without_students).trim_end_matches("]}\n"))?;
+    for (index, student) in book.students.iter().enumerate() {
+        let separator = if index == 0 { "" } else { "," };
+        let line = json::text(&student_document(book, student));
+        write!(sink, "{separator}\n{}", line.trim_end())?;
+    }
+    writeln!(sink, "\n]}}")
+}
+
+fn change_document(change: &MarkChange) -> MarkChangeDocument<'_> {
+    MarkChangeDocument { id: &change.student, problem: &change.problem, before: change.before, after: change.after }
+}
+
+fn student_document<'a>(book: &'a Gradebook, student: &'a GradedStudent) -> StudentDocument<'a> {
+    let marks = student.marks.iter().zip(&book.problems);
+    StudentDocument {
+        id: &student.id,
+        name: &student.name,
+        total: book.total(student),
+        flags: book.notes(student),
+        results: marks.map(|(mark, problem)| mark_document(mark, problem)).collect(),
+    }
+}
+
+fn mark_document<'a>(mark: &'a Mark, problem: &'a Column) -> MarkDocument<'a> {
     let mut check = json::check(&mark.report);
+    // The score is the one that counts, which may be the teacher's instead of the judged one.
     check.score = mark.points();
-    let r#override = mark.overridden.as_ref().map(|it| ByHand {
-        score: it.score,
-        reason: &it.reason,
+    let r#override = mark.overridden.as_ref().map(|overridden| OverrideDocument {
+        score: overridden.score,
+        reason: &overridden.reason,
         judged_score: mark.report.points(),
     });
-    Backed {
+    MarkDocument {
         check,
         source_sha256: &mark.source_sha256,
         tests_sha256: &problem.tests_sha256,
@@ -76,65 +128,49 @@ fn backed<'a>((mark, problem): (&'a Mark, &'a Column)) -> Backed<'a> {
     }
 }
 
-/// A student at a time, since a large class's document is too large to hold.
-pub fn write<'a>(book: &'a Gradebook, changes: Option<&'a [MarkChange]>, sink: &mut dyn Write) -> io::Result<()> {
-    let change =
-        |it: &'a MarkChange| Changed { id: &it.student, problem: &it.problem, before: it.before, after: it.after };
-    let head = Results {
-        schema: SCHEMA,
-        pansa: env!("CARGO_PKG_VERSION"),
-        shard: book.shard,
-        max_total: book.max_total(),
-        problems: &book.problems,
-        warnings: &book.warnings,
-        changed: changes.map(|changes| changes.iter().map(change).collect()),
-        students: Vec::new(),
-    };
-    write!(sink, "{}", json::text(&head).trim_end_matches("]}\n"))?;
-    for (index, student) in book.students.iter().enumerate() {
-        let results = student.marks.iter().zip(&book.problems).map(backed).collect();
-        let document = Student {
-            id: &student.id,
-            name: &student.name,
-            total: book.total(student),
-            flags: book.notes(student),
-            results,
-        };
-        write!(sink, "{}\n{}", if index == 0 { "" } else { "," }, json::text(&document).trim_end())?;
-    }
-    writeln!(sink, "\n]}}")
-}
-
+// The students that `pansa grade --dry-run` found, and the files that would be judged.
 #[derive(Serialize, JsonSchema)]
-pub struct DryRun<'a> {
+#[schemars(rename = "DryRun")]
+pub struct DryRunDocument<'a> {
     schema: u32,
     warnings: &'a [String],
-    students: Vec<Sender<'a>>,
+    students: Vec<MatchedStudentDocument<'a>>,
 }
 
+// One student, with an entry in `files` for each problem.
 #[derive(Serialize, JsonSchema)]
-struct Sender<'a> {
+#[schemars(rename = "Sender")]
+struct MatchedStudentDocument<'a> {
     id: &'a str,
     name: &'a str,
     flags: &'a [String],
-    files: Vec<Match<'a>>,
+    files: Vec<MatchedFileDocument<'a>>,
 }
 
+// Either the solution that was found for a problem, or a verdict and a message that say why there is none.
 #[derive(Serialize, JsonSchema)]
-struct Match<'a> {
+#[schemars(rename = "Match")]
+struct MatchedFileDocument<'a> {
     problem: &'a str,
     solution: Option<&'a str>,
     verdict: Option<Verdict>,
     message: &'a str,
 }
 
-pub fn dry_run<'a>(students: &'a [MatchedStudent], warnings: &'a [String]) -> DryRun<'a> {
-    let student = |found: &'a MatchedStudent| {
-        let files = found.files.iter().map(|(problem, file)| match file {
-            Ok(file) => Match { problem, solution: Some(file), verdict: None, message: "" },
-            Err((verdict, why)) => Match { problem, solution: None, verdict: Some(*verdict), message: why },
+pub fn dry_run<'a>(students: &'a [MatchedStudent], warnings: &'a [String]) -> DryRunDocument<'a> {
+    let students = students.iter().map(matched_student_document).collect();
+    DryRunDocument { schema: SCHEMA_VERSION, warnings, students }
+}
+
+fn matched_student_document(student: &MatchedStudent) -> MatchedStudentDocument<'_> {
+    let mut files = Vec::new();
+    for (problem, file) in &student.files {
+        files.push(match file {
+            Ok(path) => MatchedFileDocument { problem, solution: Some(path), verdict: None, message: "" },
+            Err((verdict, message)) => {
+                MatchedFileDocument { problem, solution: None, verdict: Some(*verdict), message }
+            }
         });
-        Sender { id: &found.id, name: &found.name, flags: &found.flags, files: files.collect() }
-    };
-    DryRun { schema: SCHEMA, warnings, students: students.iter().map(student).collect() }
+    }
+    MatchedStudentDocument { id: &student.id, name: &student.name, flags: &student.flags, files }
 }

@@ -8,34 +8,53 @@ use crate::text::visible;
 use crate::units::{Size, Time};
 use crate::workflow::run::RunOutcome;
 
-/// Byte for byte into a file or a pipe. On a terminal, nothing in it can act.
+/// Prints a program's output: escaped on a terminal, and byte for byte into a file or a pipe.
 pub fn print(output: &Blob, is_terminal: bool, sink: &mut impl Write) -> io::Result<()> {
-    if !is_terminal {
-        return output.write_to(sink).and_then(|()| sink.flush());
-    }
+    if is_terminal { print_escaped(output, sink) } else { print_unchanged(output, sink) }
+}
+
+fn print_unchanged(output: &Blob, sink: &mut impl Write) -> io::Result<()> {
+    output.write_to(sink)?;
+    sink.flush()
+}
+
+/// Spells out every invisible character but tabs and line breaks, so that nothing can act on the terminal.
+fn print_escaped(output: &Blob, sink: &mut impl Write) -> io::Result<()> {
     let mut sink = io::BufWriter::new(sink);
-    for line in output.slice(0, usize::MAX)?.split_inclusive(|&byte| byte == b'\n') {
-        let cells = line.strip_suffix(b"\n").unwrap_or(line).split(|&byte| byte == b'\t').map(visible);
-        writeln!(sink, "{}", Vec::from_iter(cells).join("\t"))?;
+    let bytes = output.slice(0, usize::MAX)?;
+    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        let cells: Vec<String> = line.split(|&byte| byte == b'\t').map(visible).collect();
+        writeln!(sink, "{}", cells.join("\t"))?;
     }
     sink.flush()
 }
 
+/// Shows what follows the program's output: its stderr, the compiler's output, the hints, and how it ended.
 pub fn ending(page: &mut Page, outcome: &RunOutcome) {
     if !outcome.case.stderr.is_empty() {
-        page.line(&[(style::BOLD, "stderr")]);
-        page.quote(&String::from_utf8_lossy(&outcome.case.stderr), usize::MAX);
+        failure::show_stderr(page, &String::from_utf8_lossy(&outcome.case.stderr));
     }
-    page.quote(&outcome.compiler_output, 40);
+    failure::show_compiler_output(page, &outcome.compiler_output);
     failure::show_hints(page, &outcome.hints);
-    let mut parts = Vec::from_iter(outcome.failure.as_ref().map(|failure| failure.message.clone()));
+    show_summary(page, outcome);
+}
+
+fn show_summary(page: &mut Page, outcome: &RunOutcome) {
+    let mut parts = Vec::new();
+    if let Some(failure) = &outcome.failure {
+        parts.push(failure.message.clone());
+    }
     if let Some(measured) = outcome.measured {
         parts.push(format!("{} of {}", Time(measured.cpu), Time(outcome.limits.time)));
         parts.push(format!("{} of {}", Size(measured.memory), Size(outcome.limits.memory)));
     }
-    let (colour, word) = outcome
-        .failure
-        .as_ref()
-        .map_or((style::BOLD, "ran".into()), |it| (style::of(it.verdict), it.verdict.to_string()));
-    page.paragraph((colour, &format!("{word}  ")), style::PLAIN, &parts.join(" · "));
+    let text = parts.join(" · ");
+    match &outcome.failure {
+        Some(failure) => {
+            let verdict = format!("{}  ", failure.verdict);
+            page.paragraph((style::of(failure.verdict), &verdict), style::PLAIN, &text);
+        }
+        None => page.paragraph((style::BOLD, "ran  "), style::PLAIN, &text),
+    }
 }

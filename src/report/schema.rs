@@ -6,6 +6,7 @@ use schemars::{JsonSchema, Schema};
 use super::{json, results};
 use crate::problem::spec::Spec;
 
+/// A document whose schema `pansa schema` can print. The comments on the variants are that command's help.
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Document {
     /// problem.toml
@@ -26,25 +27,31 @@ pub enum Document {
     Error,
 }
 
-fn written<T: JsonSchema>() -> Schema {
+/// Makes the schema of a document that pansa reads, in which a field that has a default may be left out.
+fn input_schema<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>()
+}
+
+/// Makes the schema of a document that pansa writes, in which a field that is always written is required.
+fn output_schema<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>()
 }
 
 impl Document {
     pub fn schema(self) -> Schema {
         match self {
-            Self::Problem => SchemaSettings::draft07().into_generator().into_root_schema_for::<Spec>(),
-            Self::Check => written::<json::Check<'_>>(),
-            Self::Run => written::<json::Run<'_>>(),
-            Self::Stress => written::<json::Stress<'_>>(),
-            Self::Gen => written::<json::Generate<'_>>(),
-            Self::Verify => written::<json::Verify<'_>>(),
-            Self::Grade => written::<results::Results<'_>>(),
-            Self::DryRun => written::<results::DryRun<'_>>(),
-            Self::List => written::<json::List>(),
-            Self::Doctor => written::<json::Doctor<'_>>(),
-            Self::Written => written::<json::Written<'_>>(),
-            Self::Error => written::<json::Failure>(),
+            Self::Problem => input_schema::<Spec>(),
+            Self::Check => output_schema::<json::CheckDocument<'_>>(),
+            Self::Run => output_schema::<json::RunDocument<'_>>(),
+            Self::Stress => output_schema::<json::StressDocument<'_>>(),
+            Self::Gen => output_schema::<json::GenerateDocument<'_>>(),
+            Self::Verify => output_schema::<json::VerifyDocument<'_>>(),
+            Self::Grade => output_schema::<results::GradeDocument<'_>>(),
+            Self::DryRun => output_schema::<results::DryRunDocument<'_>>(),
+            Self::List => output_schema::<json::ListDocument>(),
+            Self::Doctor => output_schema::<json::DoctorDocument<'_>>(),
+            Self::Written => output_schema::<json::WrittenDocument<'_>>(),
+            Self::Error => output_schema::<json::ErrorDocument>(),
         }
     }
 }

@@ -1,42 +1,46 @@
-//! What a student may see. A program can signal through anything that it influences, so of a
-//! hidden test only the verdict is left.
+//! Removes from a result what a student may not see.
+//!
+//! A program can leak a hidden input through anything that it influences, such as its exit code or its
+//! running time. So of a hidden test, only the name and the verdict are left.
 
 use crate::batch::Report;
 use crate::judge::TestResult;
 use crate::verdict::Verdict;
 
+/// A student sees this in place of a judge error, since a broken checker may quote its source or an answer.
 const JUDGE_FAILED: &str = "the judge failed, through no fault of yours; tell your teacher";
 
+/// Returns what a student may see of one test.
 pub fn test(test: &TestResult) -> TestResult {
-    match (test.verdict, test.visible) {
-        // A broken checker's words may quote its source, or an answer.
-        (Verdict::Je, visible) => {
-            TestResult { visible, ..TestResult::not_run(&test.name, Verdict::Je, JUDGE_FAILED.into()) }
-        }
-        (_, true) => TestResult {
-            message: test.for_student.clone().unwrap_or_else(|| test.message.clone()),
-            remarks: String::new(),
-            ..test.clone()
-        },
-        (verdict, false) => TestResult::not_run(&test.name, verdict, String::new()),
+    if test.verdict == Verdict::Je {
+        let replacement = TestResult::not_run(&test.name, Verdict::Je, JUDGE_FAILED.into());
+        return TestResult { visible: test.visible, ..replacement };
     }
+    if !test.visible {
+        return TestResult::not_run(&test.name, test.verdict, String::new());
+    }
+    let message = test.for_student.as_ref().unwrap_or(&test.message);
+    TestResult { message: message.clone(), remarks: String::new(), ..test.clone() }
 }
 
-pub fn report(whole: &Report) -> Report {
-    let is_broken = whole.verdict == Verdict::Je;
-    let may_hint = whole.deciding_test().is_none_or(|test| test.visible) && !is_broken;
+/// Returns what a student may see of a whole report.
+pub fn report(full: &Report) -> Report {
+    let judge_failed = full.verdict == Verdict::Je;
+    // Hints are about the test that decided the verdict, and may quote its output or its answer.
+    let may_see_hints = !judge_failed && full.deciding_test().is_none_or(|test| test.visible);
+    // Every field is named here, so that a new one cannot reach students before someone has decided that it may.
     Report {
-        problem: whole.problem.clone(),
-        solution: whole.solution.clone(),
-        language: whole.language.clone(),
-        limits: whole.limits,
-        verdict: whole.verdict,
-        score: whole.score.clone(),
-        isolation: whole.isolation.clone(),
-        message: if is_broken { JUDGE_FAILED.into() } else { whole.message.clone() },
-        output: if is_broken { String::new() } else { whole.output.clone() },
-        tests: whole.tests.iter().map(test).collect(),
+        problem: full.problem.clone(),
+        solution: full.solution.clone(),
+        language: full.language.clone(),
+        limits: full.limits,
+        verdict: full.verdict,
+        score: full.score.clone(),
+        isolation: full.isolation.clone(),
+        message: if judge_failed { JUDGE_FAILED.into() } else { full.message.clone() },
+        output: if judge_failed { String::new() } else { full.output.clone() },
+        tests: full.tests.iter().map(test).collect(),
         shrunk: None,
-        hints: if may_hint { whole.hints.clone() } else { Vec::new() },
+        hints: if may_see_hints { full.hints.clone() } else { Vec::new() },
     }
 }

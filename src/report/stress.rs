@@ -8,6 +8,7 @@ use crate::units::{Size, Time};
 use crate::verdict::Verdict;
 use crate::workflow::stress::{StressEnd, StressOutcome};
 
+/// Returns the solution's verdict, or a judge error if the oracle that it is compared with failed.
 pub fn verdict(outcome: &StressOutcome) -> Verdict {
     match &outcome.end {
         StressEnd::Survived => Verdict::Ac,
@@ -17,48 +18,60 @@ pub fn verdict(outcome: &StressOutcome) -> Verdict {
     }
 }
 
+/// Returns the reason for the verdict, which is empty if nothing failed.
 pub fn message(outcome: &StressOutcome) -> String {
     match &outcome.end {
         StressEnd::Survived => String::new(),
-        StressEnd::NotCompiled(failure) => failure.message.clone(),
+        StressEnd::NotCompiled(compile_error) => compile_error.message.clone(),
         StressEnd::Found(_, result, _) => result.message.clone(),
         StressEnd::OracleFailed(_, result) => format!("the oracle got {}: it {}", result.verdict, result.message),
     }
 }
 
+/// Shows the failure, if there was one, and a summary. `saved` is where the failing input was saved.
 pub fn show(page: &mut Page, outcome: &StressOutcome, saved: Option<&Path>) {
-    let verdict = verdict(outcome);
-    let mut parts = Vec::new();
-    if verdict.is_failure() {
-        page.paragraph(
-            (style::of(verdict), &format!("{}: ", failure::capitalised(verdict.meaning()))),
-            style::PLAIN,
-            &message(outcome),
-        );
-        match &outcome.end {
-            StressEnd::NotCompiled(failure) => page.quote(&failure.output, 40),
-            StressEnd::Found(_, result, _) | StressEnd::OracleFailed(_, result) => {
-                result.evidence.iter().for_each(|evidence| failure::show_evidence(page, evidence))
-            }
-            StressEnd::Survived => {}
-        }
-        failure::show_hints(page, &outcome.hints);
+    if verdict(outcome).is_failure() {
+        show_failure(page, outcome);
         page.blank();
     }
+    show_summary(page, outcome, saved);
+}
+
+fn show_failure(page: &mut Page, outcome: &StressOutcome) {
+    failure::show_reason(page, verdict(outcome), &message(outcome));
+    match &outcome.end {
+        StressEnd::NotCompiled(compile_error) => failure::show_compiler_output(page, &compile_error.output),
+        StressEnd::Found(_, result, _) | StressEnd::OracleFailed(_, result) => {
+            if let Some(evidence) = &result.evidence {
+                failure::show_evidence(page, evidence);
+            }
+        }
+        StressEnd::Survived => {}
+    }
+    failure::show_hints(page, &outcome.hints);
+}
+
+fn show_summary(page: &mut Page, outcome: &StressOutcome, saved: Option<&Path>) {
+    let verdict = verdict(outcome);
+    let mut parts = Vec::new();
     match &outcome.end {
         StressEnd::Survived => {
-            parts.push(format!("no failure in {} ({})", count(outcome.runs, "input"), Time(outcome.elapsed)))
+            parts.push(format!("no failure in {} ({})", count(outcome.runs, "input"), Time(outcome.elapsed)));
         }
-        StressEnd::Found(failure, _, first_size) => {
+        StressEnd::Found(failed_run, _, original_size) => {
             parts.push(format!("found at input {}", outcome.runs));
-            parts.extend(
-                (*first_size != failure.case.input.len()).then(|| format!("shrunk from {}", Size(*first_size))),
-            );
+            if *original_size != failed_run.case.input.len() {
+                parts.push(format!("shrunk from {}", Size(*original_size)));
+            }
         }
         StressEnd::NotCompiled(_) | StressEnd::OracleFailed(..) => parts.push(verdict.meaning().into()),
     }
-    parts.extend(outcome.cap.map(|cap| format!("sizes up to {cap} only, since the oracle was too slow above")));
+    if let Some(cap) = outcome.cap {
+        parts.push(format!("sizes up to {cap} only, since the oracle was too slow above"));
+    }
     parts.push(format!("seed {}", outcome.seed));
-    parts.extend(saved.map(|path| format!("saved as {}", path.display())));
+    if let Some(path) = saved {
+        parts.push(format!("saved as {}", path.display()));
+    }
     page.paragraph((style::of(verdict), &format!("{verdict}  ")), style::PLAIN, &parts.join(" · "));
 }

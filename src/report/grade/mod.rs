@@ -1,0 +1,9 @@
+//! The text that `pansa grade` makes: what it shows the teacher on a terminal, and each student's feedback file.
+
+mod dry_run;
+mod feedback;
+mod terminal;
+
+pub use dry_run::{MatchedStudent, dry_run};
+pub use feedback::{feedback, feedback_names};
+pub use terminal::{show, stats};

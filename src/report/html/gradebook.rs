@@ -1,0 +1,122 @@
+//! `index.html`, the teacher's view of a class: an overview, a table of all marks, and the details of each.
+
+use std::io::{self, Write};
+
+use maud::{Markup, PreEscaped, html};
+
+use super::document::{document, terminal_text};
+use super::links::{link_to_panel, panel_id};
+use super::overview;
+use super::stream::{placeholder, write_around, write_line};
+use crate::report::test_lines::Folding;
+use crate::report::{Page, check, labels};
+use crate::text::visible;
+use crate::workflow::grade::{Column, Gradebook, GradedStudent, Mark};
+
+/// The script sorts the table of marks, and closes a panel on Escape.
+const SCRIPT: PreEscaped<&str> = PreEscaped(include_str!("sort.js"));
+
+/// The details of a mark are laid out for this many columns.
+const PANEL_WIDTH: usize = 110;
+
+/// The script sorts a column by its cells' `data-n`. An empty mark has this value, and so comes before a zero.
+const SORT_KEY_OF_EMPTY: f64 = -1.0;
+
+/// Writes the whole page. Only one row or panel is in memory at a time.
+pub fn gradebook(book: &Gradebook, sink: &mut dyn Write) -> io::Result<()> {
+    let problem_ids: Vec<&str> = book.problems.iter().map(|problem| problem.id.as_str()).collect();
+    let title = format!("Gradebook: {}", problem_ids.join(", "));
+    let content = html! {
+        (placeholder())
+        script { (SCRIPT) }
+    };
+    write_around(sink, document(&title, content), |sink| {
+        overview::write(book, sink)?;
+        write_marks_table(book, sink)?;
+        write_panels(book, sink)
+    })
+}
+
+fn write_marks_table(book: &Gradebook, sink: &mut dyn Write) -> io::Result<()> {
+    let table = html! {
+        h2 { "Marks" }
+        p { "Sort by a heading; open a mark for its diffs." }
+        table id="grid" {
+            thead {
+                tr {
+                    th { button { "id" } }
+                    th { button { "name" } }
+                    @for problem in &book.problems {
+                        th { button { (visible(&problem.id)) } }
+                    }
+                    th { button { "total" } }
+                    th { button { "flags" } }
+                }
+            }
+            tbody { "\n" (placeholder()) }
+        }
+    };
+    write_around(sink, table, |sink| {
+        for student in &book.students {
+            write_line(sink, student_row(book, student))?;
+        }
+        Ok(())
+    })
+}
+
+fn student_row(book: &Gradebook, student: &GradedStudent) -> Markup {
+    let total = book.total(student);
+    html! {
+        tr {
+            td { (visible(&student.id)) }
+            td { (visible(&student.name)) }
+            @for (problem_index, mark) in student.marks.iter().enumerate() {
+                td class=(mark_class(mark)) data-n=(mark.points().unwrap_or(SORT_KEY_OF_EMPTY)) {
+                    (link_to_panel(student, problem_index, &mark_text(mark)))
+                }
+            }
+            td.n data-n=(total.unwrap_or(SORT_KEY_OF_EMPTY)) { (labels::points(total)) }
+            td { (visible(book.notes(student).join(" | "))) }
+        }
+    }
+}
+
+/// Returns the CSS class that colours a mark's cell by how much of the full score it has.
+fn mark_class(mark: &Mark) -> &'static str {
+    match mark.points() {
+        None => "empty",
+        Some(points) if points >= mark.report.score.max => "full",
+        Some(points) if points > 0.0 => "part",
+        Some(_) => "none",
+    }
+}
+
+/// Writes the points and the verdict, with a star if the teacher set the points by hand.
+fn mark_text(mark: &Mark) -> String {
+    let star = if mark.overridden.is_some() { " *" } else { "" };
+    let text = format!("{} {}{star}", labels::points(mark.points()), mark.report.verdict);
+    text.trim().to_owned()
+}
+
+fn write_panels(book: &Gradebook, sink: &mut dyn Write) -> io::Result<()> {
+    for student in &book.students {
+        for (problem_index, (mark, problem)) in student.marks.iter().zip(&book.problems).enumerate() {
+            write_line(sink, panel(student, problem_index, problem, mark))?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes the panel with one mark's whole report. The style sheet hides it until a link to it is followed.
+fn panel(student: &GradedStudent, problem_index: usize, problem: &Column, mark: &Mark) -> Markup {
+    let mut page = Page::of_width(PANEL_WIDTH);
+    check::full_report(&mut page, &mark.report, Folding::On);
+    let title = format!("{} · {} · {}", student.name, problem.id, labels::points(mark.points()));
+    html! {
+        aside id=(panel_id(student, problem_index)) {
+            a.close href="#closed" { "Close" }
+            h2 { (visible(title)) }
+            (terminal_text(&page))
+        }
+    }
+}

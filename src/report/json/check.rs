@@ -1,0 +1,90 @@
+//! The document of `pansa check`, which those of `verify` and `grade` also contain.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::encode::SCHEMA_VERSION;
+use super::fields::{LimitsDocument, MeasurementsDocument};
+use crate::batch::Report;
+use crate::exec::Protection;
+use crate::hint::Hint;
+use crate::judge::{Credit, GroupScore, TestResult};
+use crate::verdict::Verdict;
+
+/// One solution on one problem.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Check")]
+pub struct CheckDocument<'a> {
+    schema: u32,
+    problem: &'a str,
+    solution: &'a str,
+    language: &'a str,
+    verdict: Verdict,
+    /// Null after a judge error.
+    pub score: Option<f64>,
+    /// Null where scores have no bound.
+    max_score: Option<f64>,
+    /// Only what was really in force.
+    isolation: &'a [Protection],
+    limits: LimitsDocument,
+    message: &'a str,
+    compiler_output: &'a str,
+    hints: &'a [Hint],
+    shrunk: Option<ShrunkDocument<'a>>,
+    groups: &'a [GroupScore],
+    tests: Vec<TestDocument<'a>>,
+}
+
+// A smaller input on which the solution fails in the same way as on the test that decided its verdict.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Shrunk")]
+struct ShrunkDocument<'a> {
+    input: &'a str,
+    message: &'a str,
+}
+
+// The result of one test.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Test")]
+struct TestDocument<'a> {
+    name: &'a str,
+    verdict: Verdict,
+    #[serde(flatten)]
+    measurements: MeasurementsDocument,
+    message: &'a str,
+    credit: Option<Credit>,
+}
+
+pub fn check(report: &Report) -> CheckDocument<'_> {
+    let score = report.points();
+    let max_score = if report.score.max.is_finite() { Some(report.score.max) } else { None };
+    let shrunk =
+        report.shrunk.as_ref().map(|shrunk| ShrunkDocument { input: &shrunk.input, message: &shrunk.result.message });
+    CheckDocument {
+        schema: SCHEMA_VERSION,
+        problem: &report.problem,
+        solution: &report.solution,
+        language: &report.language,
+        verdict: report.verdict,
+        score,
+        max_score,
+        isolation: &report.isolation,
+        limits: LimitsDocument::new(report.limits),
+        message: &report.message,
+        compiler_output: &report.output,
+        hints: &report.hints,
+        shrunk,
+        groups: if score.is_some() { &report.score.groups } else { &[] },
+        tests: report.tests.iter().map(test_document).collect(),
+    }
+}
+
+fn test_document(test: &TestResult) -> TestDocument<'_> {
+    TestDocument {
+        name: &test.name,
+        verdict: test.verdict,
+        measurements: MeasurementsDocument::new(test.measured),
+        message: &test.message,
+        credit: test.credit,
+    }
+}

@@ -1,0 +1,53 @@
+//! The document of `pansa stress`.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::encode::SCHEMA_VERSION;
+use super::fields::{blob_text, milliseconds, path_text};
+use crate::hint::Hint;
+use crate::report;
+use crate::verdict::Verdict;
+use crate::workflow::stress::{StressEnd, StressOutcome};
+
+// The result of a search for an input on which a solution fails.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Stress")]
+pub struct StressDocument<'a> {
+    schema: u32,
+    found: bool,
+    runs: usize,
+    seed: u64,
+    verdict: Verdict,
+    // The input on which the solution, or the oracle that it is compared with, failed.
+    input: Option<String>,
+    message: String,
+    hints: &'a [Hint],
+    search_ms: f64,
+    // Inputs above this size were not tried, because the oracle was too slow on them.
+    size_cap: Option<u32>,
+    // The path under which the failing input was saved.
+    saved: Option<String>,
+}
+
+pub fn stress<'a>(outcome: &'a StressOutcome, saved: Option<&Path>) -> StressDocument<'a> {
+    let input = match &outcome.end {
+        StressEnd::Found(failure, ..) | StressEnd::OracleFailed(failure, _) => Some(blob_text(&failure.case.input)),
+        StressEnd::Survived | StressEnd::NotCompiled(_) => None,
+    };
+    StressDocument {
+        schema: SCHEMA_VERSION,
+        found: matches!(outcome.end, StressEnd::Found(..)),
+        runs: outcome.runs,
+        seed: outcome.seed,
+        verdict: report::stress::verdict(outcome),
+        input,
+        message: report::stress::message(outcome),
+        hints: &outcome.hints,
+        search_ms: milliseconds(outcome.elapsed),
+        size_cap: outcome.cap,
+        saved: saved.map(path_text),
+    }
+}

@@ -1,0 +1,13 @@
+//! One solution's result in the formats of other services. Each format is a function of an [`Outcome`].
+
+mod classroom;
+mod github;
+mod gradescope;
+mod markdown;
+mod outcome;
+
+pub use classroom::classroom;
+pub use github::annotation;
+pub use gradescope::gradescope;
+pub use markdown::markdown;
+pub use outcome::{Outcome, page, title};
