@@ -1,12 +1,37 @@
 const grid = document.getElementById("grid");
-const heads = [...grid.tHead.rows[0].cells];
-const natural = new Intl.Collator(undefined, { numeric: true });
-heads.forEach((head, column) => head.addEventListener("click", () => {
-  const sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  heads.forEach((other) => other.removeAttribute("aria-sort"));
-  head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const order = (a, b) => ("n" in a.dataset ? a.dataset.n - b.dataset.n : natural.compare(a.textContent, b.textContent));
-  const rows = [...grid.tBodies[0].rows].sort((a, b) => sign * order(a.cells[column], b.cells[column]));
+const headings = [...grid.tHead.rows[0].cells];
+// This orders "s2" before "s10".
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+// A cell that holds points has their number in its data-n attribute.
+function compareCells(a, b) {
+  if ("n" in a.dataset) {
+    return a.dataset.n - b.dataset.n;
+  }
+  return collator.compare(a.textContent, b.textContent);
+}
+
+// Sorts the rows in ascending order, or in descending order if they already are ascending.
+function sortByColumn(column) {
+  const isAscending = headings[column].getAttribute("aria-sort") !== "ascending";
+  for (const heading of headings) {
+    heading.removeAttribute("aria-sort");
+  }
+  headings[column].setAttribute("aria-sort", isAscending ? "ascending" : "descending");
+
+  const direction = isAscending ? 1 : -1;
+  const rows = [...grid.tBodies[0].rows];
+  rows.sort((a, b) => direction * compareCells(a.cells[column], b.cells[column]));
   grid.tBodies[0].replaceChildren(...rows);
-}));
-addEventListener("keydown", (event) => { if (event.key === "Escape") location.hash = "closed"; });
+}
+
+for (const [column, heading] of headings.entries()) {
+  heading.addEventListener("click", () => sortByColumn(column));
+}
+
+// A panel is open while the address points at it, so pointing elsewhere closes it.
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    location.hash = "closed";
+  }
+});
