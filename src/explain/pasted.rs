@@ -23,7 +23,7 @@ pub fn pasted_characters(toolchains: &Toolchains, source: &Source, failure: &Com
         if plain.replaced.is_empty() {
             continue;
         }
-        places.push(describe_lines(&source.shown_name(file), &plain.replaced));
+        places.push(describe_lines(source.shown_name(file), &plain.replaced));
         for replaced in &plain.replaced {
             if let Some(lookalike) = lookalike(replaced.letter) {
                 names.insert(lookalike.name);
