@@ -223,7 +223,8 @@ impl JoinedRoster {
         let has_everybody_sent = senders.len() >= rows.len();
         for &row in rows {
             self.rows[row].is_in_doubt = true;
-            self.is_taken[row] = has_everybody_sent;
+            // Another sender may have been given this row a moment ago, and then it stays theirs.
+            self.is_taken[row] |= has_everybody_sent;
         }
         for mut sender in senders {
             sender.flags.push(flag.clone());
@@ -311,5 +312,11 @@ mod tests {
         assert_eq!(joined(roster, senders("7/parkmina;200/kimmin;8/kimmin")), "100+ 200+ 300+");
         assert_eq!(joined(roster, moodle_senders("100/Kim Min;8/Kim Min")), "100 100+! 8+!");
         assert_eq!(joined(roster, moodle_senders("8/Kim Min")), "100 200? 300? 8+!");
+    }
+
+    #[test]
+    fn a_row_that_was_matched_by_id_is_not_given_to_a_namesake() {
+        let roster = "id,name,github\n100,Ann Lee,team\n200,Bob Kim,team\n";
+        assert_eq!(joined(roster, senders("100;team;9/annlee")), "100+ 200? team+! 9+!");
     }
 }
