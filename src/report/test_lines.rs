@@ -73,7 +73,7 @@ impl TestLines {
             self.show_test(test);
             return;
         }
-        streak.peak = Measurements::peak(streak.peak.into_iter().chain(test.measured));
+        streak.peak = streak.peak.into_iter().chain(test.measured).reduce(Measurements::max);
         if streak.length <= MAX_UNFOLDED_STREAK {
             streak.held_back.push(test.clone());
         }
