@@ -6,7 +6,7 @@ stage=$(mktemp -d /var/tmp/pansa-install.XXXXXX)
 trap 'rm -rf "$stage"' EXIT
 
 # With the dependencies that the tests have built.
-install=(cargo install --quiet --locked --debug --target-dir "$PWD/target" --config profile.dev.package.pansa.opt-level=0)
+install=(cargo install --quiet --locked --debug --target-dir "$PWD/target")
 # A repository of its own, since a checkout may be shallow.
 mkdir "$stage/repository"
 tar --exclude=./.git --exclude=./target -cf - . | tar --no-same-owner -xf - -C "$stage/repository"

@@ -7,8 +7,8 @@ folder=$(cd "$2" && pwd)/pansa-$target
 cd "$(dirname "$0")/.."
 
 [[ $target != *linux* ]] || export RUSTFLAGS="-C target-feature=+crt-static"
-cargo build --release --locked --target "$target"
-cp -r "${CARGO_TARGET_DIR:-target}/$target/release/pansa" README*.md LICENSE-* docs/schemas "$folder"
+cargo build --profile dist --locked --target "$target"
+cp -r "${CARGO_TARGET_DIR:-target}/$target/dist/pansa" README*.md LICENSE-* docs/schemas "$folder"
 [[ $target != *linux* || $(ldd "$folder/pansa" 2>&1) != *'=>'* ]]
 "$folder/pansa" check -p boj-2342
 
