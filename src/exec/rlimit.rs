@@ -1,23 +1,41 @@
 //! The resource limits that every Unix has.
 
 use std::io;
+use std::time::Duration;
 
 use rustix::process::{self, Resource, Rlimit};
 
 use crate::units::{GIB, MIB};
 
+/// The stack for a run with this memory limit. It is larger than the limit wherever the machine allows.
 pub fn stack_size(memory_limit: u64) -> u64 {
-    // SAFETY: takes plain numbers.
-    let machine =
-        unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).max(0) as u64 * libc::sysconf(libc::_SC_PAGESIZE) as u64 };
     // Each thread reserves a stack of this size too, and the kernel refuses one larger than the machine.
-    let generous = (2 * GIB).min(machine / 2);
-    let wanted = (memory_limit + 64 * MIB).min(2 * generous).max(generous);
-    wanted.min(process::getrlimit(Resource::Stack).maximum.unwrap_or(u64::MAX))
+    let usual = (2 * GIB).min(physical_memory() / 2);
+    let wanted = (memory_limit + 64 * MIB).clamp(usual, 2 * usual);
+    within_hard_limit(Resource::Stack, wanted)
 }
 
-/// Sets both limits, within the hard one that is already there.
+fn physical_memory() -> u64 {
+    // SAFETY: takes a plain number.
+    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    // SAFETY: takes a plain number.
+    let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
+    pages.max(0) as u64 * page_size as u64
+}
+
+/// The `RLIMIT_CPU` of a run. It matters only if the helper that watches the run is itself killed.
+pub fn backstop_cpu_seconds(cpu_limit: Duration) -> u64 {
+    cpu_limit.as_secs() + 3
+}
+
+/// Returns `value`, or this process's hard limit if that is lower.
+pub fn within_hard_limit(resource: Resource, value: u64) -> u64 {
+    let hard_limit = process::getrlimit(resource).maximum.unwrap_or(u64::MAX);
+    value.min(hard_limit)
+}
+
+/// Sets this process's soft and hard limit, within the hard limit that it already has.
 pub fn restrict(resource: Resource, value: u64) -> io::Result<()> {
-    let value = Some(value.min(process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+    let value = Some(within_hard_limit(resource, value));
     Ok(process::setrlimit(resource, Rlimit { current: value, maximum: value })?)
 }

@@ -93,6 +93,15 @@ fn a_hog_is_stopped_near_the_limit_and_the_stack_counts() {
 }
 
 #[test]
+fn a_tiny_program_is_not_charged_for_the_judges_memory() {
+    needs!("gcc");
+    let stage = Stage::with("limits.memory = 4", &[("", "1\n")]);
+    c(&stage, "int main() { puts(\"1\"); }");
+    stage.expect("a.c", "AC");
+    stage.expect("a.c --isolation none", "AC");
+}
+
+#[test]
 fn forked_children_share_their_pages_and_written_files_are_no_memory() {
     needs!("gcc");
     let stage = Stage::with("limits = { memory = 64, time = 20 }", &[("", "")]);

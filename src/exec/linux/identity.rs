@@ -1,14 +1,19 @@
 //! The user that a run becomes. Root's runs get an unused id; every run loses its capabilities.
 
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::{fs, io};
 
-use rustix::process::{Gid, Uid};
-use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
+// On these architectures the calls with the plain names take ids of only 16 bits.
+#[cfg(not(any(target_arch = "x86", target_arch = "arm", target_arch = "sparc")))]
+use libc::{SYS_setgroups, SYS_setresgid, SYS_setresuid};
+#[cfg(any(target_arch = "x86", target_arch = "arm", target_arch = "sparc"))]
+use libc::{SYS_setgroups32 as SYS_setgroups, SYS_setresgid32 as SYS_setresgid, SYS_setresuid32 as SYS_setresuid};
+use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet};
 use serde::{Deserialize, Serialize};
 
 use super::Means;
+use super::calls::CallList;
 use super::view::View;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -81,23 +86,68 @@ impl Identity {
     }
 }
 
-/// Drops this process's privileges, just before it executes a program.
-pub fn drop_privileges(identity: Option<Identity>) -> io::Result<()> {
+/// What an error message calls each of the steps below.
+const DROPPING: Option<&str> = Some("dropping privileges");
+
+/// Adds the calls by which a run drops its privileges, just before it executes its program.
+pub fn drop_privileges(calls: &mut CallList, identity: Option<Identity>) {
     let mut kept = CapabilitySet::empty();
-    if let Some(Identity { id, reads_everything }) = identity {
-        if reads_everything {
-            let narrow = capabilities() & CapabilitySet::DAC_READ_SEARCH;
-            kept = if narrow.is_empty() { CapabilitySet::DAC_OVERRIDE } else { narrow };
-            thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP)?;
+    if let Some(identity) = identity {
+        if identity.reads_everything {
+            kept = capability_for_reading();
+            keep_capabilities_as_other_user(calls);
         }
-        let (uid, gid) = (Uid::from_raw(id), Gid::from_raw(id));
-        thread::set_thread_groups(&[])?;
-        thread::set_thread_res_gid(gid, gid, gid)?;
-        thread::set_thread_res_uid(uid, uid, uid)?;
+        switch_user(calls, identity.id);
     }
-    thread::set_capabilities(None, CapabilitySets { effective: kept, permitted: kept, inheritable: kept })?;
+    set_capabilities(calls, kept);
     if !kept.is_empty() {
-        thread::configure_capability_in_ambient_set(kept, true)?;
+        keep_across_execve(calls, kept);
     }
-    Ok(())
+}
+
+/// The weakest capability of this process that lets a run read any file.
+fn capability_for_reading() -> CapabilitySet {
+    if capabilities().contains(CapabilitySet::DAC_READ_SEARCH) {
+        CapabilitySet::DAC_READ_SEARCH
+    } else {
+        CapabilitySet::DAC_OVERRIDE
+    }
+}
+
+fn keep_capabilities_as_other_user(calls: &mut CallList) {
+    let bits = CapabilitiesSecureBits::NO_SETUID_FIXUP.bits() as usize;
+    // SAFETY: takes plain numbers.
+    unsafe { calls.push(DROPPING, libc::SYS_prctl, [libc::PR_SET_SECUREBITS as usize, bits]) };
+}
+
+/// Leaves all supplementary groups, and takes `id` as the real, effective and saved group and user.
+fn switch_user(calls: &mut CallList, id: u32) {
+    let id = id as usize;
+    // SAFETY: an empty list of groups is not read, and the other calls take plain numbers.
+    unsafe {
+        calls.push(DROPPING, SYS_setgroups, [0, 0]);
+        calls.push(DROPPING, SYS_setresgid, [id, id, id]);
+        calls.push(DROPPING, SYS_setresuid, [id, id, id]);
+    }
+}
+
+/// Makes `kept` the effective, the permitted and the inheritable set.
+fn set_capabilities(calls: &mut CallList, kept: CapabilitySet) {
+    const VERSION_3: u32 = 0x2008_0522;
+    const THIS_THREAD: u32 = 0;
+    let header = calls.store([VERSION_3, THIS_THREAD]);
+    // The kernel takes the low halves of the three sets, and then their high halves.
+    let low = kept.bits() as u32;
+    let high = (kept.bits() >> 32) as u32;
+    let sets = calls.store([[low; 3], [high; 3]]);
+    // SAFETY: the list keeps both structures, and they have the layout of this version of `capset`.
+    unsafe { calls.push(DROPPING, libc::SYS_capset, [header, sets]) };
+}
+
+/// Adds one capability to the ambient set, which is what a program that is not root's starts with.
+fn keep_across_execve(calls: &mut CallList, capability: CapabilitySet) {
+    let number = capability.bits().trailing_zeros() as usize;
+    let arguments = [libc::PR_CAP_AMBIENT as usize, libc::PR_CAP_AMBIENT_RAISE as usize, number];
+    // SAFETY: takes plain numbers.
+    unsafe { calls.push(DROPPING, libc::SYS_prctl, arguments) };
 }

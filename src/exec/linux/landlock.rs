@@ -8,7 +8,7 @@ use landlock::{
     ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
 };
 
-use super::checked;
+use super::calls::CallList;
 use super::view::{DEVICES, View};
 
 /// The first ABI that can keep signals inside a sandbox.
@@ -43,8 +43,10 @@ impl Rules {
         build().map_err(io::Error::other)?.map(Self).ok_or_else(|| io::ErrorKind::Unsupported.into())
     }
 
-    pub fn enter(&self) -> io::Result<()> {
-        // SAFETY: takes a descriptor that `self` owns, and no memory.
-        checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, self.0.as_raw_fd(), 0u32) }).map(drop)
+    /// Adds the call by which a run enters these rules.
+    pub fn enter(&self, calls: &mut CallList) {
+        let ruleset = self.0.as_raw_fd() as usize;
+        // SAFETY: takes a descriptor and no memory.
+        unsafe { calls.push(Some("entering Landlock"), libc::SYS_landlock_restrict_self, [ruleset]) };
     }
 }

@@ -3,6 +3,7 @@
 //! It has two helper processes. The keeper only cleans up. Its child, the runner, is isolated once.
 
 mod bpf;
+mod calls;
 mod cgroup;
 mod identity;
 pub mod keeper;

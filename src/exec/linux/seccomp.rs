@@ -7,7 +7,8 @@ use libc::*;
 use super::Means;
 use super::bpf::Action::{Allow, Fail, Pretend};
 use super::bpf::Argument::{HasAny, Is, IsNot, Masked};
-use super::bpf::{ARCHITECTURE, Filter};
+use super::bpf::{self, ARCHITECTURE, Filter, INSTALL_FLAGS};
+use super::calls::{CallList, PidSlot};
 
 /// Newer calls include more ways to change modes and attributes. Libraries fall back on `ENOSYS`.
 const FIRST_UNKNOWN: u32 = 451;
@@ -69,9 +70,8 @@ const NEW_NAMESPACE: i32 =
     CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
 
 pub fn is_available() -> bool {
-    let flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
     // SAFETY: a kernel that takes filters rejects the null one with `EFAULT`, and changes nothing.
-    let result = super::checked(unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, 0usize) });
+    let result = super::checked(unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, INSTALL_FLAGS, 0usize) });
     ARCHITECTURE.is_some() && result.is_err_and(|error| error.raw_os_error() == Some(EFAULT))
 }
 
@@ -85,9 +85,11 @@ impl GroupKey {
         Self([super::random() as i32, super::random() as i32])
     }
 
-    pub fn start_group(self) -> io::Result<()> {
+    /// Adds the call by which a run's first process starts a process group of its own.
+    pub fn start_group(self, calls: &mut CallList) {
+        let [first, second] = self.0;
         // SAFETY: takes plain numbers.
-        super::checked(unsafe { syscall(SYS_setpgid, 0, 0, self.0[0], self.0[1]) }).map(drop)
+        unsafe { calls.push(Some("starting a process group"), SYS_setpgid, [0, 0, first as usize, second as usize]) };
     }
 }
 
@@ -150,8 +152,35 @@ fn protect_metadata(filter: &mut Filter, means: Means, for_compiler: bool) {
     }
 }
 
-/// A second filter, for the run that `leader` heads: it may signal only that process or its group.
-pub fn confine_signals(leader: i32) -> io::Result<()> {
+/// Adds the calls by which a run's first process installs a second filter, [`signal_filter`], for its own id.
+pub fn confine_signals(calls: &mut CallList) -> io::Result<()> {
+    // This stands for the id until the child fills it in. No process can have so large an id, and no
+    // other operand of the filter has this value.
+    const PLACEHOLDER: i32 = 0x1234_5678;
+    let mut instructions = signal_filter(PLACEHOLDER).assemble()?;
+    let program = bpf::program_of(&mut instructions)?;
+
+    let mut slots = Vec::new();
+    for instruction in &mut instructions {
+        let operand = instruction.k as i32;
+        if operand == PLACEHOLDER {
+            slots.push(PidSlot::Process(&raw mut instruction.k));
+        } else if operand == -PLACEHOLDER {
+            slots.push(PidSlot::Group(&raw mut instruction.k));
+        }
+    }
+    calls.store(instructions);
+    let arguments = [SECCOMP_SET_MODE_FILTER as usize, INSTALL_FLAGS as usize, calls.store(program)];
+    // SAFETY: the list keeps the program, and the instructions that it and the slots point at.
+    unsafe {
+        calls.fill_in_pid(slots);
+        calls.push(Some("confining signals"), SYS_seccomp, arguments);
+    }
+    Ok(())
+}
+
+/// The filter that lets a run signal only its first process, `leader`, or the group of that process.
+fn signal_filter(leader: i32) -> Filter {
     const F_SETOWN_EX: i32 = 15;
     const FIOSETOWN: i32 = 0x8901;
     const SIOCSPGRP: i32 = 0x8902;
@@ -167,5 +196,5 @@ pub fn confine_signals(leader: i32) -> io::Result<()> {
     {
         filter.when(call, &[Is(1, request)], denied);
     }
-    filter.install()
+    filter
 }

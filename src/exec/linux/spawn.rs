@@ -1,46 +1,37 @@
-//! Starts one run's first process.
-//!
-//! A program's peak memory starts from that of the process that executed it. A fork, unlike a
-//! `vfork`, does not count the pages of pansa's code, and so is smaller than any program.
+//! Starts one run's first process, and decides what that process does before it executes the program.
 
-use std::ffi::{CString, OsString, c_char};
+use std::ffi::{CString, OsString};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 
 use rustix::pipe::{PipeFlags, pipe_with};
-use rustix::process::{self, Pid, Resource, Signal};
+use rustix::process::{Pid, Resource};
 
+use super::calls::CallList;
 use super::identity::{self, Identity};
 use super::seccomp::{self, GroupKey};
-use super::{Command, Means, RunLimits, checked, landlock, namespaces, procfs, step};
-use crate::exec::rlimit::restrict;
+use super::{Means, landlock, namespaces, procfs};
+use crate::exec::{Command, RunLimits, rlimit};
 
-/// What each run is given between `clone` and `execve`.
+#[cfg(target_arch = "x86_64")]
+const SYS_DUP: libc::c_long = libc::SYS_dup2;
+/// Newer architectures have only `dup3`. Without flags it does the same for two different descriptors.
+#[cfg(not(target_arch = "x86_64"))]
+const SYS_DUP: libc::c_long = libc::SYS_dup3;
+
+/// Starts the runs of one sandbox, and holds what confines each of them between `clone` and `execve`.
 pub struct Spawner {
-    pub means: Means,
-    pub identity: Option<Identity>,
-    pub landlock: Option<landlock::Rules>,
+    means: Means,
+    identity: Option<Identity>,
+    landlock: Option<landlock::Rules>,
     pub group_key: GroupKey,
     max_tasks: u64,
     /// Whether `RLIMIT_NPROC` counts this sandbox's tasks alone, rather than all of the user's.
     counted_alone: bool,
-    /// Carries the reason why a program could not be executed, which is never its own fault.
-    failures: (OwnedFd, OwnedFd),
-}
-
-struct Launch<'a> {
-    spawner: &'a Spawner,
-    streams: &'a [OwnedFd],
-    rlimits: Vec<(Resource, u64)>,
-    argv: Vec<*const c_char>,
-    env: Vec<*const c_char>,
-}
-
-fn c_strings(words: &[OsString]) -> io::Result<(Vec<CString>, Vec<*const c_char>)> {
-    let strings = words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
-    let pointers = strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect();
-    Ok((strings, pointers))
+    /// The two ends of a pipe for the reason why a program could not be executed, which is never its own fault.
+    failure_reader: OwnedFd,
+    failure_writer: OwnedFd,
 }
 
 impl Spawner {
@@ -50,77 +41,114 @@ impl Spawner {
         landlock: Option<landlock::Rules>,
         max_tasks: u32,
     ) -> io::Result<Self> {
-        Ok(Self {
-            means,
-            identity,
-            landlock,
-            group_key: GroupKey::new(),
-            // In a user namespace the runner is counted too.
-            max_tasks: u64::from(max_tasks) + u64::from(means.needs_user_namespace()),
-            counted_alone: means.other_user || (means.namespaces && namespaces::counts_tasks_separately()),
-            failures: pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?,
-        })
+        let group_key = GroupKey::new();
+        // In a user namespace the runner is counted too.
+        let max_tasks = u64::from(max_tasks) + u64::from(means.needs_user_namespace());
+        let counted_alone = means.other_user || (means.namespaces && namespaces::counts_tasks_separately());
+        let (failure_reader, failure_writer) = pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
+        Ok(Self { means, identity, landlock, group_key, max_tasks, counted_alone, failure_reader, failure_writer })
     }
 
+    /// Starts `command` with `streams` as its stdin, stdout and stderr.
     pub fn spawn(&self, command: &Command, limits: &RunLimits, streams: &[OwnedFd]) -> io::Result<Pid> {
-        let (_argv, argv) = c_strings(&command.argv)?;
-        let (_env, env) = c_strings(&command.env)?;
-        let launch = Launch { spawner: self, streams, rlimits: self.rlimits(limits), argv, env };
-        let flags = (libc::CLONE_VFORK | libc::SIGCHLD) as libc::c_ulong;
-        // SAFETY: this is `fork` in a process of one thread, which sleeps until the child has executed or exited.
-        let pid = checked(unsafe { libc::syscall(libc::SYS_clone, flags, 0usize, 0usize, 0usize, 0usize) })?;
-        let Some(pid) = Pid::from_raw(pid as i32) else {
-            let _ = launch.execute().map_err(|error| rustix::io::write(&self.failures.1, error.to_string().as_bytes()));
-            // SAFETY: ends the child without the destructors, which are the runner's to run.
-            unsafe { libc::_exit(127) }
-        };
+        let calls = self.prepare(command, limits, streams)?;
+        let pid = calls.fork_and_run(self.failure_writer.as_fd())?;
+
+        // The child has executed or exited by now, so an empty pipe means that all went well.
         let mut reason = [0; 512];
-        let Ok(length) = rustix::io::read(&self.failures.0, &mut reason) else { return Ok(pid) };
+        let Ok(length) = rustix::io::read(&self.failure_reader, &mut reason) else { return Ok(pid) };
         let program = command.argv.first().map(|program| program.to_string_lossy()).unwrap_or_default();
         Err(io::Error::other(format!("starting {program}: {}", String::from_utf8_lossy(&reason[..length]))))
     }
 
+    /// Lists everything that the child does. The order matters: for example, a change of user clears
+    /// the parent-death signal, so that signal is set afterwards.
+    fn prepare(&self, command: &Command, limits: &RunLimits, streams: &[OwnedFd]) -> io::Result<CallList> {
+        let mut calls = CallList::default();
+        redirect_streams(&mut calls, streams);
+        self.group_key.start_group(&mut calls);
+        for (resource, value) in self.rlimits(limits) {
+            set_rlimit(&mut calls, resource, value);
+        }
+        if self.means != Means::default() {
+            identity::drop_privileges(&mut calls, self.identity);
+        }
+        if !self.means.namespaces {
+            die_with_runner(&mut calls);
+        }
+        if let Some(rules) = &self.landlock {
+            rules.enter(&mut calls);
+        }
+        if self.means.filters_signals() {
+            seccomp::confine_signals(&mut calls)?;
+        }
+        unblock_signals(&mut calls);
+        execute(&mut calls, command)?;
+        Ok(calls)
+    }
+
     fn rlimits(&self, limits: &RunLimits) -> Vec<(Resource, u64)> {
         let mut rlimits = vec![(Resource::Stack, limits.stack())];
-        // Where the count is shared, sampling enforces the cap, and this only holds back a fork bomb meanwhile.
-        let shared = || Some(procfs::tasks_on_machine()? + 4 * self.max_tasks);
-        rlimits.extend(
-            if self.counted_alone { Some(self.max_tasks) } else { shared() }.map(|tasks| (Resource::Nproc, tasks)),
-        );
+        if self.counted_alone {
+            rlimits.push((Resource::Nproc, self.max_tasks));
+        } else if let Some(existing) = procfs::tasks_on_machine() {
+            // Where the count is shared, sampling enforces the cap, and this only holds back a fork bomb meanwhile.
+            rlimits.push((Resource::Nproc, existing + 4 * self.max_tasks));
+        }
         if !self.means.namespaces {
-            // For the case that the helpers themselves are killed.
-            rlimits.push((Resource::Cpu, limits.cpu.as_secs() + 3));
+            rlimits.push((Resource::Cpu, rlimit::backstop_cpu_seconds(limits.cpu)));
         }
         rlimits
     }
 }
 
-impl Launch<'_> {
-    fn execute(&self) -> io::Result<()> {
-        let Spawner { means, identity, landlock, group_key, .. } = self.spawner;
-        for (stream, number) in self.streams.iter().zip(0..) {
-            // SAFETY: the child has its own descriptor table.
-            checked(unsafe { libc::dup2(stream.as_raw_fd(), number) })?;
-        }
-        step("starting a process group", group_key.start_group())?;
-        for &(resource, value) in &self.rlimits {
-            step("setting a resource limit", restrict(resource, value))?;
-        }
-        if *means != Means::default() {
-            step("dropping privileges", identity::drop_privileges(*identity))?;
-        }
-        if !means.namespaces {
-            process::set_parent_process_death_signal(Some(Signal::KILL))?;
-        }
-        step("entering Landlock", landlock.as_ref().map_or(Ok(()), landlock::Rules::enter))?;
-        if means.filters_signals() {
-            step("confining signals", seccomp::confine_signals(process::getpid().as_raw_pid()))?;
-        }
-        // SAFETY: all zeroes is the empty signal set, and both lists end in null and outlive the call.
-        checked(unsafe {
-            libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
-            libc::execve(self.argv[0], self.argv.as_ptr(), self.env.as_ptr())
-        })
-        .map(drop)
+fn redirect_streams(calls: &mut CallList, streams: &[OwnedFd]) {
+    for (number, stream) in streams.iter().enumerate() {
+        // SAFETY: takes plain numbers, and the child has its own descriptor table.
+        unsafe { calls.push(None, SYS_DUP, [stream.as_raw_fd() as usize, number]) };
     }
+}
+
+/// Sets the soft and the hard limit. The child inherits the runner's hard limit, so it is read here.
+fn set_rlimit(calls: &mut CallList, resource: Resource, value: u64) {
+    const THIS_PROCESS: usize = 0;
+    let value = rlimit::within_hard_limit(resource, value);
+    let soft_and_hard = calls.store([value, value]);
+    let arguments = [THIS_PROCESS, resource as usize, soft_and_hard];
+    // SAFETY: `struct rlimit64` is two 64-bit numbers, which the list keeps.
+    unsafe { calls.push(Some("setting a resource limit"), libc::SYS_prlimit64, arguments) };
+}
+
+fn die_with_runner(calls: &mut CallList) {
+    // SAFETY: takes plain numbers.
+    unsafe { calls.push(None, libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize]) };
+}
+
+/// The runner blocks `SIGCHLD`, and a program must not inherit that.
+fn unblock_signals(calls: &mut CallList) {
+    let empty_set = calls.store(0u64);
+    let arguments = [libc::SIG_SETMASK as usize, empty_set, 0, size_of::<u64>()];
+    // SAFETY: the kernel's signal set is 64 bits, which the list keeps. The old set is not asked for.
+    unsafe { calls.push(None, libc::SYS_rt_sigprocmask, arguments) };
+}
+
+fn execute(calls: &mut CallList, command: &Command) -> io::Result<()> {
+    let argv = store_strings(calls, &command.argv)?;
+    let env = store_strings(calls, &command.env)?;
+    let program = argv[0];
+    let arguments = [program, argv.as_ptr().expose_provenance(), env.as_ptr().expose_provenance()];
+    calls.store(argv);
+    calls.store(env);
+    // SAFETY: both arrays end in null, and the list keeps them and their strings.
+    unsafe { calls.push(None, libc::SYS_execve, arguments) };
+    Ok(())
+}
+
+/// Keeps `words` in the list as C strings, and returns their addresses followed by a null.
+fn store_strings(calls: &mut CallList, words: &[OsString]) -> io::Result<Vec<usize>> {
+    let strings = words.iter().map(|word| CString::new(word.as_bytes())).collect::<Result<Vec<_>, _>>()?;
+    let mut addresses: Vec<usize> = strings.iter().map(|string| string.as_ptr().expose_provenance()).collect();
+    addresses.push(0);
+    calls.store(strings);
+    Ok(addresses)
 }
