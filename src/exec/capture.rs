@@ -9,119 +9,162 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{OFlags, Uid};
 use rustix::io::{Errno, retry_on_intr};
 
-use super::RunLimits;
-use crate::blob::{Blob, Spool};
+use super::run::{RunLimits, RunOutput, Usage};
+use crate::blob::Spool;
 
-/// How much of each end of stderr is kept: compilers explain at the start, crashes at the end.
-const STDERR_END: usize = 32 * 1024;
+/// How much of each end of stderr is kept: compilers explain at the start, and crashes at the end.
+const KEPT_AT_EACH_END: usize = 32 * 1024;
+/// The most that is read from a pipe at once.
 pub const READ_SIZE: usize = 64 * 1024;
 
-pub struct Capture {
-    pipes: [Pipe; 2],
-    limits: RunLimits,
-    stdout: Spool,
-    stderr: Ends,
-    buffer: Vec<u8>,
-}
-
-/// The write end stays open here too: a run ends when its main process does, not at end of file.
+/// A pipe for one of a run's streams. Reading from it does not block.
 pub struct Pipe {
     pub read: OwnedFd,
     pub write: OwnedFd,
 }
 
+/// The result of one attempt to read from a pipe.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PipeRead {
+    Data,
+    /// Nothing is in the pipe now, but more may come.
+    Empty,
+    /// Every write end is closed.
+    Closed,
+}
+
 impl Pipe {
+    /// Makes a pipe for a run that is `user`, or that is the judge's own user if that is `None`.
     pub fn new(user: Option<u32>) -> io::Result<Self> {
-        let (read, write) = io::pipe().map(|(read, write)| (OwnedFd::from(read), OwnedFd::from(write)))?;
+        let (read, write) = io::pipe()?;
         rustix::fs::fcntl_setfl(&read, OFlags::NONBLOCK)?;
         if let Some(user) = user {
             // Only a pipe's owner may open it again as /dev/stdout.
             rustix::fs::fchown(&write, Some(Uid::from_raw(user)), None)?;
         }
-        Ok(Self { read, write })
+        Ok(Self { read: read.into(), write: write.into() })
     }
 }
 
-impl Capture {
+/// Replaces the contents of `buffer` with what `pipe` holds, as far as the buffer's capacity allows.
+pub fn read_pipe(pipe: &OwnedFd, buffer: &mut Vec<u8>) -> io::Result<PipeRead> {
+    buffer.clear();
+    match rustix::io::read(pipe, spare_capacity(buffer)) {
+        Ok(0) => Ok(PipeRead::Closed),
+        Ok(_) => Ok(PipeRead::Data),
+        Err(Errno::AGAIN) => Ok(PipeRead::Empty),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// The output of a run that is going on.
+///
+/// The write ends of the pipes stay open here too: a run ends when its first process does, and not at end of file.
+pub struct OutputCapture {
+    stdout_pipe: Pipe,
+    stderr_pipe: Pipe,
+    limits: RunLimits,
+    stdout: Spool,
+    stderr: HeadAndTail,
+    buffer: Vec<u8>,
+}
+
+/// Why [`OutputCapture::read_until_reply`] returned.
+pub enum CaptureEnd {
+    RunEnded,
+    /// The run has printed too much, and is still going on.
+    LimitPassed,
+}
+
+impl OutputCapture {
     pub fn new(limits: &RunLimits, stdout: Spool, user: Option<u32>) -> io::Result<Self> {
         Ok(Self {
-            pipes: [Pipe::new(user)?, Pipe::new(user)?],
+            stdout_pipe: Pipe::new(user)?,
+            stderr_pipe: Pipe::new(user)?,
             limits: *limits,
             stdout,
-            stderr: Ends::default(),
+            stderr: HeadAndTail::default(),
             buffer: Vec::with_capacity(READ_SIZE),
         })
     }
 
+    /// The descriptors to give the run as its stdout and its stderr.
     pub fn write_ends(&self) -> [BorrowedFd<'_>; 2] {
-        self.pipes.each_ref().map(|pipe| pipe.write.as_fd())
+        [self.stdout_pipe.write.as_fd(), self.stderr_pipe.write.as_fd()]
     }
 
-    /// Reads until `socket` has a reply; false if an output limit is passed first.
-    pub fn until_reply(&mut self, socket: &UnixStream) -> io::Result<bool> {
+    /// Reads until the helper's reply is waiting on `socket`, or until an output limit is passed.
+    pub fn read_until_reply(&mut self, socket: &UnixStream) -> io::Result<CaptureEnd> {
         while self.within_limits() {
-            let sources = [self.pipes[0].read.as_fd(), self.pipes[1].read.as_fd(), socket.as_fd()];
+            let sources = [self.stdout_pipe.read.as_fd(), self.stderr_pipe.read.as_fd(), socket.as_fd()];
             let mut polled = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             retry_on_intr(|| poll(&mut polled, None))?;
-            let ready = polled.map(|fd| !fd.revents().is_empty());
-            if ready[2] {
-                return Ok(true);
+            let [has_stdout, has_stderr, has_reply] = polled.map(|fd| !fd.revents().is_empty());
+            if has_reply {
+                return Ok(CaptureEnd::RunEnded);
             }
-            for stream in (0..2).filter(|&stream| ready[stream]) {
-                self.read(stream)?;
+            if has_stdout {
+                self.read_stdout()?;
+            }
+            if has_stderr {
+                self.read_stderr()?;
             }
         }
-        Ok(false)
+        Ok(CaptureEnd::LimitPassed)
     }
 
-    /// Takes what is left in the pipes, once no process can write to them.
-    pub fn finish(mut self) -> io::Result<(Blob, Vec<u8>)> {
-        for stream in 0..2 {
-            while self.read(stream)? {}
-        }
-        Ok((self.stdout.finish()?, self.stderr.finish()))
+    /// Takes what is left in the pipes. The run must have ended, so that no process can write to them.
+    pub fn finish(mut self, usage: Usage) -> io::Result<RunOutput> {
+        while self.read_stdout()? == PipeRead::Data {}
+        while self.read_stderr()? == PipeRead::Data {}
+        Ok(RunOutput { usage, stdout: self.stdout.finish()?, stderr: self.stderr.finish() })
     }
 
     fn within_limits(&self) -> bool {
-        self.stdout.len() <= self.limits.stdout && self.limits.stderr.is_none_or(|limit| self.stderr.seen <= limit)
+        self.stdout.len() <= self.limits.stdout && self.limits.stderr.is_none_or(|limit| self.stderr.total <= limit)
     }
 
-    fn read(&mut self, stream: usize) -> io::Result<bool> {
-        self.buffer.clear();
-        match rustix::io::read(&self.pipes[stream].read, spare_capacity(&mut self.buffer)) {
-            Ok(0) | Err(Errno::AGAIN) => return Ok(false),
-            result => result?,
-        };
-        if stream == 0 {
+    fn read_stdout(&mut self) -> io::Result<PipeRead> {
+        let result = read_pipe(&self.stdout_pipe.read, &mut self.buffer)?;
+        if result == PipeRead::Data {
+            // One byte beyond the limit is kept, to show that the limit was passed.
             let room = self.limits.stdout + 1 - self.stdout.len();
-            self.stdout.write_all(&self.buffer[..self.buffer.len().min(room as usize)])?;
-        } else {
-            self.stderr.push(&self.buffer);
+            let kept = self.buffer.len().min(room as usize);
+            self.stdout.write_all(&self.buffer[..kept])?;
         }
-        Ok(true)
+        Ok(result)
+    }
+
+    fn read_stderr(&mut self) -> io::Result<PipeRead> {
+        let result = read_pipe(&self.stderr_pipe.read, &mut self.buffer)?;
+        self.stderr.push(&self.buffer);
+        Ok(result)
     }
 }
 
-/// The first and last bytes of a stream.
+/// The first and the last bytes of a stream.
 #[derive(Default)]
-pub struct Ends {
+pub struct HeadAndTail {
     kept: Vec<u8>,
-    seen: u64,
+    /// The length of the whole stream so far.
+    total: u64,
 }
 
-impl Ends {
+impl HeadAndTail {
     pub fn push(&mut self, bytes: &[u8]) {
-        self.seen += bytes.len() as u64;
+        self.total += bytes.len() as u64;
         self.kept.extend_from_slice(bytes);
-        if self.kept.len() > 2 * STDERR_END {
-            self.kept.drain(STDERR_END..self.kept.len() - STDERR_END);
+        if self.kept.len() > 2 * KEPT_AT_EACH_END {
+            self.kept.drain(KEPT_AT_EACH_END..self.kept.len() - KEPT_AT_EACH_END);
         }
     }
 
+    /// Returns the bytes, with a note in the middle if some were left out.
     pub fn finish(mut self) -> Vec<u8> {
-        let dropped = self.seen - self.kept.len() as u64;
+        let dropped = self.total - self.kept.len() as u64;
         if dropped > 0 {
-            self.kept.splice(STDERR_END..STDERR_END, format!("\n[{dropped} bytes left out]\n").into_bytes());
+            let note = format!("\n[{dropped} bytes left out]\n");
+            self.kept.splice(KEPT_AT_EACH_END..KEPT_AT_EACH_END, note.into_bytes());
         }
         self.kept
     }

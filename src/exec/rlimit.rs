@@ -1,9 +1,8 @@
-//! The resource limits that every Unix has.
+//! The resource limits of the kernel, and the values that runs get for them.
 
-use std::io;
 use std::time::Duration;
 
-use rustix::process::{self, Resource, Rlimit};
+use rustix::process::{self, Resource};
 
 use crate::units::{GIB, MIB};
 
@@ -35,7 +34,8 @@ pub fn within_hard_limit(resource: Resource, value: u64) -> u64 {
 }
 
 /// Sets this process's soft and hard limit, within the hard limit that it already has.
-pub fn restrict(resource: Resource, value: u64) -> io::Result<()> {
+#[cfg(target_os = "linux")]
+pub fn restrict(resource: Resource, value: u64) -> std::io::Result<()> {
     let value = Some(within_hard_limit(resource, value));
-    Ok(process::setrlimit(resource, Rlimit { current: value, maximum: value })?)
+    Ok(process::setrlimit(resource, process::Rlimit { current: value, maximum: value })?)
 }

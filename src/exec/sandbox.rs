@@ -5,69 +5,44 @@ use std::io::{self, Seek};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::capture::Capture;
-use super::wire::{self, Finished, Ready, Reply, Request};
-use super::workdir::Pristine;
-use super::{Command, RunLimits, RunOutput, Usage, portable, step};
+use super::capture::{CaptureEnd, OutputCapture};
+use super::helper::{ExitingHelpers, HelperProcess, SandboxBackend};
+use super::run::{Command, RunLimits, RunOutput, Usage};
+use super::support::step;
+use super::wire::{self, HelperRequest, SandboxReady};
+use super::workdir::InitialFolderState;
 use crate::blob::{Blob, Spool};
 
+/// A place with one working folder, in which programs run one at a time under one policy.
 pub struct Sandbox {
-    helper: Helper,
-    ready: Ready,
+    helper: HelperProcess,
+    ready: SandboxReady,
+    /// The working folder, held open.
     work: OwnedFd,
-    pristine: Pristine,
+    initial_state: InitialFolderState,
+    /// The user that programs run as, if that is not the judge's.
     user: Option<u32>,
-    is_portable: bool,
-}
-
-struct Helper {
-    socket: UnixStream,
-    keeper: Option<Child>,
-    departed: Arc<Departed>,
-}
-
-/// Keepers that are still cleaning up. That takes the kernel milliseconds, which nobody need wait
-/// for until pansa itself ends.
-#[derive(Default)]
-pub struct Departed(Mutex<Vec<Child>>);
-
-impl Drop for Departed {
-    fn drop(&mut self) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).iter_mut().for_each(|keeper| drop(keeper.wait()));
-    }
+    backend: SandboxBackend,
 }
 
 impl Sandbox {
-    /// `name` tells the helper which it is, and `user` is whom it runs programs as, if not the judge's.
+    /// Starts a helper, sends it the back end's `settings`, and waits until it is ready.
     pub(super) fn start(
-        name: &str,
-        setup: &impl serde::Serialize,
+        backend: SandboxBackend,
+        settings: &impl serde::Serialize,
         user: Option<u32>,
-        departed: &Arc<Departed>,
+        exiting: &Arc<ExitingHelpers>,
     ) -> io::Result<Self> {
-        let (socket, their_end) = UnixStream::pair()?;
-        let keeper = process::Command::new(super::own_binary()?)
-            .arg0(name)
-            .env_clear()
-            .stdin(OwnedFd::from(their_end))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn();
-        let helper =
-            Helper { socket, keeper: Some(step("starting the helper", keeper)?), departed: Arc::clone(departed) };
-        wire::send(&helper.socket, setup, &[])?;
-        let (ready, mut fds) = wire::receive::<Reply<Ready>>(&helper.socket)?;
-        let ready = ready.map_err(io::Error::other)?;
+        let helper = HelperProcess::start(backend, exiting)?;
+        wire::send(&helper.socket, settings, &[])?;
+        let (ready, mut fds) = wire::receive_reply::<SandboxReady>(&helper.socket)?;
         let work = fds.pop().ok_or_else(|| io::Error::other("too many open files"))?;
-        let pristine = Pristine::of(&work)?;
-        Ok(Self { helper, ready, work, pristine, user, is_portable: name == portable::NAME })
+        let initial_state = InitialFolderState::of(&work)?;
+        Ok(Self { helper, ready, work, initial_state, user, backend })
     }
 
     /// The working folder, as a run sees it.
@@ -82,37 +57,50 @@ impl Sandbox {
 
     /// The working folder, as the judge reaches it. What a run left there may be a link to anywhere.
     pub fn files(&self) -> PathBuf {
-        if self.is_portable {
+        if self.backend == SandboxBackend::Portable {
             self.ready.work_dir.clone()
         } else {
             format!("/proc/self/fd/{}/", self.work.as_raw_fd()).into()
         }
     }
 
-    /// Writes a file for the next run, which may be another user. A name that ends in `/` is a folder.
+    /// Writes a file for the next run. A name that ends in `/` makes a folder instead. Either is open
+    /// to everyone, because the run may be another user.
     pub fn put(&self, name: &Path, contents: &Blob) -> io::Result<()> {
-        let is_folder = name.as_os_str().as_encoded_bytes().ends_with(b"/");
-        let folders: Vec<&Path> = name.ancestors().skip(usize::from(!is_folder)).collect();
-        for folder in
-            folders.into_iter().rev().map(|folder| self.files().join(folder)).filter(|folder| !folder.exists())
-        {
-            fs::create_dir(&folder)?;
-            fs::set_permissions(&folder, Permissions::from_mode(0o777))?;
+        if name.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            return self.create_folders(name);
         }
-        if is_folder {
-            return Ok(());
+        if let Some(parent) = name.parent() {
+            self.create_folders(parent)?;
         }
         let mut file = File::create_new(self.files().join(name))?;
-        // A build script may start others beside it.
-        file.set_permissions(Permissions::from_mode(if contents.slice(0, 2)? == b"#!" { 0o777 } else { 0o666 }))?;
+        // A script is made executable, because a build script may start others beside it.
+        let is_script = contents.slice(0, 2)? == b"#!";
+        file.set_permissions(Permissions::from_mode(if is_script { 0o777 } else { 0o666 }))?;
         contents.write_to(&mut file)
     }
 
-    /// A regular file that the last run left, unless a link leads to it.
+    /// Creates the folder `name` and those above it, as far as they are absent.
+    fn create_folders(&self, name: &Path) -> io::Result<()> {
+        let innermost_first: Vec<&Path> = name.ancestors().collect();
+        for folder in innermost_first.into_iter().rev() {
+            let folder = self.files().join(folder);
+            if !folder.exists() {
+                fs::create_dir(&folder)?;
+                fs::set_permissions(&folder, Permissions::from_mode(0o777))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Opens a regular file that the last run left, unless its path goes through a symbolic link.
     pub fn take(&self, name: &Path) -> Option<Blob> {
-        let is_link = |step: &Path| !step.as_os_str().is_empty() && self.files().join(step).is_symlink();
+        let is_link = |part: &Path| !part.as_os_str().is_empty() && self.files().join(part).is_symlink();
         let path = self.files().join(name);
-        (path.is_file() && !name.ancestors().any(is_link)).then(|| Blob::open(&path).ok())?
+        if !path.is_file() || name.ancestors().any(is_link) {
+            return None;
+        }
+        Blob::open(&path).ok()
     }
 
     #[cfg(target_os = "linux")]
@@ -122,58 +110,59 @@ impl Sandbox {
 
     /// Empties the working folder.
     pub fn clear(&mut self) -> io::Result<()> {
-        step("emptying the working folder", self.pristine.restore(&self.work))
+        step("emptying the working folder", self.initial_state.restore(&self.work))
     }
 
+    /// Runs `command` to its end, with `stdin` as its input, and collects its output in `stdout`.
     pub fn run(&mut self, command: Command, limits: &RunLimits, stdin: &Blob, stdout: Spool) -> io::Result<RunOutput> {
-        let stdin = self.copy_for_reading(stdin)?;
-        let mut capture = Capture::new(limits, stdout, self.user)?;
+        let stdin = self.input_file(stdin)?;
+        let mut capture = OutputCapture::new(limits, stdout, self.user)?;
         let [stdout, stderr] = capture.write_ends();
-        self.begin(command, limits, [stdin.as_fd(), stdout, stderr])?;
-        let captured = capture.until_reply(self.socket());
-        if !matches!(captured, Ok(true)) {
-            self.stop()?;
+        self.start_run(command, limits, [stdin.as_fd(), stdout, stderr])?;
+
+        // Even if the capture fails, the run must be stopped and waited for before the error is returned.
+        let captured = capture.read_until_reply(self.socket());
+        if !matches!(captured, Ok(CaptureEnd::RunEnded)) {
+            self.stop_run()?;
         }
-        let usage = self.end()?;
-        let (stdout, stderr) = step("keeping the output", captured.and_then(|_| capture.finish()))?;
-        Ok(RunOutput { usage, stdout, stderr })
+        let usage = self.wait_for_run()?;
+        step("keeping the output", captured)?;
+        step("keeping the output", capture.finish(usage))
     }
 
-    /// A regular file, since fast readers map it and Node reopens it.
-    fn copy_for_reading(&self, input: &Blob) -> io::Result<File> {
-        let filled = |mut file: File| input.write_to(&mut file).and_then(|()| file.rewind()).map(|()| file);
-        #[cfg(target_os = "linux")]
-        if !self.is_portable {
-            use rustix::fs::{MemfdFlags, SealFlags};
-            let file =
-                filled(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?.into())?;
-            rustix::fs::fcntl_add_seals(
-                &file,
-                SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL,
-            )?;
-            return Ok(file);
+    /// Copies a run's input to a regular file, since fast readers map their stdin and Node reopens it.
+    fn input_file(&self, input: &Blob) -> io::Result<File> {
+        match self.backend {
+            #[cfg(target_os = "linux")]
+            SandboxBackend::Linux => sealed_file(input),
+            SandboxBackend::Portable => fill(tempfile::tempfile()?, input),
         }
-        filled(tempfile::tempfile()?)
     }
 
-    pub(super) fn begin(&self, command: Command, limits: &RunLimits, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
-        wire::send(self.socket(), &Request::Run(command, *limits), &streams)
+    /// Starts a run with `streams` as its stdin, stdout and stderr, and does not wait for it.
+    pub(super) fn start_run(
+        &self,
+        command: Command,
+        limits: &RunLimits,
+        streams: [BorrowedFd<'_>; 3],
+    ) -> io::Result<()> {
+        wire::send(self.socket(), &HelperRequest::Run(command, *limits), &streams)
     }
 
-    pub(super) fn stop(&self) -> io::Result<()> {
-        wire::send(self.socket(), &Request::Stop, &[])
+    pub(super) fn stop_run(&self) -> io::Result<()> {
+        wire::send(self.socket(), &HelperRequest::Stop, &[])
     }
 
-    pub(super) fn excuse(&self, time: Duration) -> io::Result<()> {
-        wire::send(self.socket(), &Request::Excuse(time), &[])
+    pub(super) fn extend_wall_limit(&self, time: Duration) -> io::Result<()> {
+        wire::send(self.socket(), &HelperRequest::ExtendWallLimit(time), &[])
     }
 
-    /// Waits for the run to end.
-    pub(super) fn end(&self) -> io::Result<Usage> {
-        wire::receive::<Finished>(self.socket())?.0.map_err(io::Error::other)
+    pub(super) fn wait_for_run(&self) -> io::Result<Usage> {
+        let (usage, _) = wire::receive_reply(self.socket())?;
+        Ok(usage)
     }
 
-    /// Becomes readable when the run has ended.
+    /// The socket to the helper, which becomes readable when the run has ended.
     pub(super) fn socket(&self) -> &UnixStream {
         &self.helper.socket
     }
@@ -183,12 +172,20 @@ impl Sandbox {
     }
 }
 
-impl Drop for Helper {
-    fn drop(&mut self) {
-        // End of file tells the helpers to clean up, exactly as when the judge is killed.
-        let _ = self.socket.shutdown(std::net::Shutdown::Both);
-        let mut departed = self.departed.0.lock().unwrap_or_else(PoisonError::into_inner);
-        departed.retain_mut(|keeper| matches!(keeper.try_wait(), Ok(None)));
-        departed.extend(self.keeper.take());
-    }
+/// A file in memory that holds `contents`, and that nobody can change.
+#[cfg(target_os = "linux")]
+fn sealed_file(contents: &Blob) -> io::Result<File> {
+    use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+
+    let empty = memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?;
+    let file = fill(empty.into(), contents)?;
+    fcntl_add_seals(&file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+    Ok(file)
+}
+
+/// Writes `contents` to `file`, and leaves it ready to be read from the start.
+fn fill(mut file: File, contents: &Blob) -> io::Result<File> {
+    contents.write_to(&mut file)?;
+    file.rewind()?;
+    Ok(file)
 }

@@ -1,5 +1,6 @@
-//! Signals in plain words.
+//! Describes signals in plain words.
 
+/// The name of a signal, followed in brackets by what it usually means for a program that it ends.
 pub fn describe_signal(number: i32) -> String {
     let (name, meaning) = match number {
         libc::SIGSEGV => ("SIGSEGV", "segmentation fault: it used memory that is not its own"),

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-/// Programs, libraries and the data of common runtimes. Not all of /usr, /etc or /opt: problems,
-/// submissions and credentials live there too. A final `*` matches any ending.
-pub const SYSTEM: &[&str] = &[
+/// These hold programs, libraries and the data of common runtimes. They do not cover all of /usr, /etc or
+/// /opt, because problems, submissions and credentials live there too. A final `*` matches any ending.
+pub const SYSTEM_PATTERNS: &[&str] = &[
     "/bin",
     "/lib*",
     "/usr/bin",
@@ -24,9 +24,9 @@ pub const SYSTEM: &[&str] = &[
     "/nix/store",
 ];
 
-/// Whether every run can read this real path anyway.
+/// Whether every run can read `path` without a grant. The path must have no symbolic links in it.
 pub fn is_system_path(path: &Path) -> bool {
-    SYSTEM.iter().any(|pattern| match pattern.strip_suffix('*') {
+    SYSTEM_PATTERNS.iter().any(|pattern| match pattern.strip_suffix('*') {
         Some(start) => path.as_os_str().as_encoded_bytes().starts_with(start.as_bytes()),
         None => path.starts_with(pattern),
     })

@@ -1,8 +1,11 @@
-//! Messages between the judge and its helpers: a length, a body, and descriptors.
+//! The messages between the judge and its helpers. Each is a length and a body, and may carry descriptors.
+//!
+//! The judge first sends its back end's settings, and the helper replies with [`SandboxReady`]. After
+//! that the judge sends any number of [`HelperRequest`]s.
 
 use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,62 +17,74 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, RunLimits, Usage};
+use super::run::{Command, RunLimits, Usage};
 
+const LENGTH_BYTES: usize = size_of::<u32>();
+/// Room for the most descriptors that a message carries, which are a run's three streams.
 const CONTROL_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
-/// macOS lacks both. There Rust's own ignoring of `SIGPIPE` does for the first.
 #[cfg(target_os = "linux")]
-const FLAGS: (SendFlags, RecvFlags) = (SendFlags::NOSIGNAL, RecvFlags::CMSG_CLOEXEC);
+const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
+/// macOS lacks `MSG_NOSIGNAL`. There it is enough that Rust ignores `SIGPIPE`.
 #[cfg(not(target_os = "linux"))]
-const FLAGS: (SendFlags, RecvFlags) = (SendFlags::empty(), RecvFlags::empty());
+const SEND_FLAGS: SendFlags = SendFlags::empty();
 
-/// The reply to the judge's first message; it carries a descriptor of the working folder.
+#[cfg(target_os = "linux")]
+const RECEIVE_FLAGS: RecvFlags = RecvFlags::WAITALL.union(RecvFlags::CMSG_CLOEXEC);
+/// macOS lacks `MSG_CMSG_CLOEXEC`.
+#[cfg(not(target_os = "linux"))]
+const RECEIVE_FLAGS: RecvFlags = RecvFlags::WAITALL;
+
+/// The reply to the judge's first message. It carries a descriptor of the working folder.
 #[derive(Serialize, Deserialize)]
-pub struct Ready {
+pub struct SandboxReady {
+    /// The working folder, as a run sees it.
     pub work_dir: PathBuf,
+    /// The policy's program folder, as a run sees it.
     pub program_dir: PathBuf,
     pub in_cgroup: bool,
 }
 
+/// What the judge asks of a helper that is ready.
 #[derive(Serialize, Deserialize)]
-pub enum Request {
-    /// Carries stdin, stdout and stderr, and is answered by [`Finished`].
+pub enum HelperRequest {
+    /// Starts a run. The message carries stdin, stdout and stderr, and the reply is the run's [`Usage`].
     Run(Command, RunLimits),
-    /// The run has printed too much, or no longer matters. Ignored if it is already over.
+    /// Stops a run that has printed too much, or that no longer matters. It is ignored if the run is over.
     Stop,
     /// Adds to the wall limit of the run that is going on, if one is.
-    Excuse(Duration),
+    ExtendWallLimit(Duration),
 }
 
-/// `Err` is a failure of the sandbox, never of the program.
-pub type Reply<T> = Result<T, String>;
-pub type Finished = Reply<Usage>;
+/// A helper's reply. `Err` is a failure of the sandbox, never of the program.
+pub type HelperReply<T> = Result<T, String>;
 
 pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd<'_>]) -> io::Result<()> {
-    let mut bytes = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
-    let length = bytes.len() as u32 - 4;
-    bytes[..4].copy_from_slice(&length.to_ne_bytes());
+    let mut bytes = postcard::to_extend(message, vec![0; LENGTH_BYTES]).map_err(io::Error::other)?;
+    let length = (bytes.len() - LENGTH_BYTES) as u32;
+    bytes[..LENGTH_BYTES].copy_from_slice(&length.to_ne_bytes());
 
     let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !fds.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(fds));
     }
-    let mut sent = retry_on_intr(|| net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, FLAGS.0))?;
+    let mut sent = retry_on_intr(|| net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, SEND_FLAGS))?;
     while sent < bytes.len() {
-        sent += retry_on_intr(|| net::send(socket, &bytes[sent..], FLAGS.0))?;
+        sent += retry_on_intr(|| net::send(socket, &bytes[sent..], SEND_FLAGS))?;
     }
     Ok(())
 }
 
+/// Waits for a message, and returns it with its descriptors. The kernel leaves out the descriptors that
+/// this process has no room for.
 pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
-    let mut length = [0; 4];
+    let mut length = [0; LENGTH_BYTES];
     let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
     let mut control = RecvAncillaryBuffer::new(&mut space);
-    let flags = FLAGS.1 | RecvFlags::WAITALL;
-    let got = retry_on_intr(|| net::recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut control, flags))?;
-    if got.bytes < length.len() {
+    let header =
+        retry_on_intr(|| net::recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut control, RECEIVE_FLAGS))?;
+    if header.bytes < LENGTH_BYTES {
         return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the helper process ended"));
     }
     let mut fds = Vec::new();
@@ -80,30 +95,41 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     }
     let mut body = vec![0; u32::from_ne_bytes(length) as usize];
     socket.read_exact(&mut body)?;
-    Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, fds))
+    let message = postcard::from_bytes(&body).map_err(io::Error::other)?;
+    Ok((message, fds))
 }
 
-/// Gives a helper's `work` its socket to the judge, who hears of any error. False if there is none.
-pub fn serve(work: fn(&UnixStream) -> io::Result<()>) -> bool {
-    close_inherited_descriptors();
-    let socket = || io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from);
-    let (Ok(socket), Ok(line)) = (socket(), socket()) else { return false };
-    std::panic::set_hook(Box::new(move |panic| report(&line, &io::Error::other(panic.to_string()))));
-    work(&socket).unwrap_or_else(|error| report(&socket, &error));
-    true
+/// Waits for a [`HelperReply`], and turns a failure that the helper reports into an error.
+pub fn receive_reply<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let (reply, fds) = receive::<HelperReply<T>>(socket)?;
+    Ok((reply.map_err(io::Error::other)?, fds))
 }
 
-pub fn report(socket: &UnixStream, error: &io::Error) {
-    let _ = send(socket, &Reply::<Ready>::Err(error.to_string()), &[]);
+/// Tells the judge of an error, if it still listens. An error is encoded alike whichever reply is due.
+pub fn send_error(socket: &UnixStream, error: &io::Error) {
+    let _ = send(socket, &HelperReply::<()>::Err(error.to_string()), &[]);
 }
 
-/// The user's shell may have left a file open, and a run must not inherit it.
-fn close_inherited_descriptors() {
-    let listing = std::fs::read_dir(if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" });
-    let open: Vec<i32> =
-        listing.into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
-    for fd in open.into_iter().filter(|&fd| fd > 2) {
-        // SAFETY: the helper has only just started, so nothing in it owns these.
-        unsafe { libc::close(fd) };
+/// Answers each request for a run by calling `run`, until the judge closes the socket or dies.
+pub fn serve_runs(
+    socket: &UnixStream,
+    mut run: impl FnMut(&Command, &RunLimits, Vec<OwnedFd>) -> io::Result<Usage>,
+) -> io::Result<()> {
+    while let Ok((request, streams)) = receive(socket) {
+        // Any other request was meant for a run that has already ended.
+        if let HelperRequest::Run(command, limits) = request {
+            let reply: HelperReply<Usage> = run(&command, &limits, streams).map_err(|error| error.to_string());
+            send(socket, &reply, &[])?;
+        }
+    }
+    Ok(())
+}
+
+/// Reads what the judge has sent during a run, and returns the time to add to the wall limit. `None` means
+/// that the run must stop, because the judge asks for that or has gone.
+pub fn receive_wall_extension(socket: &UnixStream) -> Option<Duration> {
+    match receive(socket) {
+        Ok((HelperRequest::ExtendWallLimit(time), _)) => Some(time),
+        _ => None,
     }
 }

@@ -6,7 +6,7 @@ use std::io;
 
 use libc::{BPF_ABS, BPF_ALU, BPF_AND, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter};
 
-use super::checked;
+use super::errno::checked;
 
 /// The kernel's `AUDIT_ARCH_*` number for this architecture, if the filters are written for it.
 #[cfg(target_arch = "x86_64")]

@@ -13,8 +13,8 @@ use std::rc::Rc;
 use libc::c_long;
 use rustix::process::Pid;
 
-use super::checked;
-use crate::exec::step;
+use super::errno::checked;
+use crate::exec::support::step;
 
 /// The most arguments that any of the calls takes.
 const MAX_ARGUMENTS: usize = 5;

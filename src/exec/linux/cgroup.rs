@@ -1,5 +1,7 @@
-//! A cgroup for each sandbox, always below pansa's own. It is a backstop and not the measure: it
-//! also counts cached files, and misses libraries that somebody else loaded first.
+//! Makes a cgroup for each sandbox, always below pansa's own.
+//!
+//! The cgroup is a backstop and not the measure of memory, because it also counts cached files, and it
+//! misses libraries that somebody else loaded first.
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -9,140 +11,200 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::procfs;
+use super::procfs::{self, MountInfo};
+use crate::exec::support::random;
 
-/// The folders in which to make a sandbox's cgroups.
+/// The name that /proc/self/cgroup gives the one hierarchy of version 2, in place of a controller's.
+const UNIFIED: &str = "";
+/// Writing this to a cgroup's list of members moves the writer there.
+const THIS_PROCESS: &str = "0";
+
+/// The names of the control files that differ between the two versions.
+struct ControlFiles {
+    members: &'static str,
+    memory_limit: &'static str,
+    /// Writing 0 to this file keeps the cgroup from swapping.
+    swap: &'static str,
+    memory_events: &'static str,
+    cpu_usage: &'static str,
+}
+
+const VERSION_1_FILES: ControlFiles = ControlFiles {
+    // Moving one thread through `tasks` spares a wait of milliseconds for a global lock.
+    members: "tasks",
+    memory_limit: "memory.limit_in_bytes",
+    swap: "memory.swappiness",
+    memory_events: "memory.oom_control",
+    cpu_usage: "cpuacct.usage",
+};
+
+const VERSION_2_FILES: ControlFiles = ControlFiles {
+    members: "cgroup.procs",
+    memory_limit: "memory.max",
+    swap: "memory.swap.max",
+    memory_events: "memory.events",
+    cpu_usage: "cpu.stat",
+};
+
+/// The folders in which to make a sandbox's cgroups. Version 1 has one for each controller.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Parents {
+pub enum CgroupParents {
     V1 { memory: PathBuf, pids: Option<PathBuf>, cpu: Option<PathBuf> },
     V2(PathBuf),
 }
 
-impl Parents {
+impl CgroupParents {
     pub fn version(&self) -> u8 {
-        if matches!(self, Self::V2(_)) { 2 } else { 1 }
+        match self {
+            Self::V1 { .. } => 1,
+            Self::V2(_) => 2,
+        }
     }
 }
 
-/// The right to make cgroups, for as long as the judge runs.
-pub struct Delegation {
-    pub parents: Parents,
-    /// Version 2 gives controllers only to the children of an empty cgroup, so the judge steps down into this.
-    leaf: Option<PathBuf>,
+/// The right to make cgroups, for as long as the judge runs. Dropping it undoes what was changed to get it.
+pub struct CgroupDelegation {
+    pub parents: CgroupParents,
+    /// Version 2 gives controllers only to the children of an empty cgroup, so the judge may have moved
+    /// into this child of its own cgroup.
+    judge_leaf: Option<PathBuf>,
 }
 
-impl Delegation {
+impl CgroupDelegation {
+    /// Returns `None` if this process may not make cgroups with a memory controller.
     pub fn find() -> Option<Self> {
         let memberships = fs::read_to_string("/proc/self/cgroup").ok()?;
         let mounts = procfs::mounts();
-        let own = |controller: &str| own_folder(&memberships, &mounts, controller);
-        match own("memory") {
-            Some(memory) => {
-                Some(Self { parents: Parents::V1 { memory, pids: own("pids"), cpu: own("cpuacct") }, leaf: None })
-            }
-            None => Self::version_2(own("")?),
-        }
+        let folder_of = |controller: &str| own_folder(&memberships, &mounts, controller);
+        let Some(memory) = folder_of("memory") else { return Self::version_2(folder_of(UNIFIED)?) };
+        let parents = CgroupParents::V1 { memory, pids: folder_of("pids"), cpu: folder_of("cpuacct") };
+        Some(Self { parents, judge_leaf: None })
     }
 
     fn version_2(own: PathBuf) -> Option<Self> {
-        let lists = |file: &str, word: &str| {
-            fs::read_to_string(own.join(file)).is_ok_and(|text| text.split_whitespace().any(|it| it == word))
-        };
-        if lists("cgroup.subtree_control", "memory") {
-            return Some(Self { parents: Parents::V2(own), leaf: None });
+        let subtree_control = own.join("cgroup.subtree_control");
+        if lists_memory(&subtree_control) {
+            return Some(Self { parents: CgroupParents::V2(own), judge_leaf: None });
         }
-        let alone = fs::read_to_string(own.join("cgroup.procs")).ok()?.trim() == std::process::id().to_string();
-        if !alone || !lists("cgroup.controllers", "memory") {
+        let members = fs::read_to_string(own.join("cgroup.procs")).ok()?;
+        let is_alone = members.trim() == std::process::id().to_string();
+        if !is_alone || !lists_memory(&own.join("cgroup.controllers")) {
             return None;
         }
-        let leaf = own.join(format!("pansa-judge-{:08x}", super::random()));
+        let leaf = own.join(format!("pansa-judge-{:08x}", random()));
         fs::create_dir(&leaf).ok()?;
-        let delegation = Self { parents: Parents::V2(own.clone()), leaf: Some(leaf.clone()) };
-        fs::write(leaf.join("cgroup.procs"), "0").ok()?;
-        fs::write(own.join("cgroup.subtree_control"), "+memory").ok()?;
-        let _ = fs::write(own.join("cgroup.subtree_control"), "+pids");
+        // This is made first, so that its drop cleans up if one of the next steps fails.
+        let delegation = Self { parents: CgroupParents::V2(own), judge_leaf: Some(leaf.clone()) };
+        fs::write(leaf.join("cgroup.procs"), THIS_PROCESS).ok()?;
+        fs::write(&subtree_control, "+memory").ok()?;
+        let _ = fs::write(&subtree_control, "+pids");
         Some(delegation)
     }
 }
 
-impl Drop for Delegation {
+impl Drop for CgroupDelegation {
     fn drop(&mut self) {
-        if let (Parents::V2(own), Some(leaf)) = (&self.parents, &self.leaf) {
-            for (file, text) in
-                [("cgroup.subtree_control", "-memory"), ("cgroup.subtree_control", "-pids"), ("cgroup.procs", "0")]
-            {
-                let _ = fs::write(own.join(file), text);
-            }
+        if let (CgroupParents::V2(own), Some(leaf)) = (&self.parents, &self.judge_leaf) {
+            let subtree_control = own.join("cgroup.subtree_control");
+            let _ = fs::write(&subtree_control, "-memory");
+            let _ = fs::write(&subtree_control, "-pids");
+            let _ = fs::write(own.join("cgroup.procs"), THIS_PROCESS);
             let _ = fs::remove_dir(leaf);
         }
     }
 }
 
-/// This process's cgroup for a version 1 controller, or for version 2 given "", if it is writable.
-fn own_folder(memberships: &str, mounts: &[procfs::Mount], controller: &str) -> Option<PathBuf> {
-    let names = |list: &str| list.split(',').any(|name| name == controller);
-    let path = memberships.lines().find_map(|line| {
-        let (controllers, path) = line.split_once(':')?.1.split_once(':')?;
-        names(controllers).then_some(Path::new(path))
-    })?;
-    let serves = |mount: &&procfs::Mount| match controller {
-        "" => mount.kind == "cgroup2",
-        _ => mount.kind == "cgroup" && names(&mount.options),
-    };
-    let folder =
-        mounts.iter().filter(serves).find_map(|mount| Some(mount.point.join(path.strip_prefix(&mount.root).ok()?)))?;
-    rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK).is_ok().then_some(folder)
+/// Whether a file that lists controllers has the memory controller.
+fn lists_memory(file: &Path) -> bool {
+    fs::read_to_string(file).is_ok_and(|text| text.split_whitespace().any(|controller| controller == "memory"))
 }
 
-/// One sandbox's cgroups; removed when dropped.
+/// The folder of this process's cgroup for a version 1 controller or for [`UNIFIED`], if it is writable.
+/// `memberships` is the text of /proc/self/cgroup.
+fn own_folder(memberships: &str, mounts: &[MountInfo], controller: &str) -> Option<PathBuf> {
+    let cgroup = own_cgroup(memberships, controller)?;
+    for mount in mounts.iter().filter(|mount| is_hierarchy_of(mount, controller)) {
+        // A container may have mounted only its own part of the hierarchy.
+        let Ok(below_root) = cgroup.strip_prefix(&mount.root) else { continue };
+        let folder = mount.point.join(below_root);
+        rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK).ok()?;
+        return Some(folder);
+    }
+    None
+}
+
+/// The path of this process's cgroup within the hierarchy of `controller`.
+fn own_cgroup<'a>(memberships: &'a str, controller: &str) -> Option<&'a Path> {
+    for line in memberships.lines() {
+        let Some((_hierarchy_id, rest)) = line.split_once(':') else { continue };
+        let Some((controllers, path)) = rest.split_once(':') else { continue };
+        if comma_list_has(controllers, controller) {
+            return Some(Path::new(path));
+        }
+    }
+    None
+}
+
+fn is_hierarchy_of(mount: &MountInfo, controller: &str) -> bool {
+    if controller == UNIFIED {
+        mount.kind == "cgroup2"
+    } else {
+        mount.kind == "cgroup" && comma_list_has(&mount.options, controller)
+    }
+}
+
+fn comma_list_has(list: &str, wanted: &str) -> bool {
+    list.split(',').any(|name| name == wanted)
+}
+
+/// One sandbox's cgroups, of which version 1 has up to three. They are removed when this is dropped.
 pub struct Cgroup {
+    /// Every folder that was made, each once.
     folders: Vec<PathBuf>,
     memory: PathBuf,
     cpu: Option<PathBuf>,
-    version_2: bool,
+    files: &'static ControlFiles,
 }
 
 impl Cgroup {
-    pub fn create(parents: &Parents, max_tasks: u32) -> io::Result<Self> {
-        let name = format!("pansa-{:08x}", super::random());
-        let (memory, pids, cpu) = match parents {
-            Parents::V1 { memory, pids, cpu } => (memory, pids.as_ref(), cpu.as_ref()),
-            Parents::V2(all) => (all, Some(all), Some(all)),
+    pub fn create(parents: &CgroupParents, max_tasks: u32) -> io::Result<Self> {
+        let (memory_parent, pids_parent, cpu_parent, files) = match parents {
+            CgroupParents::V1 { memory, pids, cpu } => (memory, pids.as_ref(), cpu.as_ref(), &VERSION_1_FILES),
+            CgroupParents::V2(parent) => (parent, Some(parent), Some(parent), &VERSION_2_FILES),
         };
-        let below = |parent: &PathBuf| parent.join(&name);
-        let mut cgroup =
-            Self { folders: Vec::new(), memory: below(memory), cpu: cpu.map(below), version_2: parents.version() == 2 };
-        for folder in [Some(memory), pids, cpu].into_iter().flatten().map(below) {
-            if !cgroup.folders.contains(&folder) {
-                fs::create_dir(&folder)?;
-                cgroup.folders.push(folder);
+        let name = format!("pansa-{:08x}", random());
+        let memory = memory_parent.join(&name);
+        let pids = pids_parent.map(|parent| parent.join(&name));
+        let cpu = cpu_parent.map(|parent| parent.join(&name));
+
+        let mut cgroup = Self { folders: Vec::new(), memory: memory.clone(), cpu: cpu.clone(), files };
+        for folder in [Some(&memory), pids.as_ref(), cpu.as_ref()].into_iter().flatten() {
+            if !cgroup.folders.contains(folder) {
+                fs::create_dir(folder)?;
+                cgroup.folders.push(folder.clone());
             }
         }
-        // Both are extras that a kernel may lack. The runner is one of the tasks.
-        let _ = pids.map(|parent| fs::write(below(parent).join("pids.max"), (max_tasks + 1).to_string()));
-        let _ = fs::write(cgroup.memory.join(cgroup.file("memory.swappiness", "memory.swap.max")), "0");
+        // A kernel may lack either of the next two files, and the cgroup is of use without them.
+        if let Some(pids) = pids {
+            let with_runner = max_tasks + 1;
+            let _ = fs::write(pids.join("pids.max"), with_runner.to_string());
+        }
+        let _ = fs::write(memory.join(files.swap), "0");
         Ok(cgroup)
     }
 
-    fn file(&self, version_1: &'static str, version_2: &'static str) -> &'static str {
-        if self.version_2 { version_2 } else { version_1 }
-    }
-
     /// Moves the runner in for good, so that a run pays nothing to be inside.
-    pub fn join(&self) -> io::Result<Membership> {
-        let cpu = self.cpu.as_ref().map(|folder| File::open(folder.join(self.file("cpuacct.usage", "cpu.stat"))));
-        let membership = Membership {
-            limit: OpenOptions::new()
-                .write(true)
-                .open(self.memory.join(self.file("memory.limit_in_bytes", "memory.max")))?,
-            events: File::open(self.memory.join(self.file("memory.oom_control", "memory.events")))?,
-            cpu: cpu.transpose()?,
+    pub fn join(&self) -> io::Result<CgroupMembership> {
+        let cpu_usage = self.cpu.as_ref().map(|folder| File::open(folder.join(self.files.cpu_usage)));
+        let membership = CgroupMembership {
+            memory_limit: OpenOptions::new().write(true).open(self.memory.join(self.files.memory_limit))?,
+            memory_events: File::open(self.memory.join(self.files.memory_events))?,
+            cpu_usage: cpu_usage.transpose()?,
             current_limit: 0,
-            kills: 0,
+            oom_kills: 0,
         };
         for folder in &self.folders {
-            // Moving one thread through `tasks` spares a wait of milliseconds for a global lock.
-            fs::write(folder.join(self.file("tasks", "cgroup.procs")), "0")?;
+            fs::write(folder.join(self.files.members), THIS_PROCESS)?;
         }
         Ok(membership)
     }
@@ -156,37 +218,44 @@ impl Drop for Cgroup {
     }
 }
 
-/// The runner's open control files, which outlast its view of /sys.
-pub struct Membership {
-    limit: File,
-    events: File,
-    cpu: Option<File>,
+/// The control files of the cgroup that the runner has joined. It holds them open, because it loses its
+/// view of /sys afterwards.
+pub struct CgroupMembership {
+    memory_limit: File,
+    memory_events: File,
+    cpu_usage: Option<File>,
+    /// What was last written to `memory_limit`.
     current_limit: u64,
-    kills: u64,
+    /// The count that was last read from `memory_events`.
+    oom_kills: u64,
 }
 
-impl Membership {
+impl CgroupMembership {
     pub fn limit_memory(&mut self, bytes: u64) -> io::Result<()> {
         if self.current_limit != bytes {
-            self.limit.write_all_at(bytes.to_string().as_bytes(), 0)?;
+            self.memory_limit.write_all_at(bytes.to_string().as_bytes(), 0)?;
             self.current_limit = bytes;
         }
         Ok(())
     }
 
-    /// Whether the kernel has killed for memory since the last call.
-    pub fn has_killed(&mut self) -> bool {
-        let kills = procfs::field(&procfs::reread(&self.events), "oom_kill ").unwrap_or(0);
-        kills > std::mem::replace(&mut self.kills, kills)
+    /// Whether the kernel has killed a process for lack of memory since the last call.
+    pub fn has_new_oom_kill(&mut self) -> bool {
+        let before = self.oom_kills;
+        self.oom_kills = procfs::number_after(&procfs::reread(&self.memory_events), "oom_kill ").unwrap_or(0);
+        self.oom_kills > before
     }
 
     /// The CPU time of every run so far, even of children that nobody waited for.
     pub fn cpu(&self) -> Option<Duration> {
         // Reading its own clock also brings the runner's share of the total up to date.
         let runner = procfs::cpu_time(0)?;
-        let text = procfs::reread(self.cpu.as_ref()?);
-        let nanoseconds = text.trim().parse().ok().map(Duration::from_nanos);
-        let total = nanoseconds.or_else(|| procfs::field(&text, "usage_usec ").map(Duration::from_micros))?;
+        let text = procfs::reread(self.cpu_usage.as_ref()?);
+        // In version 1 the file is one number, and in version 2 it has a line for each of several.
+        let total = match text.trim().parse() {
+            Ok(nanoseconds) => Duration::from_nanos(nanoseconds),
+            Err(_) => Duration::from_micros(procfs::number_after(&text, "usage_usec ")?),
+        };
         Some(total.saturating_sub(runner))
     }
 }
@@ -199,14 +268,16 @@ mod tests {
     fn own_folder_allows_for_a_container_that_mounts_only_its_part() {
         let temp = tempfile::tempdir().unwrap();
         fs::create_dir(temp.path().join("job")).unwrap();
-        let mount = procfs::Mount {
+        let mount = MountInfo {
             root: "/docker/1".into(),
             point: temp.path().into(),
             kind: "cgroup".into(),
             options: "rw,cpu,cpuacct".into(),
         };
-        let find =
-            |controller| own_folder("3:cpu,cpuacct:/docker/1/job\n0::/\n", std::slice::from_ref(&mount), controller);
-        assert_eq!([find("cpuacct"), find("memory"), find("")], [Some(temp.path().join("job")), None, None]);
+        let mounts = [mount];
+        let memberships = "3:cpu,cpuacct:/docker/1/job\n0::/\n";
+        assert_eq!(own_folder(memberships, &mounts, "cpuacct"), Some(temp.path().join("job")));
+        assert_eq!(own_folder(memberships, &mounts, "memory"), None);
+        assert_eq!(own_folder(memberships, &mounts, UNIFIED), None);
     }
 }

@@ -9,13 +9,16 @@ use landlock::{
 };
 
 use super::calls::CallList;
-use super::view::{DEVICES, View};
+use super::view::{DEVICES, FileView};
 
+/// The first ABI that can keep a file from being truncated.
+pub const TRUNCATE_ABI: u32 = 3;
 /// The first ABI that can keep signals inside a sandbox.
-pub const SCOPES_SIGNALS: u32 = 6;
-const KNOWN: ABI = ABI::V6;
+pub const SIGNAL_SCOPE_ABI: u32 = 6;
+/// The newest ABI that these rules are written for. An older kernel enforces as much of them as it knows.
+const RULES_ABI: ABI = ABI::V6;
 
-/// The kernel's ABI, or 0 without Landlock.
+/// The version of Landlock that the kernel has, or 0 if it has none.
 pub fn abi() -> u32 {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads no memory.
@@ -23,24 +26,17 @@ pub fn abi() -> u32 {
     version.try_into().unwrap_or(0)
 }
 
-/// Built once, and entered by each run, so that the runner stays outside and out of its reach.
-pub struct Rules(OwnedFd);
+/// The paths that runs may use. The runner builds these rules once and each run enters them, so that the
+/// runner stays outside and out of the run's reach.
+pub struct LandlockRules(OwnedFd);
 
-impl Rules {
-    pub fn new(view: &View, program: &Path, work: &Path) -> io::Result<Self> {
-        let build = || -> Result<Option<OwnedFd>, RulesetError> {
-            let readable = view.paths.iter().map(AsRef::as_ref).chain([program, Path::new("/proc")]);
-            Ok(Ruleset::default()
-                .handle_access(AccessFs::from_all(KNOWN))?
-                .handle_access(AccessNet::from_all(KNOWN))?
-                .scope(Scope::from_all(KNOWN))?
-                .create()?
-                .add_rules(path_beneath_rules(readable, AccessFs::from_read(KNOWN)))?
-                .add_rules(path_beneath_rules(DEVICES, AccessFs::from_file(KNOWN)))?
-                .add_rules(path_beneath_rules([work], AccessFs::from_all(KNOWN)))?
-                .into())
-        };
-        build().map_err(io::Error::other)?.map(Self).ok_or_else(|| io::ErrorKind::Unsupported.into())
+impl LandlockRules {
+    pub fn new(view: &FileView, program_dir: &Path, work_dir: &Path) -> io::Result<Self> {
+        match create_ruleset(view, program_dir, work_dir) {
+            Ok(Some(ruleset)) => Ok(Self(ruleset)),
+            Ok(None) => Err(io::ErrorKind::Unsupported.into()),
+            Err(error) => Err(io::Error::other(error)),
+        }
     }
 
     /// Adds the call by which a run enters these rules.
@@ -49,4 +45,18 @@ impl Rules {
         // SAFETY: takes a descriptor and no memory.
         unsafe { calls.push(Some("entering Landlock"), libc::SYS_landlock_restrict_self, [ruleset]) };
     }
+}
+
+/// Denies all that Landlock can deny, and then allows the paths. Returns `None` if the kernel has no Landlock.
+fn create_ruleset(view: &FileView, program_dir: &Path, work_dir: &Path) -> Result<Option<OwnedFd>, RulesetError> {
+    let readable = view.paths.iter().map(AsRef::as_ref).chain([program_dir, Path::new("/proc")]);
+    let ruleset = Ruleset::default()
+        .handle_access(AccessFs::from_all(RULES_ABI))?
+        .handle_access(AccessNet::from_all(RULES_ABI))?
+        .scope(Scope::from_all(RULES_ABI))?
+        .create()?
+        .add_rules(path_beneath_rules(readable, AccessFs::from_read(RULES_ABI)))?
+        .add_rules(path_beneath_rules(DEVICES, AccessFs::from_file(RULES_ABI)))?
+        .add_rules(path_beneath_rules([work_dir], AccessFs::from_all(RULES_ABI)))?;
+    Ok(ruleset.into())
 }

@@ -1,58 +1,69 @@
-//! Starts sandboxes with the strongest means that this machine allows.
+//! Starts sandboxes with the strongest mechanisms that this machine allows.
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
+use super::cgroup::{CgroupDelegation, CgroupParents};
+use super::identity::{self, RunIdentity};
+use super::mechanisms::Mechanisms;
+use super::namespaces::JudgeIds;
+use super::settings::LinuxSettings;
+use super::view::FileView;
+use super::{landlock, seccomp};
+use crate::exec::helper::{ExitingHelpers, SandboxBackend};
+use crate::exec::isolation::{IsolationStatus, SandboxPolicy};
+use crate::exec::sandbox::Sandbox;
 
-use super::identity::{self, Identity};
-use super::namespaces::Owner;
-use super::view::View;
-use super::{Means, Protection, SandboxPolicy, cgroup, keeper};
-use crate::exec::host::IsolationStatus;
-use crate::exec::sandbox::{Departed, Sandbox};
-
-/// The judge's first message to a helper.
-#[derive(Serialize, Deserialize)]
-pub struct Setup {
-    pub means: Means,
-    pub policy: SandboxPolicy,
-    pub view: View,
-    pub owner: Owner,
-    pub identity: Option<Identity>,
-    pub cgroups: Option<cgroup::Parents>,
-    pub temp_dir: PathBuf,
-}
-
+/// The judge's side of the Linux back end. It holds what all of its sandboxes share.
 #[derive(Default)]
 pub struct Launcher {
-    cgroups: OnceLock<Option<cgroup::Delegation>>,
-    /// Fixed by the first sandbox that starts, so that a later failure is never a silent downgrade.
-    means: OnceLock<Means>,
+    /// This is looked for on first use, and holds `None` if pansa may not make cgroups.
+    cgroups: OnceLock<Option<CgroupDelegation>>,
+    /// The first sandbox that starts fixes these, so that a later failure is never a silent downgrade.
+    mechanisms: OnceLock<Mechanisms>,
 }
 
 impl Launcher {
-    pub fn start(
+    pub fn start_isolated(
         &self,
         policy: &SandboxPolicy,
-        isolates: bool,
-        departed: &Arc<Departed>,
+        exiting: &Arc<ExitingHelpers>,
     ) -> io::Result<(Sandbox, IsolationStatus)> {
-        let (candidates, view) = match self.means.get() {
-            _ if !isolates => (vec![Means::default()], View::default()),
-            Some(&means) => (vec![means], View::of(policy)),
-            None => (Means::candidates(), View::of(policy)),
+        let candidates = match self.mechanisms.get() {
+            Some(&mechanisms) => vec![mechanisms],
+            None => candidate_mechanisms(),
         };
+        self.start_first_that_works(&candidates, policy, &FileView::of(policy), exiting)
+    }
+
+    pub fn start_with_limits_only(
+        &self,
+        policy: &SandboxPolicy,
+        exiting: &Arc<ExitingHelpers>,
+    ) -> io::Result<(Sandbox, IsolationStatus)> {
+        self.start_first_that_works(&[Mechanisms::NONE], policy, &FileView::default(), exiting)
+    }
+
+    fn start_first_that_works(
+        &self,
+        candidates: &[Mechanisms],
+        policy: &SandboxPolicy,
+        view: &FileView,
+        exiting: &Arc<ExitingHelpers>,
+    ) -> io::Result<(Sandbox, IsolationStatus)> {
         let mut refusal = None;
-        for means in candidates {
-            let setup = self.setup(means, policy, view.clone());
-            match Sandbox::start(keeper::NAME, &setup, setup.identity.map(|identity| identity.id), departed) {
+        for &mechanisms in candidates {
+            let settings = self.settings(mechanisms, policy, view);
+            match Sandbox::start(SandboxBackend::Linux, &settings, settings.user(), exiting) {
                 Ok(sandbox) => {
-                    self.means.get_or_init(|| means);
-                    let cgroup_version =
-                        setup.cgroups.as_ref().filter(|_| sandbox.in_cgroup()).map(cgroup::Parents::version);
-                    return Ok((sandbox, IsolationStatus { in_force: in_force(&setup), refusal, cgroup_version }));
+                    self.mechanisms.get_or_init(|| mechanisms);
+                    let cgroup_version = match &settings.cgroups {
+                        Some(parents) if sandbox.in_cgroup() => Some(parents.version()),
+                        _ => None,
+                    };
+                    let status = IsolationStatus { in_force: settings.protections(), refusal, cgroup_version };
+                    return Ok((sandbox, status));
                 }
                 Err(error) => refusal = Some(error.to_string()),
             }
@@ -60,29 +71,36 @@ impl Launcher {
         Err(io::Error::other(refusal.unwrap_or_default()))
     }
 
-    fn setup(&self, means: Means, policy: &SandboxPolicy, view: View) -> Setup {
-        // Another user could not reach a private temporary folder.
-        let is_usable = |folder: &PathBuf| !(means.other_user && folder.exists() && identity::is_closed(folder));
-        let temp_dir =
-            std::path::absolute(std::env::temp_dir()).ok().filter(is_usable).unwrap_or_else(|| "/tmp".into());
-        let delegation = means.cgroup.then(|| self.cgroups.get_or_init(cgroup::Delegation::find).as_ref()).flatten();
-        Setup {
-            means,
-            policy: policy.clone(),
-            owner: Owner::current(),
-            identity: means.other_user.then(|| Identity::pick(means, &view, &temp_dir)),
-            view,
-            cgroups: delegation.map(|delegation| delegation.parents.clone()),
-            temp_dir,
-        }
+    fn settings(&self, mechanisms: Mechanisms, policy: &SandboxPolicy, view: &FileView) -> LinuxSettings {
+        let temp_dir = temp_dir_for(mechanisms);
+        let cgroups = if mechanisms.cgroup { self.cgroup_parents() } else { None };
+        let judge_ids = JudgeIds::current();
+        let identity = mechanisms.other_user.then(|| RunIdentity::pick(mechanisms, view, &temp_dir));
+        LinuxSettings { mechanisms, policy: policy.clone(), view: view.clone(), judge_ids, identity, cgroups, temp_dir }
+    }
+
+    fn cgroup_parents(&self) -> Option<CgroupParents> {
+        let delegation = self.cgroups.get_or_init(CgroupDelegation::find).as_ref()?;
+        Some(delegation.parents.clone())
     }
 }
 
-fn in_force(setup: &Setup) -> Vec<(Protection, &'static str)> {
-    let closed = setup.identity.is_some_and(|identity| !identity.reads_everything)
-        && setup.policy.hidden.iter().all(|path| identity::is_closed(path));
-    Protection::ALL
-        .into_iter()
-        .filter_map(|protection| Some((protection, setup.means.behind(protection, closed)?)))
-        .collect()
+/// What to try on this machine, strongest first. Only an attempt tells whether namespaces work.
+fn candidate_mechanisms() -> Vec<Mechanisms> {
+    let other_user = identity::can_switch_user();
+    let seccomp = seccomp::is_available();
+    let strongest = Mechanisms { namespaces: true, other_user, landlock_abi: 0, seccomp, cgroup: true };
+    let mut candidates = vec![strongest];
+    if other_user {
+        candidates.push(Mechanisms { other_user: false, ..strongest });
+    }
+    candidates.push(Mechanisms { namespaces: false, landlock_abi: landlock::abi(), ..strongest });
+    candidates
+}
+
+/// The user's temporary folder, or /tmp if runs are another user, who could not reach a private one.
+fn temp_dir_for(mechanisms: Mechanisms) -> PathBuf {
+    let Ok(folder) = std::path::absolute(std::env::temp_dir()) else { return "/tmp".into() };
+    let is_unreachable = mechanisms.other_user && folder.exists() && identity::is_closed_to_others(&folder);
+    if is_unreachable { "/tmp".into() } else { folder }
 }

@@ -1,15 +1,17 @@
 //! The back end that isolates, with one file for each of Linux's mechanisms.
 //!
-//! It has two helper processes. The keeper only cleans up. Its child, the runner, is isolated once.
+//! Each sandbox has two helper processes. The outer one, the keeper, makes folders and cgroups and
+//! later removes them. Its child, the runner, isolates itself once and then starts every run.
 
 mod bpf;
 mod calls;
 mod cgroup;
+mod errno;
 mod identity;
 pub mod keeper;
 mod landlock;
 mod launcher;
-mod means;
+mod mechanisms;
 mod meter;
 mod mounts;
 mod namespaces;
@@ -17,23 +19,8 @@ pub mod procfs;
 mod reaper;
 mod runner;
 mod seccomp;
+mod settings;
 mod spawn;
 mod view;
 
-use std::io;
-
 pub use launcher::Launcher;
-use launcher::Setup;
-use means::Means;
-
-use super::{
-    Command, PATIENCE, Protection, RunLimits, SandboxPolicy, Status, Stop, Usage, random, signal, step, wire, workdir,
-};
-
-/// The result of a C call that returns -1 and sets `errno`.
-fn checked(result: impl Into<i64>) -> io::Result<i64> {
-    match result.into() {
-        -1 => Err(io::Error::last_os_error()),
-        value => Ok(value),
-    }
-}

@@ -4,17 +4,30 @@ use std::time::Duration;
 
 use rustix::process::{self, Pid, Signal};
 
-use super::{Status, procfs};
-use crate::exec::reaped;
+use super::procfs;
+use crate::exec::reaped::{self, Reaped};
+use crate::exec::run::Status;
 
+/// Waits for any child of this process.
+const ANY_CHILD: i32 = -1;
+
+/// Waits for the children of this process, and adds up what they have used.
 #[derive(Default)]
 pub struct Reaper {
-    /// The run's first process, which also heads its process group.
+    /// The run's first process, which also leads its process group.
     leader: Option<Pid>,
+    /// How the leader ended, once it has.
     pub status: Option<Status>,
     pub cpu: Duration,
     /// The largest peak of any one process.
     pub memory: u64,
+}
+
+/// Whether this process has children that are still running.
+#[derive(PartialEq, Eq)]
+pub enum LivingChildren {
+    Remain,
+    AllGone,
 }
 
 impl Reaper {
@@ -22,45 +35,48 @@ impl Reaper {
         Self { leader: Some(leader), ..Self::default() }
     }
 
-    /// Collects the processes that have ended; false when none is left.
-    pub fn collect(&mut self) -> bool {
+    /// Collects the processes that have ended, without waiting for any other.
+    pub fn collect(&mut self) -> LivingChildren {
         loop {
-            match self.wait(libc::WNOHANG) {
-                0 => return true,
-                ..0 => return false,
-                _ => {}
+            match reaped::wait(ANY_CHILD, libc::WNOHANG | libc::__WALL) {
+                Ok(Some(ended)) => self.record(&ended),
+                Ok(None) => return LivingChildren::Remain,
+                Err(_) => return LivingChildren::AllGone,
             }
         }
     }
 
+    /// Kills and collects every descendant of this process.
     pub fn kill_all(&mut self) {
-        while self.collect() {
-            if process::getpid().is_init() {
-                // SAFETY: takes plain numbers. From process 1 it reaches this PID namespace only.
-                unsafe { libc::kill(-1, libc::SIGKILL) };
-            } else {
-                let _ = self.leader.map(|leader| process::kill_process_group(leader, Signal::KILL));
-                // Only children, whose ids cannot be reused until they are waited for. Theirs come next.
-                for child in procfs::own_children().into_iter().filter_map(Pid::from_raw) {
-                    let _ = process::kill_process(child, Signal::KILL);
-                }
+        while self.collect() == LivingChildren::Remain {
+            self.send_kill();
+            if let Ok(Some(ended)) = reaped::wait(ANY_CHILD, libc::__WALL) {
+                self.record(&ended);
             }
-            self.wait(0);
         }
     }
 
-    /// The id of what has ended; 0 if nothing has yet, and -1 if nothing is left.
-    fn wait(&mut self, flags: i32) -> i32 {
-        let ended = match reaped::wait(-1, flags | libc::__WALL) {
-            Ok(Some(ended)) => ended,
-            Ok(None) => return 0,
-            Err(_) => return -1,
-        };
+    fn send_kill(&self) {
+        if process::getpid().is_init() {
+            // SAFETY: takes plain numbers. From process 1 it reaches this PID namespace only.
+            unsafe { libc::kill(-1, libc::SIGKILL) };
+            return;
+        }
+        if let Some(leader) = self.leader {
+            let _ = process::kill_process_group(leader, Signal::KILL);
+        }
+        // Only children are killed by id, because their ids cannot be reused until they are waited for.
+        // Their own children then pass to this process, and are killed in the next round.
+        for child in procfs::own_children().into_iter().filter_map(Pid::from_raw) {
+            let _ = process::kill_process(child, Signal::KILL);
+        }
+    }
+
+    fn record(&mut self, ended: &Reaped) {
         self.cpu += ended.cpu;
         self.memory = self.memory.max(ended.memory);
         if Pid::from_raw(ended.pid) == self.leader {
             self.status.get_or_insert(ended.status);
         }
-        ended.pid
     }
 }

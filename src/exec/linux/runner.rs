@@ -1,234 +1,317 @@
-//! The inner helper process: isolates itself once, then starts and watches one run at a time.
+//! The inner helper process. It isolates itself once, and then starts and watches one run at a time.
 
-use std::collections::HashMap;
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self, DumpableBehavior, Resource, Signal};
 
-use super::cgroup::{Cgroup, Membership};
+use super::cgroup::{Cgroup, CgroupMembership};
+use super::errno::checked;
+use super::landlock::LandlockRules;
+use super::mechanisms::Mechanisms;
 use super::meter::Meter;
 use super::reaper::Reaper;
+use super::settings::LinuxSettings;
 use super::spawn::Spawner;
-use super::wire::{self, Finished, Ready, Reply, Request};
-use super::workdir::{self, HostFolder};
-use super::{Command, Means, RunLimits, Status, Stop, Usage, checked, landlock, mounts, procfs, seccomp, step};
-use super::{PATIENCE, Setup};
-use crate::exec::rlimit::restrict;
+use super::{mounts, procfs, seccomp};
+use crate::exec::rlimit;
+use crate::exec::run::{Command, MAX_WALL_FACTOR, RunLimits, Status, Stop, Usage};
+use crate::exec::support::step;
+use crate::exec::wire::{self, HelperReply, SandboxReady};
+use crate::exec::workdir::{self, HostFolder};
 use crate::units::MIB;
 
 /// Most runs are over before the first sample, and so pay nothing for being watched.
 const FIRST_SAMPLE: Duration = Duration::from_millis(3);
-const LONGEST_GAP: Duration = Duration::from_millis(10);
-/// About the fastest that a program can touch new memory.
+const MIN_SAMPLE_INTERVAL: Duration = Duration::from_millis(1);
+const MAX_SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+/// This is about the fastest that a program can touch new memory.
 const BYTES_PER_MICROSECOND: u64 = 8 * 1024;
+/// The cgroup's CPU time is reduced by this much for the drift between the two clocks, so that it
+/// matters only when the samples have missed some time.
+const CGROUP_CPU_MARGIN: Duration = Duration::from_millis(10);
 
-pub struct Runner<'a> {
-    setup: &'a Setup,
+/// Serves the judge until it closes the socket or dies. There is no `folder` if the sandbox has a mount namespace.
+pub fn serve(
+    settings: &LinuxSettings,
+    socket: &UnixStream,
+    folder: Option<&HostFolder>,
+    cgroup: Option<&Cgroup>,
+) -> io::Result<()> {
+    let work_dir = folder.map_or(Path::new(mounts::WORK_DIR), |folder| &folder.work);
+    let program_dir = folder.map_or(Path::new(mounts::PROGRAM_DIR), |folder| &folder.program);
+    let mut runner = LinuxRunner::isolate(settings, socket, work_dir, program_dir, cgroup)?;
+
+    let in_cgroup = runner.cgroup.is_some();
+    let ready = SandboxReady { work_dir: work_dir.into(), program_dir: program_dir.into(), in_cgroup };
+    wire::send(socket, &HelperReply::Ok(ready), &[runner.work.as_fd()])?;
+    wire::serve_runs(socket, |command, limits, streams| runner.run(command, limits, streams))
+}
+
+/// What the runner holds once it is isolated.
+struct LinuxRunner<'a> {
+    settings: &'a LinuxSettings,
     socket: &'a UnixStream,
     spawner: Spawner,
-    cgroup: Option<Membership>,
+    cgroup: Option<CgroupMembership>,
+    /// This descriptor becomes readable when a child has ended.
     child_events: OwnedFd,
-    oom_score: Option<(File, String)>,
+    oom_score: Option<OomScore>,
+    /// The working folder, held open.
     work: OwnedFd,
     work_dir: PathBuf,
 }
 
-impl<'a> Runner<'a> {
-    /// Serves the judge until it closes the socket or dies.
-    pub fn serve(
-        setup: &'a Setup,
-        socket: &'a UnixStream,
-        folder: Option<&HostFolder>,
-        cgroup: Option<&Cgroup>,
-    ) -> io::Result<()> {
-        let (work_dir, program_dir) = match folder {
-            Some(folder) => (folder.work.clone(), folder.program.clone()),
-            None => (mounts::WORK.into(), mounts::PROGRAM.into()),
-        };
-        let ready = Ready { work_dir, program_dir, in_cgroup: false };
-        let mut runner = Self::isolate(setup, socket, &ready, cgroup)?;
-        let ready = Reply::Ok(Ready { in_cgroup: runner.cgroup.is_some(), ..ready });
-        wire::send(socket, &ready, &[runner.work.as_fd()])?;
-        while let Ok((request, streams)) = wire::receive(socket) {
-            if let Request::Run(command, limits) = request {
-                let finished: Finished = runner.run(&command, &limits, streams).map_err(|error| error.to_string());
-                wire::send(socket, &finished, &[])?;
-            }
-        }
-        Ok(())
-    }
+/// The state of the run that is going on.
+struct ActiveRun<'a> {
+    limits: &'a RunLimits,
+    start: Instant,
+    /// The CPU time that earlier runs had used in the cgroup.
+    cgroup_cpu_before: Option<Duration>,
+    /// What the judge has added to the wall limit.
+    wall_extension: Duration,
+    reaper: Reaper,
+    meter: Meter,
+}
 
-    fn isolate(setup: &'a Setup, socket: &'a UnixStream, folders: &Ready, cgroup: Option<&Cgroup>) -> io::Result<Self> {
-        let (means, policy) = (setup.means, &setup.policy);
+impl<'a> LinuxRunner<'a> {
+    /// Confines this process, and so every run that it starts. Each step gives up something that an
+    /// earlier step needs, so their order matters.
+    fn isolate(
+        settings: &'a LinuxSettings,
+        socket: &'a UnixStream,
+        work_dir: &Path,
+        program_dir: &Path,
+        cgroup: Option<&Cgroup>,
+    ) -> io::Result<Self> {
+        let mechanisms = settings.mechanisms;
+        let policy = &settings.policy;
         process::set_parent_process_death_signal(Some(Signal::KILL))?;
         // Out of the terminal's session, a run can neither read the keyboard nor be interrupted by it.
         process::setsid()?;
         process::set_child_subreaper(Some(process::getpid()))?;
-        if means.needs_user_namespace() {
-            setup.owner.map_into_user_namespace()?;
+        if mechanisms.needs_user_namespace() {
+            settings.judge_ids.map_into_user_namespace()?;
         }
         let cgroup = cgroup.and_then(|cgroup| cgroup.join().ok());
-        let oom_score = OpenOptions::new().read(true).write(true).open("/proc/self/oom_score_adj").ok();
-        let oom_score = oom_score.map(|file| (procfs::reread(&file), file)).map(|(usual, file)| (file, usual));
-        if means.namespaces {
-            mounts::enter(setup)?;
+        let oom_score = OomScore::open();
+        if mechanisms.namespaces {
+            mounts::enter_new_root(&settings.view, policy)?;
         }
-        let work = workdir::open(&folders.work_dir)?;
+        let work = workdir::open(work_dir)?;
         process::fchdir(&work)?;
 
         // A core limit of 1 also keeps away the crash reporters that ignore 0.
-        for (resource, value) in [(Resource::Core, 1), (Resource::Nofile, 1024), (Resource::Fsize, policy.work_bytes)] {
-            restrict(resource, value)?;
-        }
-        let rules =
-            (means.landlock > 0).then(|| landlock::Rules::new(&setup.view, &folders.program_dir, &folders.work_dir));
-        let spawner =
-            Spawner::new(means, setup.identity, step("preparing Landlock", rules.transpose())?, policy.max_tasks)?;
-        let child_events = take_over_signals()?;
-        if means != Means::default() {
+        rlimit::restrict(Resource::Core, 1)?;
+        rlimit::restrict(Resource::Nofile, 1024)?;
+        rlimit::restrict(Resource::Fsize, policy.work_bytes)?;
+        let landlock = if mechanisms.landlock_abi > 0 {
+            Some(step("preparing Landlock", LandlockRules::new(&settings.view, program_dir, work_dir))?)
+        } else {
+            None
+        };
+        let spawner = Spawner::new(mechanisms, settings.identity, landlock, policy.max_tasks)?;
+        reset_signal_actions();
+        let child_events = open_child_events()?;
+        if mechanisms != Mechanisms::NONE {
             process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
             rustix::thread::set_no_new_privs(true)?;
         }
-        if means.seccomp {
-            step("installing seccomp", seccomp::install(means, policy.for_compiler, spawner.group_key))?;
+        if mechanisms.seccomp {
+            step("installing seccomp", seccomp::install(mechanisms, policy, spawner.group_key))?;
         }
-        Ok(Self { setup, socket, spawner, cgroup, child_events, oom_score, work, work_dir: folders.work_dir.clone() })
+        Ok(Self { settings, socket, spawner, cgroup, child_events, oom_score, work, work_dir: work_dir.into() })
     }
 
+    /// Runs `command` to its end, with `streams` as its stdin, stdout and stderr.
     fn run(&mut self, command: &Command, limits: &RunLimits, streams: Vec<OwnedFd>) -> io::Result<Usage> {
         if streams.len() != 3 {
             return Err(io::Error::other("too many open files"));
         }
         if let Some(cgroup) = &mut self.cgroup {
-            let backstop = limits.memory + limits.memory / 4 + self.setup.policy.work_bytes + 64 * MIB;
+            // The cgroup also counts the working folder and cached files, so its limit is well above the run's.
+            let backstop = limits.memory + limits.memory / 4 + self.settings.policy.work_bytes + 64 * MIB;
             step("limiting the cgroup", cgroup.limit_memory(backstop))?;
         }
-        let cgroup_cpu_before = self.cgroup.as_ref().and_then(Membership::cpu);
+        let mut run = self.start(command, limits, streams)?;
+        let watched = self.watch(&mut run);
+        let wall = run.start.elapsed();
+        run.reaper.kill_all();
 
+        let status = run.reaper.status.ok_or_else(|| io::Error::other("the program's exit was lost"))?;
+        let mut stop = watched?;
+        let mut cpu = run.reaper.cpu.max(run.meter.cpu);
+        if wall >= FIRST_SAMPLE {
+            cpu = cpu.max(self.cgroup_cpu(&run).unwrap_or_default());
+            // This is asked even of a run that was stopped, so that the kill is not blamed on the next run.
+            let killed_for_memory = self.cgroup.as_mut().is_some_and(CgroupMembership::has_new_oom_kill);
+            if stop.is_none() && killed_for_memory {
+                stop = Some(Stop::Memory);
+            }
+            if stop.is_none() && self.folder_is_full(&run.meter) {
+                stop = Some(Stop::Disk);
+            }
+        }
+        if stop.is_none() && status == Status::Signaled(libc::SIGXFSZ) {
+            stop = Some(Stop::Disk);
+        }
+        let memory = run.reaper.memory.max(run.meter.peak_memory);
+        Ok(Usage { status, stop, cpu, wall, memory })
+    }
+
+    fn start<'run>(
+        &self,
+        command: &Command,
+        limits: &'run RunLimits,
+        streams: Vec<OwnedFd>,
+    ) -> io::Result<ActiveRun<'run>> {
+        let cgroup_cpu_before = self.cgroup.as_ref().and_then(CgroupMembership::cpu);
         // If memory runs out, the kernel is to kill the program rather than the runner or the user's work.
-        self.set_oom_score(Some("1000"));
+        // The program inherits the score that the runner has at the fork.
+        if let Some(score) = &self.oom_score {
+            score.raise();
+        }
         let start = Instant::now();
-        let leader = self.spawner.spawn(command, limits, &streams);
-        self.set_oom_score(None);
+        let spawned = self.spawner.spawn(command, limits, &streams);
+        if let Some(score) = &self.oom_score {
+            score.restore();
+        }
         drop(streams);
 
-        let mut reaper = Reaper::of(leader.inspect_err(|_| Reaper::default().kill_all())?);
-        let mut meter = Meter::new(start, self.setup.identity);
-        let cgroup_cpu = |runner: &Self| {
-            let used = runner.cgroup.as_ref()?.cpu()?.checked_sub(cgroup_cpu_before?)?;
-            // Less a margin for the two clocks' drift, so that it matters only when time went missing.
-            used.checked_sub(LONGEST_GAP)
+        let leader = match spawned {
+            Ok(leader) => leader,
+            Err(error) => {
+                // A child that could not execute the program must still be waited for.
+                Reaper::default().kill_all();
+                return Err(error);
+            }
         };
-        let watched = self.watch(start, limits, &mut reaper, &mut meter, &cgroup_cpu);
-        let wall = start.elapsed();
-        reaper.kill_all();
-
-        let status = reaper.status.ok_or_else(|| io::Error::other("the program's exit was lost"))?;
-        let mut usage = Usage {
-            status,
-            stop: watched?,
-            cpu: reaper.cpu.max(meter.cpu),
-            wall,
-            memory: reaper.memory.max(meter.peak_memory),
-        };
-        if wall >= FIRST_SAMPLE {
-            usage.cpu = usage.cpu.max(cgroup_cpu(self).unwrap_or_default());
-            let out_of_memory = self.cgroup.as_mut().is_some_and(Membership::has_killed);
-            usage.stop = usage
-                .stop
-                .or(out_of_memory.then_some(Stop::Memory))
-                .or_else(|| self.is_full(&meter).then_some(Stop::Disk));
-        }
-        if status == Status::Signaled(libc::SIGXFSZ) {
-            usage.stop.get_or_insert(Stop::Disk);
-        }
-        Ok(usage)
+        let reaper = Reaper::of(leader);
+        let meter = Meter::new(start, self.settings.identity);
+        Ok(ActiveRun { limits, start, cgroup_cpu_before, wall_extension: Duration::ZERO, reaper, meter })
     }
 
     /// Waits until the first process ends or a limit is passed.
-    fn watch(
-        &self,
-        start: Instant,
-        limits: &RunLimits,
-        reaper: &mut Reaper,
-        meter: &mut Meter,
-        cgroup_cpu: &dyn Fn(&Self) -> Option<Duration>,
-    ) -> io::Result<Option<Stop>> {
-        let (mut next_sample, mut excused) = (start + FIRST_SAMPLE, Duration::ZERO);
+    fn watch(&self, run: &mut ActiveRun<'_>) -> io::Result<Option<Stop>> {
+        let mut next_sample = run.start + FIRST_SAMPLE;
         loop {
-            let timeout =
-                Timespec::try_from(next_sample.saturating_duration_since(Instant::now())).map_err(io::Error::other)?;
-            let mut polled =
-                [self.child_events.as_fd(), self.socket.as_fd()].map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            let until_sample = next_sample.saturating_duration_since(Instant::now());
+            let timeout = Timespec::try_from(until_sample).map_err(io::Error::other)?;
+            let sources = [self.child_events.as_fd(), self.socket.as_fd()];
+            let mut polled = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             rustix::io::retry_on_intr(|| poll(&mut polled, Some(&timeout)))?;
-            let [child_ended, judge_spoke] = polled.map(|fd| !fd.revents().is_empty());
+            let [child_ended, has_message] = polled.map(|fd| !fd.revents().is_empty());
+
             if child_ended {
-                let _ = rustix::io::read(&self.child_events, &mut [0; 128]);
-                reaper.collect();
+                // The event is read only to clear it.
+                let _ = rustix::io::read(&self.child_events, &mut [0; size_of::<libc::signalfd_siginfo>()]);
+                run.reaper.collect();
             }
-            if reaper.status.is_some() {
+            if run.reaper.status.is_some() {
                 return Ok(None);
             }
-            if judge_spoke {
-                let Ok((Request::Excuse(time), _)) = wire::receive(self.socket) else { return Ok(Some(Stop::Output)) };
-                excused += time;
+            if has_message {
+                let Some(extension) = wire::receive_wall_extension(self.socket) else { return Ok(Some(Stop::Output)) };
+                run.wall_extension += extension;
             }
             let now = Instant::now();
             if now < next_sample {
                 continue;
             }
-            meter.sample(reaper.cpu);
-            let wall = now - start;
-            let passed = [
-                (meter.peak_memory > limits.memory, Stop::Memory),
-                (meter.cpu.max(cgroup_cpu(self).unwrap_or_default()) > limits.cpu, Stop::Cpu),
-                (meter.tasks() > self.setup.policy.max_tasks, Stop::Tasks),
-                (self.is_full(meter), Stop::Disk),
-                (
-                    wall.saturating_sub(meter.starved + excused) > limits.wall || wall > limits.wall * PATIENCE,
-                    Stop::Wall,
-                ),
-            ];
-            if let Some((_, stop)) = passed.into_iter().find(|(passed, _)| *passed) {
+            run.meter.sample(run.reaper.cpu);
+            if let Some(stop) = self.passed_limit(run, now - run.start) {
                 return Ok(Some(stop));
             }
-            let until_full = Duration::from_micros((limits.memory - meter.peak_memory) / BYTES_PER_MICROSECOND);
-            // A large tree is slow to sample; watching may take half a core at most.
-            next_sample = Instant::now() + until_full.max(now.elapsed()).clamp(Duration::from_millis(1), LONGEST_GAP);
+            let memory_left = run.limits.memory - run.meter.peak_memory;
+            next_sample = Instant::now() + sample_interval(memory_left, now.elapsed());
         }
     }
 
-    fn is_full(&self, meter: &Meter) -> bool {
-        if self.setup.means.namespaces {
+    /// The first limit that the run has passed according to its latest sample, if it has passed one.
+    fn passed_limit(&self, run: &ActiveRun<'_>, wall: Duration) -> Option<Stop> {
+        let ActiveRun { limits, meter, .. } = run;
+        let cpu = meter.cpu.max(self.cgroup_cpu(run).unwrap_or_default());
+        let folder_is_full = self.folder_is_full(meter);
+        let counted_wall = wall.saturating_sub(meter.starved + run.wall_extension);
+        if meter.peak_memory > limits.memory {
+            Some(Stop::Memory)
+        } else if cpu > limits.cpu {
+            Some(Stop::Cpu)
+        } else if meter.tasks() > self.settings.policy.max_tasks {
+            Some(Stop::Tasks)
+        } else if folder_is_full {
+            Some(Stop::Disk)
+        } else if counted_wall > limits.wall || wall > limits.wall * MAX_WALL_FACTOR {
+            Some(Stop::Wall)
+        } else {
+            None
+        }
+    }
+
+    /// The CPU time of the run according to its cgroup, less [`CGROUP_CPU_MARGIN`].
+    fn cgroup_cpu(&self, run: &ActiveRun<'_>) -> Option<Duration> {
+        let total = self.cgroup.as_ref()?.cpu()?;
+        let used = total.checked_sub(run.cgroup_cpu_before?)?;
+        used.checked_sub(CGROUP_CPU_MARGIN)
+    }
+
+    fn folder_is_full(&self, meter: &Meter) -> bool {
+        if self.settings.mechanisms.namespaces {
             return workdir::tmpfs_is_full(&self.work);
         }
         let device = rustix::fs::fstat(&self.work).map_or(0, |folder| folder.st_dev);
-        let nameless: HashMap<u64, u64> =
-            meter.as_owner(|| meter.processes.iter().flat_map(|process| process.nameless_files(device)).collect());
-        workdir::host_folder_is_full(&self.work_dir, self.setup.policy.work_bytes, nameless.values().sum())
-    }
-
-    fn set_oom_score(&self, score: Option<&str>) {
-        if let Some((file, usual)) = &self.oom_score {
-            let _ = file.write_at(score.unwrap_or(usual).as_bytes(), 0);
-        }
+        workdir::host_folder_is_full(&self.work_dir, self.settings.policy.work_bytes, meter.deleted_bytes(device))
     }
 }
 
-/// Gives every signal its default action, for runs to inherit, and turns `SIGCHLD` into a descriptor.
-fn take_over_signals() -> io::Result<OwnedFd> {
-    // SAFETY: the set is initialised before use, and the new descriptor has no other owner.
+/// The time until the next sample. It is short when the run could soon pass its memory limit.
+fn sample_interval(memory_left: u64, last_sample_took: Duration) -> Duration {
+    let until_full = Duration::from_micros(memory_left / BYTES_PER_MICROSECOND);
+    // A large tree is slow to sample, and watching may take half a core at most.
+    until_full.max(last_sample_took).clamp(MIN_SAMPLE_INTERVAL, MAX_SAMPLE_INTERVAL)
+}
+
+/// The runner's `oom_score_adj`, which says how readily the kernel kills a process when memory runs out.
+struct OomScore {
+    file: File,
+    original: String,
+}
+
+impl OomScore {
+    fn open() -> Option<Self> {
+        let file = OpenOptions::new().read(true).write(true).open("/proc/self/oom_score_adj").ok()?;
+        let original = procfs::reread(&file);
+        Some(Self { file, original })
+    }
+
+    /// Makes this process the first that the kernel kills.
+    fn raise(&self) {
+        let _ = self.file.write_at(b"1000", 0);
+    }
+
+    fn restore(&self) {
+        let _ = self.file.write_at(self.original.as_bytes(), 0);
+    }
+}
+
+/// Gives every signal its default action, for runs to inherit.
+fn reset_signal_actions() {
+    for signal in 1..=libc::SIGRTMAX() {
+        // SAFETY: installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+}
+
+/// Blocks `SIGCHLD` and no other signal, and returns a descriptor that is readable while it is pending.
+fn open_child_events() -> io::Result<OwnedFd> {
+    // SAFETY: all zeroes is the empty signal set, and the new descriptor has no other owner.
     unsafe {
-        for signal in 1..=libc::SIGRTMAX() {
-            libc::signal(signal, libc::SIG_DFL);
-        }
         let mut set = std::mem::zeroed();
         libc::sigaddset(&raw mut set, libc::SIGCHLD);
         libc::sigprocmask(libc::SIG_SETMASK, &raw const set, std::ptr::null_mut());

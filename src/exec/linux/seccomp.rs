@@ -4,16 +4,24 @@ use std::io;
 
 use libc::*;
 
-use super::Means;
 use super::bpf::Action::{Allow, Fail, Pretend};
 use super::bpf::Argument::{HasAny, Is, IsNot, Masked};
-use super::bpf::{self, ARCHITECTURE, Filter, INSTALL_FLAGS};
+use super::bpf::{self, ARCHITECTURE, Action, Filter, INSTALL_FLAGS};
 use super::calls::{CallList, PidSlot};
+use super::errno::checked;
+use super::landlock;
+use super::mechanisms::Mechanisms;
+use crate::exec::isolation::SandboxPolicy;
+use crate::exec::support::random;
 
-/// Newer calls include more ways to change modes and attributes. Libraries fall back on `ENOSYS`.
+/// Calls from this number up fail with `ENOSYS`, on which libraries fall back to older calls. The newer
+/// ones include more ways to change modes and attributes.
 const FIRST_UNKNOWN: u32 = 451;
 
-/// They let two sandboxes talk, hold memory that is not resident, or widen the kernel's surface.
+const DENIED: Action = Fail(EPERM);
+
+/// These fail as if the kernel lacked them. They let two sandboxes talk, hold memory that is not resident,
+/// or widen the kernel's surface.
 #[rustfmt::skip]
 const ABSENT: &[c_long] = &[
     SYS_add_key, SYS_request_key, SYS_keyctl,
@@ -22,10 +30,11 @@ const ABSENT: &[c_long] = &[
     SYS_inotify_init1, SYS_inotify_add_watch, SYS_fanotify_init, SYS_memfd_create, SYS_memfd_secret,
     SYS_io_uring_setup, SYS_io_setup, SYS_bpf, SYS_perf_event_open, SYS_userfaultfd, SYS_syslog,
     SYS_name_to_handle_at, SYS_open_by_handle_at, SYS_quotactl,
-    // A filter cannot read their arguments.
+    // A filter cannot read the arguments of these two.
     SYS_clone3, SYS_openat2,
 ];
 
+/// These fail for lack of permission. They reach the network, other processes, namespaces or mounts.
 #[rustfmt::skip]
 const FORBIDDEN: &[c_long] = &[
     SYS_socket, SYS_connect, SYS_bind, SYS_listen,
@@ -35,6 +44,7 @@ const FORBIDDEN: &[c_long] = &[
     SYS_open_tree, SYS_move_mount, SYS_fsopen, SYS_fspick, SYS_mount_setattr,
 ];
 
+/// These fail as if the file system did not support them.
 #[rustfmt::skip]
 const UNSUPPORTED: &[c_long] = &[
     SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
@@ -49,6 +59,7 @@ const CHANGES_MODE: &[c_long] = &[
     SYS_chmod,
 ];
 
+/// Landlock does not govern these either.
 #[rustfmt::skip]
 const CHANGES_OWNER_OR_TIMES: &[c_long] = &[
     SYS_fchown, SYS_fchownat, SYS_utimensat,
@@ -59,30 +70,32 @@ const CHANGES_OWNER_OR_TIMES: &[c_long] = &[
     #[cfg(target_arch = "x86_64")] SYS_futimesat,
 ];
 
-/// Each with the index of its flags.
+/// The calls that open a file, each with the index of the argument that holds its flags.
 const OPENS: &[(c_long, u32)] = &[
     (SYS_openat, 2),
     #[cfg(target_arch = "x86_64")]
     (SYS_open, 1),
 ];
 
+/// The flags of `clone` that make a namespace.
 const NEW_NAMESPACE: i32 =
     CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
 
+/// Whether the kernel takes filters, and these rules are written for its architecture.
 pub fn is_available() -> bool {
     // SAFETY: a kernel that takes filters rejects the null one with `EFAULT`, and changes nothing.
-    let result = super::checked(unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, INSTALL_FLAGS, 0usize) });
+    let result = checked(unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, INSTALL_FLAGS, 0usize) });
     ARCHITECTURE.is_some() && result.is_err_and(|error| error.raw_os_error() == Some(EFAULT))
 }
 
-/// Lets the runner, alone, start a process group under the filter: it rides in arguments that
-/// `setpgid` ignores, and a program cannot learn it.
+/// A secret that lets a run's first process start a process group under the filter, before it executes the
+/// program. It is passed in two arguments that `setpgid` ignores, and a program cannot learn it.
 #[derive(Clone, Copy)]
 pub struct GroupKey([i32; 2]);
 
 impl GroupKey {
     pub fn new() -> Self {
-        Self([super::random() as i32, super::random() as i32])
+        Self([random() as i32, random() as i32])
     }
 
     /// Adds the call by which a run's first process starts a process group of its own.
@@ -93,61 +106,88 @@ impl GroupKey {
     }
 }
 
-/// Filters the runner, and so every run, once: installing costs more than starting a process.
-pub fn install(means: Means, for_compiler: bool, key: GroupKey) -> io::Result<()> {
-    let denied = Fail(EPERM);
+/// Filters the runner, and so every run. That is done once, because installing a filter costs more than
+/// starting a process.
+pub fn install(mechanisms: Mechanisms, policy: &SandboxPolicy, key: GroupKey) -> io::Result<()> {
     let mut filter = Filter::new(FIRST_UNKNOWN);
     filter.always(ABSENT, Fail(ENOSYS));
-    filter.always(FORBIDDEN, denied);
+    filter.always(FORBIDDEN, DENIED);
     filter.always(UNSUPPORTED, Fail(EOPNOTSUPP));
-    filter.when(SYS_clone, &[HasAny(0, NEW_NAMESPACE)], denied);
-
-    // Runtimes start children through a socket pair; a datagram one could send to any address.
-    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
-        filter.when(SYS_socketpair, &[Is(0, AF_UNIX), Masked { index: 1, mask: 0xF, is: kind }], Allow);
+    filter.when(SYS_clone, &[HasAny(0, NEW_NAMESPACE)], DENIED);
+    restrict_socket_pairs(&mut filter);
+    disable_locks(&mut filter);
+    restrict_limits_and_priorities(&mut filter);
+    if !mechanisms.namespaces {
+        keep_one_process_group(&mut filter, key);
+        protect_metadata(&mut filter, mechanisms, policy);
+        if mechanisms.landlock_abi < landlock::TRUNCATE_ABI {
+            forbid_truncation(&mut filter);
+        }
     }
-    filter.always(&[SYS_socketpair], denied);
+    filter.install()
+}
 
-    // A lock on a shared library would be a signal to another sandbox, but Cargo and Go insist on locks.
+/// Runtimes start children through a socket pair, but a datagram pair could send to any address.
+fn restrict_socket_pairs(filter: &mut Filter) {
+    // The other bits of this argument are flags, such as `SOCK_CLOEXEC`.
+    const TYPE_MASK: i32 = 0xF;
+    for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
+        filter.when(SYS_socketpair, &[Is(0, AF_UNIX), Masked { index: 1, mask: TYPE_MASK, is: kind }], Allow);
+    }
+    filter.always(&[SYS_socketpair], DENIED);
+}
+
+/// A lock on a shared library would be a message to another sandbox. Cargo and Go insist on locks, so
+/// they are told that they have them.
+fn disable_locks(filter: &mut Filter) {
     filter.always(&[SYS_flock, SYS_sync, SYS_syncfs], Pretend);
     for command in [F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW] {
         filter.when(SYS_fcntl, &[Is(1, command)], Pretend);
     }
     for command in [F_SETLEASE, F_NOTIFY] {
-        filter.when(SYS_fcntl, &[Is(1, command)], denied);
+        filter.when(SYS_fcntl, &[Is(1, command)], DENIED);
     }
-
-    // Limits and priorities: only its own. A lowered priority would pass for a busy machine.
-    filter.when(SYS_prlimit64, &[IsNot(0, 0)], denied);
-    filter.when(SYS_sched_setaffinity, &[IsNot(0, 0)], denied);
-    filter.always(&[SYS_setpriority, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr], Pretend);
-
-    if !means.namespaces {
-        // With one process group for the whole run, one signal ends even a fork bomb.
-        filter.when(SYS_setpgid, &[Is(2, key.0[0]), Is(3, key.0[1])], Allow);
-        filter.always(&[SYS_setpgid, SYS_setsid], Pretend);
-        protect_metadata(&mut filter, means, for_compiler);
-    }
-    filter.install()
 }
 
-fn protect_metadata(filter: &mut Filter, means: Means, for_compiler: bool) {
-    let refusal = if for_compiler { Pretend } else { Fail(EPERM) };
-    if !means.other_user {
+/// A process may change only its own limits and cores. It may change no priority, because a lowered
+/// one would pass for a busy machine.
+fn restrict_limits_and_priorities(filter: &mut Filter) {
+    // To these calls, the id 0 means the caller.
+    const CALLER: i32 = 0;
+    filter.when(SYS_prlimit64, &[IsNot(0, CALLER)], DENIED);
+    filter.when(SYS_sched_setaffinity, &[IsNot(0, CALLER)], DENIED);
+    filter.always(&[SYS_setpriority, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr], Pretend);
+}
+
+/// With one process group for the whole run, one signal ends even a fork bomb.
+fn keep_one_process_group(filter: &mut Filter, key: GroupKey) {
+    let [first, second] = key.0;
+    filter.when(SYS_setpgid, &[Is(2, first), Is(3, second)], Allow);
+    filter.always(&[SYS_setpgid, SYS_setsid], Pretend);
+}
+
+/// Without read-only mounts, only the filter keeps a run from changing the modes, owners and times of files.
+fn protect_metadata(filter: &mut Filter, mechanisms: Mechanisms, policy: &SandboxPolicy) {
+    let refusal = if policy.for_compiler { Pretend } else { DENIED };
+    if !mechanisms.other_user {
         filter.always(CHANGES_MODE, refusal);
     }
     filter.always(CHANGES_OWNER_OR_TIMES, refusal);
-    // The requests of file systems: flags, versions, encryption and the like.
+    // The second byte of an `ioctl` request names its family. These are the families of file systems,
+    // whose requests set flags, versions, encryption and the like.
     for family in [b'f', b'v', b'X', 0x94] {
         filter.when(SYS_ioctl, &[Masked { index: 1, mask: 0xFF00, is: i32::from(family) << 8 }], Fail(ENOTTY));
     }
-    // Landlock learnt of truncation in its third version.
-    if means.landlock < 3 {
-        filter.always(&[SYS_truncate], Fail(EPERM));
-        for &(call, index) in OPENS {
-            for access in [O_RDONLY, O_WRONLY | O_RDWR] {
-                filter.when(call, &[Masked { index, mask: O_TRUNC | 3, is: O_TRUNC | access }], Fail(EACCES));
-            }
+}
+
+/// Closes the ways to truncate a file without opening it for writing, which an older Landlock does not see.
+fn forbid_truncation(filter: &mut Filter) {
+    const ACCESS_MODE: i32 = O_WRONLY | O_RDWR;
+    filter.always(&[SYS_truncate], DENIED);
+    for &(call, index) in OPENS {
+        // With both bits of the access mode set, a file is opened for neither reading nor writing.
+        for access in [O_RDONLY, ACCESS_MODE] {
+            filter.when(call, &[Masked { index, mask: O_TRUNC | ACCESS_MODE, is: O_TRUNC | access }], Fail(EACCES));
         }
     }
 }
@@ -181,20 +221,25 @@ pub fn confine_signals(calls: &mut CallList) -> io::Result<()> {
 
 /// The filter that lets a run signal only its first process, `leader`, or the group of that process.
 fn signal_filter(leader: i32) -> Filter {
+    // The libc crate lacks these three.
     const F_SETOWN_EX: i32 = 15;
     const FIOSETOWN: i32 = 0x8901;
     const SIOCSPGRP: i32 = 0x8902;
-    let denied = Fail(EPERM);
+    // To `kill`, the id 0 means the caller's own process group.
+    const OWN_GROUP: i32 = 0;
+
     let mut filter = Filter::new(FIRST_UNKNOWN);
-    filter.when(SYS_kill, &[IsNot(0, 0), IsNot(0, leader), IsNot(0, -leader)], denied);
+    filter.when(SYS_kill, &[IsNot(0, OWN_GROUP), IsNot(0, leader), IsNot(0, -leader)], DENIED);
     for call in [SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo] {
-        filter.when(call, &[IsNot(0, leader)], denied);
+        filter.when(call, &[IsNot(0, leader)], DENIED);
     }
     filter.always(&[SYS_pidfd_send_signal], Fail(ENOSYS));
-    for (call, request) in
-        [(SYS_fcntl, F_SETOWN), (SYS_fcntl, F_SETOWN_EX), (SYS_ioctl, FIOSETOWN), (SYS_ioctl, SIOCSPGRP)]
-    {
-        filter.when(call, &[Is(1, request)], denied);
+    // These requests have the kernel signal a chosen process whenever a descriptor is ready.
+    for command in [F_SETOWN, F_SETOWN_EX] {
+        filter.when(SYS_fcntl, &[Is(1, command)], DENIED);
+    }
+    for request in [FIOSETOWN, SIOCSPGRP] {
+        filter.when(SYS_ioctl, &[Is(1, request)], DENIED);
     }
     filter
 }

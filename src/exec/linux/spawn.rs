@@ -9,10 +9,13 @@ use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::{Pid, Resource};
 
 use super::calls::CallList;
-use super::identity::{self, Identity};
+use super::identity::{self, RunIdentity};
+use super::landlock::LandlockRules;
+use super::mechanisms::Mechanisms;
 use super::seccomp::{self, GroupKey};
-use super::{Means, landlock, namespaces, procfs};
-use crate::exec::{Command, RunLimits, rlimit};
+use super::{namespaces, procfs};
+use crate::exec::rlimit;
+use crate::exec::run::{Command, RunLimits};
 
 #[cfg(target_arch = "x86_64")]
 const SYS_DUP: libc::c_long = libc::SYS_dup2;
@@ -22,9 +25,9 @@ const SYS_DUP: libc::c_long = libc::SYS_dup3;
 
 /// Starts the runs of one sandbox, and holds what confines each of them between `clone` and `execve`.
 pub struct Spawner {
-    means: Means,
-    identity: Option<Identity>,
-    landlock: Option<landlock::Rules>,
+    mechanisms: Mechanisms,
+    identity: Option<RunIdentity>,
+    landlock: Option<LandlockRules>,
     pub group_key: GroupKey,
     max_tasks: u64,
     /// Whether `RLIMIT_NPROC` counts this sandbox's tasks alone, rather than all of the user's.
@@ -36,17 +39,17 @@ pub struct Spawner {
 
 impl Spawner {
     pub fn new(
-        means: Means,
-        identity: Option<Identity>,
-        landlock: Option<landlock::Rules>,
+        mechanisms: Mechanisms,
+        identity: Option<RunIdentity>,
+        landlock: Option<LandlockRules>,
         max_tasks: u32,
     ) -> io::Result<Self> {
         let group_key = GroupKey::new();
         // In a user namespace the runner is counted too.
-        let max_tasks = u64::from(max_tasks) + u64::from(means.needs_user_namespace());
-        let counted_alone = means.other_user || (means.namespaces && namespaces::counts_tasks_separately());
+        let max_tasks = u64::from(max_tasks) + u64::from(mechanisms.needs_user_namespace());
+        let counted_alone = mechanisms.other_user || (mechanisms.namespaces && namespaces::counts_tasks_separately());
         let (failure_reader, failure_writer) = pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
-        Ok(Self { means, identity, landlock, group_key, max_tasks, counted_alone, failure_reader, failure_writer })
+        Ok(Self { mechanisms, identity, landlock, group_key, max_tasks, counted_alone, failure_reader, failure_writer })
     }
 
     /// Starts `command` with `streams` as its stdin, stdout and stderr.
@@ -70,16 +73,16 @@ impl Spawner {
         for (resource, value) in self.rlimits(limits) {
             set_rlimit(&mut calls, resource, value);
         }
-        if self.means != Means::default() {
+        if self.mechanisms != Mechanisms::NONE {
             identity::drop_privileges(&mut calls, self.identity);
         }
-        if !self.means.namespaces {
+        if !self.mechanisms.namespaces {
             die_with_runner(&mut calls);
         }
         if let Some(rules) = &self.landlock {
             rules.enter(&mut calls);
         }
-        if self.means.filters_signals() {
+        if self.mechanisms.filters_signals() {
             seccomp::confine_signals(&mut calls)?;
         }
         unblock_signals(&mut calls);
@@ -95,7 +98,7 @@ impl Spawner {
             // Where the count is shared, sampling enforces the cap, and this only holds back a fork bomb meanwhile.
             rlimits.push((Resource::Nproc, existing + 4 * self.max_tasks));
         }
-        if !self.means.namespaces {
+        if !self.mechanisms.namespaces {
             rlimits.push((Resource::Cpu, rlimit::backstop_cpu_seconds(limits.cpu)));
         }
         rlimits
