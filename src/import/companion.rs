@@ -1,172 +1,171 @@
-//! A problem as the Competitive Companion extension sends it, and as the cph extension stores it.
+//! A problem in the JSON form that the browser extension Competitive Companion sends.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
+use toml::Table;
 
-use super::draft::{Case, Draft, table};
+use super::draft::Draft;
 use super::root::name_of;
-use super::unsupported;
+use super::table::table;
 use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
-use crate::store::{Cache, CacheEntry};
-use crate::text::{quote, read_text};
-use crate::units::{MIB, Size, Time};
+use crate::text::quote;
+use crate::units::{Size, Time};
 
-const MOST_TESTS: usize = 1000;
+const MAX_SAMPLES: usize = 1000;
 
+/// A problem as Competitive Companion sends it. The editor extension cph stores the same with a few more keys.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Sent {
     pub name: String,
+    /// The name of the contest or the site.
     #[serde(default)]
     pub group: String,
     #[serde(default)]
     pub url: String,
     #[serde(default)]
     pub interactive: bool,
-    /// In ms and in MB.
+    /// The time limit in milliseconds.
     time_limit: Option<f64>,
+    /// The memory limit in megabytes.
     memory_limit: Option<f64>,
-    pub tests: Vec<Sample>,
+    pub tests: Vec<CompanionSample>,
     input: Option<Stream>,
     output: Option<Stream>,
-    pub batch: Option<Batch>,
-    src_path: Option<PathBuf>,
-    custom_checker_path: Option<String>,
+    pub batch: Option<CompanionBatch>,
+    /// The solution that cph stored this problem for.
+    pub(super) src_path: Option<PathBuf>,
+    /// A checker that the user chose in cph.
+    pub(super) custom_checker_path: Option<String>,
 }
 
+/// A sample test from the problem's statement.
 #[derive(Deserialize)]
-pub struct Sample {
+// `expecting` is what an error calls this type when the value is of another kind.
+#[serde(expecting = "struct Sample")]
+pub struct CompanionSample {
     input: String,
     output: String,
 }
 
+/// Where a solution reads its input or writes its output.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Stream {
-    r#type: String,
+    /// Every kind but `file` is taken as standard input or output.
+    #[serde(rename = "type")]
+    kind: String,
     file_name: Option<String>,
 }
 
+/// A set of problems that are sent together, one request each, such as a whole contest.
 #[derive(Deserialize)]
-pub struct Batch {
+// `expecting` is what an error calls this type when the value is of another kind.
+#[serde(expecting = "struct Batch")]
+pub struct CompanionBatch {
     pub id: String,
+    /// How many problems the set has.
     pub size: usize,
 }
 
 impl Sent {
+    /// Parses a problem and checks that it can be translated. The error says what is wrong with it.
     pub fn parse(json: &str) -> Result<Self, String> {
         let sent: Self =
             serde_json::from_str(json).map_err(|error| format!("this is not a problem in JSON: {error}"))?;
-        match sent.tests.len() {
-            0..=MOST_TESTS => sent.draft().map(|_| sent),
-            _ => Err(format!("it has more than {MOST_TESTS} tests")),
+        if sent.tests.len() > MAX_SAMPLES {
+            return Err(format!("it has more than {MAX_SAMPLES} tests"));
         }
+        sent.draft()?;
+        Ok(sent)
     }
 
-    /// Its number, if it is one of Baekjoon's.
+    /// The problem's number, if it comes from Baekjoon Online Judge.
     pub fn boj_number(&self) -> Option<u32> {
-        self.url.split_once("acmicpc.net/problem/")?.1.split(['/', '?', '#']).next()?.parse().ok()
+        let (_, rest) = self.url.split_once("acmicpc.net/problem/")?;
+        let number = rest.split(['/', '?', '#']).next()?;
+        number.parse().ok()
     }
 
-    fn draft(&self) -> Result<Draft, String> {
-        let stated =
-            |limit: Option<f64>, unit: &str| limit.filter(|&limit| limit != 0.0).map(|limit| format!("{limit}{unit}"));
-        let (time, memory) = (stated(self.time_limit, "ms"), stated(self.memory_limit, "MiB"));
-        time.iter().try_for_each(|time| time.parse::<Time>().map(drop))?;
-        memory.iter().try_for_each(|memory| memory.parse::<Size>().map(drop))?;
-        let file = |stream: &Option<Stream>| match stream
-            .as_ref()
-            .filter(|it| it.r#type == "file" && !self.interactive)
-            .and_then(|it| it.file_name.clone())
-        {
-            Some(name) if name_of(name.as_ref()) != name || name.is_empty() || name.contains(['\\', '\0']) => {
-                Err(format!("the file name {} would leave the folder", quote(name)))
-            }
-            name => Ok(name),
-        };
-        // Naming an interactor that is not there yet keeps the samples from giving wrong verdicts.
-        let check = match self.interactive {
-            true => table! {"interactor": "interactor.py"},
-            false => table! {"mode": if self.boj_number().is_some() { "lines" } else { "tokens" }},
-        };
+    /// The relative path and the contents of every file of the problem's folder.
+    pub fn files(&self) -> Result<Vec<(String, Blob)>> {
+        let draft = self.draft().map_err(Error::input)?;
+        let mut files = Vec::new();
+        for (name, contents) in draft.native_files()? {
+            files.push((name.to_owned(), Blob::Memory(contents)));
+        }
+        files.extend(self.test_files());
+        Ok(files)
+    }
+
+    /// The relative path and the contents of each sample's input and answer.
+    pub(super) fn test_files(&self) -> Vec<(String, Blob)> {
+        let mut files = Vec::new();
+        for (sample, number) in self.tests.iter().zip(1..) {
+            files.push((format!("tests/sample/{number}.in"), sample.input.as_bytes().into()));
+            files.push((format!("tests/sample/{number}.ans"), sample.output.as_bytes().into()));
+        }
+        files
+    }
+
+    /// Translates everything except the tests.
+    pub(super) fn draft(&self) -> Result<Draft, String> {
+        let limits = self.limits_table()?;
+        let input_file = self.file_name(self.input.as_ref())?;
+        let output_file = self.file_name(self.output.as_ref())?;
+        let source = if self.url.is_empty() { None } else { Some(&self.url) };
         let mut draft = Draft::default();
         draft.set(table! {
             "title": &self.name,
-            "source": (!self.url.is_empty()).then_some(&self.url),
-            "limits": table! {"time": time, "memory": memory},
-            "check": check,
-            "files": table! {"input": file(&self.input)?, "output": file(&self.output)?},
+            "source": source,
+            "limits": limits,
+            "check": self.check_table(),
+            "files": table! {"input": input_file, "output": output_file},
         });
         Ok(draft)
     }
 
-    fn test_files(&self) -> Vec<(String, Blob)> {
-        let pair = |(test, number): (&Sample, u32)| {
-            [("in", &test.input), ("ans", &test.output)]
-                .map(|(extension, text)| (format!("tests/sample/{number}.{extension}"), text.as_bytes().into()))
-        };
-        self.tests.iter().zip(1..).flat_map(pair).collect()
+    /// The spec's `[limits]`. A limit that a spec could not hold is an error.
+    fn limits_table(&self) -> Result<Table, String> {
+        let time = limit_with_unit(self.time_limit, "ms");
+        if let Some(time) = &time {
+            time.parse::<Time>()?;
+        }
+        let memory = limit_with_unit(self.memory_limit, "MiB");
+        if let Some(memory) = &memory {
+            memory.parse::<Size>()?;
+        }
+        Ok(table! {"time": time, "memory": memory})
     }
 
-    /// All of a problem's folder.
-    pub fn files(&self) -> Result<Vec<(String, Blob)>> {
-        let draft = self.draft().map_err(Error::input)?;
-        Ok(draft
-            .files()?
-            .into_iter()
-            .map(|(name, bytes)| (name.to_owned(), Blob::Memory(bytes)))
-            .chain(self.test_files())
-            .collect())
+    fn check_table(&self) -> Table {
+        if self.interactive {
+            // Naming an interactor that is not there yet keeps the samples from giving wrong verdicts.
+            return table! {"interactor": "interactor.py"};
+        }
+        let mode = if self.boj_number().is_some() { "lines" } else { "tokens" };
+        table! {"mode": mode}
+    }
+
+    /// The name of the file that a solution uses in place of a standard stream, if it uses one.
+    fn file_name<'a>(&self, stream: Option<&'a Stream>) -> Result<Option<&'a str>, String> {
+        let Some(stream) = stream else { return Ok(None) };
+        if stream.kind != "file" || self.interactive {
+            return Ok(None);
+        }
+        let Some(name) = stream.file_name.as_deref() else { return Ok(None) };
+        let is_bare_name = !name.is_empty() && name_of(name.as_ref()) == name && !name.contains(['\\', '\0']);
+        if !is_bare_name {
+            return Err(format!("the file name {} would leave the folder", quote(name)));
+        }
+        Ok(Some(name))
     }
 }
 
-fn read_saved(path: &Path) -> Result<Sent> {
-    Sent::parse(&read_text(path, 64 * MIB)?).map_err(|why| Error::input(format!("{}: {why}", path.display())))
-}
-
-/// A `.prob` file, with the entry that holds its tests.
-pub fn read_cph(path: &Path, cache: &Cache) -> Result<(Draft, CacheEntry)> {
-    let sent = read_saved(path)?;
-    if sent.interactive || sent.custom_checker_path.as_ref().is_some_and(|checker| !checker.trim().is_empty()) {
-        let what = if sent.interactive { "an interactive problem" } else { "cph's custom checker" };
-        return Err(Error::input(unsupported(format!("in {}, {what}", path.display()))));
-    }
-    let (mut draft, entry) = (sent.draft().map_err(Error::input)?, cache.hold(&sent.test_files())?);
-    for name in (1..=sent.tests.len()).map(|number| format!("sample/{number}")) {
-        let file = |extension| Some(entry.path.join(format!("tests/{name}.{extension}")));
-        draft.cases.push(Case { input: file("in"), answer: file("ans"), name, ..Case::default() });
-    }
-    Ok((draft, entry))
-}
-
-/// What cph has stored for a source file. The hash in its name is of a path that may have changed since.
-pub fn cph_file(solution: &Path) -> Result<Option<PathBuf>> {
-    let start = format!(".{}_", name_of(solution));
-    let is_its = |path: &PathBuf| {
-        name_of(path)
-            .strip_prefix(&start)
-            .and_then(|rest| rest.strip_suffix(".prob"))
-            .is_some_and(|hash| hash.len() == 32)
-    };
-    let entries = std::fs::read_dir(solution.with_file_name(".cph")).into_iter().flatten().flatten();
-    let mut found: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(is_its).collect();
-    found.sort();
-    let is_current = |path: &&PathBuf| {
-        read_saved(path)
-            .is_ok_and(|sent| sent.src_path.and_then(|it| it.canonicalize().ok()) == solution.canonicalize().ok())
-    };
-    match &found[..] {
-        [first, second, ..] => found.iter().find(is_current).cloned().map(Some).ok_or_else(|| {
-            Error::input(format!(
-                "{} and {} both hold tests for {}",
-                first.display(),
-                second.display(),
-                solution.display()
-            ))
-            .help("name one with `-p`")
-        }),
-        _ => Ok(found.pop()),
-    }
+/// A limit as a spec writes it. A limit of 0 counts as missing.
+fn limit_with_unit(limit: Option<f64>, unit: &str) -> Option<String> {
+    let limit = limit?;
+    if limit == 0.0 { None } else { Some(format!("{limit}{unit}")) }
 }

@@ -1,4 +1,4 @@
-//! A package as a native problem: a spec, its programs' files, and tests that stay where they are.
+//! What a reader makes of a package: the parts of a native problem, held in memory.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -6,67 +6,321 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::root::Root;
+use super::root::PackageRoot;
+use super::table::{only_if_true, table};
 use crate::diagnostic::{Error, Result};
 use crate::problem::{MAX_TESTS, Patterns, SPEC_FILE, Test, test_order};
 use crate::text::{clean_source, quote, read_limited};
 use crate::units::{MIB, Size};
-use crate::verdict::Verdict;
 
-const MOST_PROGRAM_BYTES: u64 = 256 * MIB;
+/// The limit on all the files that a draft holds, together.
+const MAX_PROGRAM_BYTES: u64 = 256 * MIB;
 
-/// A table of the spec. A key whose value is `None` is left out.
-macro_rules! table {
-    ($($key:literal: $value:expr),* $(,)?) => {{
-        let mut table = toml::Table::new();
-        $(table.extend(toml::Value::try_from($value).ok().map(|value| ($key.to_owned(), value)));)*
-        table
-    }};
-}
-pub(super) use table;
+/// The name of the outermost group.
+pub(super) const TOP_GROUP: &str = "total";
 
+/// A package translated into a native problem: a spec, copies of its programs, and the paths of its tests.
+/// The tests' files stay where they are.
 #[derive(Default)]
 pub struct Draft {
-    /// All of the spec but what the other fields give.
-    pub(super) spec: Table,
-    /// By relative path.
+    /// The keys of the spec that no other field supplies, in the order in which they are written.
+    spec: Table,
+    /// The programs and the statement, by their paths in the native problem.
     files: BTreeMap<String, Vec<u8>>,
-    bytes: u64,
-    /// In the order of judging.
-    pub(super) cases: Vec<Case>,
-    pub(super) validators: Vec<(String, &'static str)>,
-    pub(super) solutions: Vec<(String, Vec<Table>)>,
+    /// How many bytes have been added to `files`.
+    added_bytes: u64,
+    /// The tests, in the order of judging.
+    pub(super) tests: Vec<DraftTest>,
+    pub(super) validators: Vec<DraftValidator>,
+    pub(super) solutions: Vec<DraftSolution>,
+    /// The `[[groups]]` entries.
     pub(super) groups: Vec<Table>,
     pub warnings: Vec<String>,
+    /// The parts of the package that are left out, each as a name and a reason.
     pub skipped: Vec<String>,
-    /// Where the package stores no time limit.
+    /// How to derive a time limit, if the package stores none.
     pub timing: Option<Timing>,
     /// The SHA-256 that each generated file must have, by its path below the tests' folder.
     pub hashes: BTreeMap<String, String>,
 }
 
+/// One test of a package.
 #[derive(Default)]
-pub(super) struct Case {
+pub(super) struct DraftTest {
     pub name: String,
-    /// Each is missing while it has yet to be generated.
+    /// This is `None` if the input has yet to be generated.
     pub input: Option<PathBuf>,
+    /// This is `None` if the answer has yet to be generated, or the problem needs none.
     pub answer: Option<PathBuf>,
+    /// A folder of further files that the solution may read.
     pub files: Option<PathBuf>,
-    /// Each becomes a `[[tests]]` entry, shared with the other cases that have the same.
+    /// Each table becomes a `[[tests]]` entry, which is shared with all other tests that have an equal table.
     pub settings: Vec<Table>,
 }
 
+/// A program that checks the tests' inputs.
+pub(super) struct DraftValidator {
+    /// Its path in the native problem.
+    pub program: String,
+    /// The spec's name for the way in which it is called and reports.
+    pub protocol: &'static str,
+}
+
+/// One of the jury's solutions.
+pub(super) struct DraftSolution {
+    /// Its path in the native problem.
+    pub program: String,
+    /// What is expected of it, in the form that `[solutions]` takes.
+    pub rules: Vec<Table>,
+}
+
+/// How to derive a time limit from the running times of the jury's solutions.
 #[derive(Clone, Debug)]
 pub struct Timing {
+    /// The slowest run is multiplied by this.
     pub multiplier: f64,
     /// The limit is a multiple of this many seconds.
     pub resolution: f64,
-    /// The solutions that must pass in time, each with the tests that count, if not all.
+    /// The solutions that must pass in time. Each comes with the names of the tests that count, or `None` if all do.
     pub solutions: Vec<(String, Option<HashSet<String>>)>,
 }
 
-/// Extensions that mean something else, or nothing, outside a package.
-fn native_name(name: &str) -> String {
+/// Which failed test gives its verdict to the whole problem.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OverallVerdict {
+    FirstFailure,
+    WorstFailure,
+}
+
+// The files of the programs.
+impl Draft {
+    /// Adds a file to the native problem at the relative path `name`.
+    pub(super) fn add_file(&mut self, name: &str, contents: Vec<u8>) -> Result<()> {
+        if name.split('/').any(|part| matches!(part, "" | "." | "..")) {
+            return Err(Error::input(format!("the package names {}, which is no file inside it", quote(name))));
+        }
+        self.added_bytes += contents.len() as u64;
+        if self.added_bytes > MAX_PROGRAM_BYTES {
+            let limit = Size(MAX_PROGRAM_BYTES);
+            return Err(Error::input(format!("with {name}, the package's programs are over the limit of {limit}")));
+        }
+        self.files.insert(name.to_owned(), contents);
+        Ok(())
+    }
+
+    pub(super) fn has_file(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
+    /// Copies a file or a folder to the path that it has in the package, and returns what it is called there.
+    pub(super) fn copy(&mut self, root: &PackageRoot, path: &Path) -> Result<String> {
+        self.copy_to(root, path, &root.relative(path))
+    }
+
+    /// Copies a file or a folder to `name`, and returns what it is called there, as a file may gain an extension.
+    pub(super) fn copy_to(&mut self, root: &PackageRoot, path: &Path, name: &str) -> Result<String> {
+        self.copy_edited_to(root, path, name, |contents| contents)
+    }
+
+    /// Does what [`Self::copy_to`] does, and passes the contents of each file through `edit`.
+    pub(super) fn copy_edited_to(
+        &mut self,
+        root: &PackageRoot,
+        path: &Path,
+        name: &str,
+        edit: impl Fn(Vec<u8>) -> Vec<u8>,
+    ) -> Result<String> {
+        for file in root.files_below(path)? {
+            let below = file.strip_prefix(path).unwrap_or(&file).to_string_lossy();
+            let target = if below.is_empty() { name.to_owned() } else { format!("{name}/{below}") };
+            let contents = edit(read_limited(&file, MAX_PROGRAM_BYTES)?);
+            self.add_file(&with_native_extension(&target), contents)?;
+        }
+        Ok(if path.is_dir() { name.to_owned() } else { with_native_extension(name) })
+    }
+
+    /// The text of the file that was copied to `name`, or of all the files in that folder, joined.
+    pub(super) fn source_text(&self, name: &str) -> String {
+        let mut text = String::new();
+        for (file, contents) in self.files.range(name.to_owned()..) {
+            if !file.starts_with(name) {
+                break;
+            }
+            // Comparing as paths keeps `ab.py` from counting as a file of the folder `a`.
+            if Path::new(file).starts_with(name) {
+                let cleaned = clean_source(contents.clone()).unwrap_or_default();
+                text.push_str(&String::from_utf8_lossy(&cleaned));
+            }
+        }
+        text
+    }
+}
+
+// Changes to the spec.
+impl Draft {
+    /// Sets top-level keys of the spec.
+    pub(super) fn set(&mut self, entries: Table) {
+        self.spec.extend(entries);
+    }
+
+    /// Sets one key of `[limits]`.
+    pub fn set_limit(&mut self, key: &str, value: f64) {
+        let limits = self.spec.entry("limits").or_insert(Table::new().into());
+        if let Some(limits) = limits.as_table_mut() {
+            limits.insert(key.into(), value.into());
+        }
+    }
+
+    /// Replaces the groups with one that gives all of its points or none, as a problem without scores does.
+    pub(super) fn make_pass_or_fail(&mut self, verdict: OverallVerdict) {
+        self.groups = vec![table! {
+            "name": TOP_GROUP,
+            "tests": ["*"],
+            "points": 100,
+            "worst_verdict": only_if_true(verdict == OverallVerdict::WorstFailure),
+        }];
+    }
+
+    pub(super) fn has_group(&self, name: &str) -> bool {
+        self.groups.iter().any(|group| group["name"].as_str() == Some(name))
+    }
+
+    /// Removes every mention of a solution or a validator from the spec.
+    pub fn forget(&mut self, program: &str) {
+        self.solutions.retain(|solution| solution.program != program);
+        self.validators.retain(|validator| validator.program != program);
+        for test in &mut self.tests {
+            test.settings.retain(|setting| setting.get("validator").and_then(Value::as_str) != Some(program));
+        }
+        self.spec.retain(|key, value| key != "reference" || value.as_str() != Some(program));
+    }
+
+    /// Patterns that match these tests and no others: a single one if that is possible, and else one for each test.
+    pub(super) fn patterns_for(&self, names: &[&str]) -> Vec<String> {
+        let pattern = common_folder(names).unwrap_or("*");
+        if names.len() > 1 && self.matches_exactly(pattern, names) {
+            return vec![pattern.to_owned()];
+        }
+        names.iter().map(|name| exact_pattern(name)).collect()
+    }
+
+    /// Whether `pattern` matches all of these tests, and no other test of the draft.
+    fn matches_exactly(&self, pattern: &str, names: &[&str]) -> bool {
+        let Ok(patterns) = Patterns::of(pattern) else { return false };
+        names.iter().all(|name| patterns.matches(name))
+            && self.tests.iter().filter(|test| patterns.matches(&test.name)).count() == names.len()
+    }
+}
+
+// The finished problem.
+impl Draft {
+    /// The tests, sorted as those of a native problem are. An input that has yet to be generated has an empty path.
+    pub fn native_tests(&self) -> Result<Vec<Test>> {
+        let mut tests: Vec<Test> = Vec::new();
+        for drafted in &self.tests {
+            let input = drafted.input.clone().unwrap_or_default();
+            let mut test = Test::new(drafted.name.clone(), input, drafted.answer.clone());
+            Arc::make_mut(&mut test.options).files.clone_from(&drafted.files);
+            tests.push(test);
+        }
+        tests.sort_by(|a, b| test_order(&a.name, &b.name));
+        if let Some(pair) = tests.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            return Err(Error::input(format!("the package has two tests named {}", quote(&pair[0].name))));
+        }
+        if tests.len() > MAX_TESTS {
+            return Err(Error::input(format!("the package has more than {MAX_TESTS} tests, which is the limit")));
+        }
+        Ok(tests)
+    }
+
+    /// The relative path and the contents of every file of the native problem except the tests. The spec comes last.
+    pub fn native_files(&self) -> Result<Vec<(&str, Vec<u8>)>> {
+        let spec = toml::to_string_pretty(&self.whole_spec())
+            .map_err(|error| Error::judge(format!("could not write the spec: {error}")))?;
+        let mut files = Vec::new();
+        for (name, contents) in &self.files {
+            files.push((name.as_str(), contents.clone()));
+        }
+        files.push((SPEC_FILE, spec.into_bytes()));
+        Ok(files)
+    }
+
+    fn whole_spec(&self) -> Table {
+        let mut spec = table! {"format": 1};
+        spec.extend(self.spec.clone());
+        spec.extend(table! {
+            "order": self.explicit_order(),
+            "validators": self.validators.iter().map(DraftValidator::spec_entry).collect::<Vec<_>>(),
+            "solutions": self.solutions_table(),
+            "tests": self.test_entries(),
+            "groups": &self.groups,
+        });
+        spec.retain(|_, value| !is_empty_collection(value));
+        spec
+    }
+
+    /// The spec's `order`, or `None` if the tests are judged in the order of their names anyway.
+    fn explicit_order(&self) -> Option<Vec<String>> {
+        if self.tests.is_sorted_by(|a, b| test_order(&a.name, &b.name).is_le()) {
+            return None;
+        }
+        Some(self.tests.iter().map(|test| exact_pattern(&test.name)).collect())
+    }
+
+    fn solutions_table(&self) -> Table {
+        self.solutions.iter().map(|solution| (solution.program.clone(), solution.spec_value())).collect()
+    }
+
+    /// The `[[tests]]` entries: one for each distinct setting, which names all the tests that have it.
+    fn test_entries(&self) -> Vec<Table> {
+        // Tables have no order, so each setting is filed under its text.
+        let mut by_text: BTreeMap<String, SharedSetting<'_>> = BTreeMap::new();
+        for test in &self.tests {
+            for setting in &test.settings {
+                let shared =
+                    by_text.entry(setting.to_string()).or_insert(SharedSetting { setting, tests: BTreeSet::new() });
+                shared.tests.insert(&test.name);
+            }
+        }
+        let mut entries = Vec::new();
+        for shared in by_text.into_values() {
+            let names = Vec::from_iter(shared.tests);
+            let mut entry = table! {"names": self.patterns_for(&names)};
+            entry.extend(shared.setting.clone());
+            entries.push(entry);
+        }
+        entries
+    }
+}
+
+/// A setting, and the names of the tests that have it.
+struct SharedSetting<'a> {
+    setting: &'a Table,
+    tests: BTreeSet<&'a str>,
+}
+
+impl DraftValidator {
+    fn spec_entry(&self) -> Table {
+        table! {"program": &self.program, "protocol": self.protocol}
+    }
+}
+
+impl DraftSolution {
+    /// Its rules, in the shortest form that `[solutions]` allows.
+    fn spec_value(&self) -> Value {
+        match &self.rules[..] {
+            [] => Table::new().into(),
+            [rule] => match rule.get("verdict") {
+                Some(verdict) if rule.len() == 1 => verdict.clone(),
+                _ => rule.clone().into(),
+            },
+            several => several.to_vec().into(),
+        }
+    }
+}
+
+/// Appends the usual extension to a name whose own extension means something else, or nothing, outside a package.
+fn with_native_extension(name: &str) -> String {
     match name.rsplit_once('.') {
         Some((_, "C")) => format!("{name}.cpp"),
         Some((_, "py3")) => format!("{name}.py"),
@@ -74,177 +328,23 @@ fn native_name(name: &str) -> String {
     }
 }
 
-impl Draft {
-    pub(super) fn set(&mut self, entries: Table) {
-        self.spec.extend(entries);
-    }
-
-    pub(super) fn put(&mut self, name: &str, contents: Vec<u8>) -> Result<()> {
-        if name.split('/').any(|part| matches!(part, "" | "." | "..")) {
-            return Err(Error::input(format!("the package names {}, which is no file inside it", quote(name))));
-        }
-        self.bytes += contents.len() as u64;
-        if self.bytes > MOST_PROGRAM_BYTES {
-            return Err(Error::input(format!(
-                "with {name}, the package's programs are over the limit of {}",
-                Size(MOST_PROGRAM_BYTES)
-            )));
-        }
-        self.files.insert(name.to_owned(), contents);
-        Ok(())
-    }
-
-    pub(super) fn has(&self, name: &str) -> bool {
-        self.files.contains_key(name)
-    }
-
-    /// Copies a file or a folder to `name`, and returns what it is called there.
-    pub(super) fn copy(
-        &mut self,
-        root: &Root,
-        path: &Path,
-        name: &str,
-        edit: impl Fn(Vec<u8>) -> Vec<u8>,
-    ) -> Result<String> {
-        for file in root.files(path)? {
-            let below = file.strip_prefix(path).unwrap_or(&file).to_string_lossy();
-            let target = if below.is_empty() { name.to_owned() } else { format!("{name}/{below}") };
-            self.put(&native_name(&target), edit(read_limited(&file, MOST_PROGRAM_BYTES)?))?;
-        }
-        Ok(if path.is_dir() { name.to_owned() } else { native_name(name) })
-    }
-
-    /// Copies a file or a folder to the same path.
-    pub(super) fn take(&mut self, root: &Root, path: &Path) -> Result<String> {
-        self.copy(root, path, &root.relative(path), |bytes| bytes)
-    }
-
-    /// All that was copied to `name`, as text.
-    pub(super) fn text(&self, name: &str) -> String {
-        let files = self.files.range(name.to_owned()..).take_while(|(file, _)| file.starts_with(name));
-        let own = files.filter(|(file, _)| Path::new(file).starts_with(name));
-        own.map(|(_, bytes)| String::from_utf8_lossy(&clean_source(bytes.clone()).unwrap_or_default()).into_owned())
-            .collect()
-    }
-
-    /// Short patterns that match just these tests.
-    pub(super) fn patterns(&self, names: &[&str]) -> Vec<String> {
-        let shared = |folder: &&Path| names.iter().all(|name| Path::new(name).starts_with(folder));
-        let folder =
-            names.first().and_then(|first| Path::new(first).ancestors().skip(1).find(shared)).and_then(Path::to_str);
-        let glob = folder.filter(|folder| !folder.is_empty()).unwrap_or("*");
-        let is_exact = |patterns: Patterns| {
-            names.iter().all(|name| patterns.matches(name))
-                && self.cases.iter().filter(|case| patterns.matches(&case.name)).count() == names.len()
-        };
-        if names.len() > 1 && Patterns::of(glob).is_ok_and(is_exact) {
-            vec![glob.to_owned()]
-        } else {
-            names.iter().map(|name| format!("={name}")).collect()
-        }
-    }
-
-    /// A problem without scores gives all of its points or none.
-    pub(super) fn pass_or_fail(&mut self, worst_verdict: bool) {
-        self.groups =
-            vec![table! {"name": WHOLE, "tests": ["*"], "points": 100, "worst_verdict": worst_verdict.then_some(true)}];
-    }
-
-    /// Leaves out a solution or a validator.
-    pub fn forget(&mut self, program: &str) {
-        self.solutions.retain(|(name, _)| name != program);
-        self.validators.retain(|(name, _)| name != program);
-        let names_it = |setting: &Table| setting.get("validator").and_then(Value::as_str) == Some(program);
-        self.cases.iter_mut().for_each(|case| case.settings.retain(|setting| !names_it(setting)));
-        self.spec.retain(|key, value| key != "reference" || value.as_str() != Some(program));
-    }
-
-    pub fn set_limit(&mut self, key: &str, value: f64) {
-        if let Some(limits) = self.spec.entry("limits").or_insert(Table::new().into()).as_table_mut() {
-            limits.insert(key.into(), value.into());
-        }
-    }
-
-    /// In the order of a native problem. One that has yet to be generated has an empty path.
-    pub fn tests(&self) -> Result<Vec<Test>> {
-        let mut tests: Vec<Test> = Vec::new();
-        for case in &self.cases {
-            let mut test = Test::new(case.name.clone(), case.input.clone().unwrap_or_default(), case.answer.clone());
-            Arc::make_mut(&mut test.options).files.clone_from(&case.files);
-            tests.push(test);
-        }
-        tests.sort_by(|a, b| test_order(&a.name, &b.name));
-        match tests.windows(2).find(|pair| pair[0].name == pair[1].name) {
-            Some(pair) => Err(Error::input(format!("the package has two tests named {}", quote(&pair[0].name)))),
-            None if tests.len() > MAX_TESTS => {
-                Err(Error::input(format!("the package has more than {MAX_TESTS} tests, which is the limit")))
-            }
-            None => Ok(tests),
-        }
-    }
-
-    /// The programs and the spec.
-    pub fn files(&self) -> Result<Vec<(&str, Vec<u8>)>> {
-        let spec = toml::to_string_pretty(&self.whole_spec())
-            .map_err(|error| Error::judge(format!("could not write the spec: {error}")))?;
-        Ok(self
-            .files
-            .iter()
-            .map(|(name, bytes)| (name.as_str(), bytes.clone()))
-            .chain([(SPEC_FILE, spec.into_bytes())])
-            .collect())
-    }
-
-    fn whole_spec(&self) -> Table {
-        let mut spec = table! {"format": 1};
-        spec.extend(self.spec.clone());
-        let is_in_order = self.cases.is_sorted_by(|a, b| test_order(&a.name, &b.name).is_le());
-        let order = self.cases.iter().map(|case| format!("={}", case.name));
-        let validators = self.validators.iter().map(|(name, protocol)| table! {"program": name, "protocol": protocol});
-        let solution = |(name, rules): &(String, Vec<Table>)| {
-            let value = match &rules[..] {
-                [] => Table::new().into(),
-                [only] => only.get("verdict").filter(|_| only.len() == 1).cloned().unwrap_or(only.clone().into()),
-                several => several.to_vec().into(),
-            };
-            (name.clone(), value)
-        };
-        spec.extend(table! {
-            "order": (!is_in_order).then(|| Vec::from_iter(order)),
-            "validators": Vec::from_iter(validators),
-            "solutions": Table::from_iter(self.solutions.iter().map(solution)),
-            "tests": self.settings(),
-            "groups": &self.groups,
-        });
-        spec.retain(|_, value| {
-            !value.as_array().is_some_and(Vec::is_empty) && !value.as_table().is_some_and(Table::is_empty)
-        });
-        spec
-    }
-
-    fn settings(&self) -> Vec<Table> {
-        let mut shared: BTreeMap<String, (&Table, BTreeSet<&str>)> = BTreeMap::new();
-        for case in &self.cases {
-            for setting in &case.settings {
-                shared.entry(setting.to_string()).or_insert((setting, BTreeSet::new())).1.insert(&case.name);
-            }
-        }
-        let entry = |(setting, names): (&Table, BTreeSet<&str>)| {
-            table! {"names": self.patterns(&Vec::from_iter(names))}.into_iter().chain(setting.clone()).collect()
-        };
-        shared.into_values().map(entry).collect()
-    }
+/// The pattern that matches just the test of this name.
+fn exact_pattern(name: &str) -> String {
+    format!("={name}")
 }
 
-/// The name of the outermost group.
-pub(super) const WHOLE: &str = "total";
+/// The deepest folder that holds all of these tests, if there is one.
+fn common_folder<'a>(names: &[&'a str]) -> Option<&'a str> {
+    let first = Path::new(*names.first()?);
+    let holds_all = |folder: &&Path| names.iter().all(|name| Path::new(name).starts_with(folder));
+    let folder = first.ancestors().skip(1).find(holds_all)?.to_str()?;
+    if folder.is_empty() { None } else { Some(folder) }
+}
 
-/// A rule for a solution whose every test has one of `allowed` or is accepted, and some test one of `required`.
-pub(super) fn outcomes(allowed: &[Verdict], required: &[Verdict]) -> Table {
-    let mut every = vec![Verdict::Ac];
-    allowed.iter().chain(required).for_each(|verdict| every.extend((!every.contains(verdict)).then_some(*verdict)));
-    match every.len() {
-        1 => table! {"verdict": Verdict::Ac},
-        _ => table! {"every": every, "some": (!required.is_empty()).then_some(required)},
+fn is_empty_collection(value: &Value) -> bool {
+    match value {
+        Value::Array(list) => list.is_empty(),
+        Value::Table(table) => table.is_empty(),
+        _ => false,
     }
 }

@@ -1,179 +1,275 @@
-//! Problems of Library Checker, whose tests are all generated.
+//! Problems of Library Checker. They store no answers and few inputs, so their tests are all generated.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use toml::de::DeTable;
 use toml::{Spanned, Table, Value};
 
-use super::draft::{Case, Draft, outcomes, table};
-use super::root::{Root, name_of};
-use super::unsupported;
+use super::draft::{Draft, DraftSolution, DraftTest, DraftValidator, OverallVerdict};
+use super::root::{PackageRoot, name_of};
+use super::table::{table, verdict_rule};
+use super::unsupported::unsupported;
 use crate::diagnostic::{Error, Result};
 use crate::problem::{MAX_TESTS, has_extension};
 use crate::text::{TomlFile, quote, read_text};
 use crate::units::{MIB, Time};
 use crate::verdict::Verdict;
 
-pub const SPEC: &str = "info.toml";
+pub const INFO_TOML: &str = "info.toml";
 
-const KEYS: [&str; 8] = ["title", "timelimit", "forum", "checker", "verifier", "tests", "solutions", "params"];
+const TOP_KEYS: [&str; 8] = ["title", "timelimit", "forum", "checker", "verifier", "tests", "solutions", "params"];
+const TEST_KEYS: [&str; 2] = ["name", "number"];
 const SOLUTION_KEYS: [&str; 6] = ["name", "expect", "allow_wa", "allow_tle", "allow_re", "function"];
-const REFERENCE: &str = "sol/correct.cpp";
+const CODE_EXTENSIONS: [&str; 4] = ["cpp", "hpp", "h", "py"];
+const REFERENCE_SOLUTION: &str = "sol/correct.cpp";
 
+/// The contents of `info.toml`.
 #[derive(Deserialize)]
-struct Info {
+struct InfoToml {
     title: Option<String>,
     timelimit: Time,
     checker: Option<String>,
+    /// The input validator.
     verifier: Option<String>,
-    tests: Vec<Family>,
+    tests: Vec<InfoTests>,
     #[serde(default)]
-    solutions: Vec<Solution>,
+    solutions: Vec<InfoSolution>,
+    /// Constants that the programs get through `params.h`.
     #[serde(default)]
     params: BTreeMap<String, Spanned<Value>>,
 }
 
+/// A `[[tests]]` entry, which stands for a numbered series of tests.
 #[derive(Deserialize)]
-struct Family {
+// `expecting` is what an error calls this type when the value is of another kind.
+#[serde(expecting = "struct Family")]
+struct InfoTests {
+    /// A generator like `random.cpp`, or a name like `example.in` for inputs that are stored in `gen`.
     name: Spanned<String>,
+    /// How many tests the series has.
     number: usize,
 }
 
+/// A `[[solutions]]` entry.
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Solution {
+// `expecting` is what an error calls this type when the value is of another kind.
+#[serde(default, expecting = "struct Solution")]
+struct InfoSolution {
+    /// The name of its file in `sol`.
     name: String,
+    /// A verdict that it must get on some test.
     expect: Option<Verdict>,
     allow_wa: bool,
     allow_tle: bool,
     allow_re: bool,
+    /// Whether it is only a function, which the grader calls.
     function: bool,
 }
 
-pub fn read(root: &Root) -> Result<Draft> {
-    let file = TomlFile::read(&root.require(SPEC)?)?;
-    let (info, mut draft): (Info, _) = (file.parse()?, Draft::default());
-    draft.warnings = unknown_keys(&file)?;
-    let is_code = |path: &PathBuf| ["cpp", "hpp", "h", "py"].iter().any(|extension| has_extension(path, extension));
-    let mut folders = BTreeSet::new();
-    for path in root.files(&root.dir)?.into_iter().filter(is_code) {
-        let name = draft.take(root, &path)?;
-        folders.extend(has_extension(&path, "cpp").then(|| Path::new(&name).with_file_name("")));
+pub fn read(root: &PackageRoot) -> Result<Draft> {
+    let file = TomlFile::read(&root.require(INFO_TOML)?)?;
+    let info: InfoToml = file.parse()?;
+    let mut draft = Draft::default();
+    draft.warnings = unknown_key_warnings(&file)?;
+
+    let cpp_folders = copy_code(root, &mut draft)?;
+    draft.add_file("params.h", params_header(&info, &file)?.into_bytes())?;
+    copy_common_headers(root, &cpp_folders, &mut draft)?;
+    if let Some(statement) = root.find("task.md")? {
+        draft.copy_to(root, &statement, "statement.md")?;
     }
-    draft.put("params.h", params(&info, &file)?.into_bytes())?;
-    share_common_headers(root, &folders, &mut draft)?;
-    root.find("task.md")?.map(|path| draft.copy(root, &path, "statement.md", |bytes| bytes)).transpose()?;
-    let program = |name: &str| root.require(name).map(|path| root.relative(&path));
-    let has_grader =
-        info.solutions.iter().any(|solution| solution.function) || root.find("grader/grader.cpp")?.is_some();
-    draft.set(table! {
-        "title": &info.title,
-        "reference": program(REFERENCE)?,
-        "limits": table! {"time": info.timelimit.0.as_secs_f64(), "memory": 1024, "output": 512, "compile": 60, "tools": table! {"time": 120, "memory": 4096}},
-        "check": table! {"program": program(info.checker.as_deref().unwrap_or("checker.cpp"))?, "protocol": "plain"},
-        "grader": has_grader.then(|| table! {"folders": table! {"cpp": "grader"}, "optional": true}),
-    });
-    draft.validators.push((program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?, "plain"));
-    tests(root, &info, &file, &mut draft)?;
-    draft.pass_or_fail(false);
-    for solution in &info.solutions {
-        let widened = |verdict| if verdict == Verdict::Re { vec![Verdict::Re, Verdict::Mle] } else { vec![verdict] };
-        let allowed =
-            [(solution.allow_wa, Verdict::Wa), (solution.allow_tle, Verdict::Tle), (solution.allow_re, Verdict::Re)];
-        let allowed: Vec<Verdict> = allowed.into_iter().filter(|it| it.0).flat_map(|it| widened(it.1)).collect();
-        let rule = outcomes(&allowed, &solution.expect.map(widened).unwrap_or_default());
-        match program(&format!("sol/{}", solution.name)) {
-            Ok(name) => draft.solutions.push((name, vec![rule])),
-            Err(why) => draft.skipped.push(format!("{}: {why}", solution.name)),
-        }
-    }
+
+    add_settings(root, &info, &mut draft)?;
+    let validator = require_program(root, info.verifier.as_deref().unwrap_or("verifier.cpp"))?;
+    draft.validators.push(DraftValidator { program: validator, protocol: "plain" });
+    add_tests(root, &info, &file, &mut draft)?;
+    draft.make_pass_or_fail(OverallVerdict::FirstFailure);
+    add_solutions(root, &info, &mut draft);
     Ok(draft)
 }
 
-fn unknown_keys(file: &TomlFile) -> Result<Vec<String>> {
-    let table = file.table()?;
-    let entries = |key| {
-        table
-            .get(key)
-            .and_then(|list| list.get_ref().as_array())
-            .into_iter()
-            .flatten()
-            .filter_map(|it| it.get_ref().as_table())
-    };
-    let tables = [(&table, &KEYS[..])].into_iter().chain(entries("tests").map(|it| (it, &["name", "number"][..])));
-    let tables = tables.chain(entries("solutions").map(|it| (it, &SOLUTION_KEYS[..])));
-    let unknown = tables.flat_map(|(table, known)| table.keys().filter(|key| !known.contains(&key.get_ref().as_ref())));
-    Ok(unknown
-        .map(|key| {
-            file.error(key.span(), format!("the unknown key {} is ignored", quote(key.get_ref().as_ref()))).to_string()
-        })
-        .collect())
+/// The path of a program, in the letter case that the package uses for it.
+fn require_program(root: &PackageRoot, name: &str) -> Result<String> {
+    Ok(root.relative(&root.require(name)?))
 }
 
-fn params(info: &Info, file: &TomlFile) -> Result<String> {
-    let definition = |(name, value): (&String, &Spanned<Value>)| match value.get_ref() {
-        Value::Integer(number) => Ok(format!("#define {name} (long long){number}\n")),
-        Value::Float(number) => Ok(format!("#define {name} {number:?}\n")),
-        Value::String(text) => Ok(format!("#define {name} \"{text}\"\n")),
-        _ => Err(file.error(value.span(), "a parameter is a number or a text")),
-    };
-    info.params.iter().map(definition).collect()
+/// A warning for each unknown key at the top of `info.toml`, in its `[[tests]]` and in its `[[solutions]]`.
+fn unknown_key_warnings(file: &TomlFile) -> Result<Vec<String>> {
+    let top = file.table()?;
+    let mut warnings = unknown_keys_in(file, &top, &TOP_KEYS);
+    for (list, known) in [("tests", &TEST_KEYS[..]), ("solutions", &SOLUTION_KEYS[..])] {
+        let Some(entries) = top.get(list).and_then(|value| value.get_ref().as_array()) else { continue };
+        for entry in entries.iter().filter_map(|entry| entry.get_ref().as_table()) {
+            warnings.extend(unknown_keys_in(file, entry, known));
+        }
+    }
+    Ok(warnings)
 }
 
-/// The repository keeps them above its problems. Only headers are taken from there.
-fn share_common_headers(root: &Root, folders: &BTreeSet<PathBuf>, draft: &mut Draft) -> Result<()> {
-    let is_common = |folder: &PathBuf| !folder.is_symlink() && folder.join("testlib.h").exists();
-    let Some(common) = root.real.ancestors().take(3).map(|above| above.join("common")).find(is_common) else {
-        draft
-            .warnings
-            .push("found no folder `common` with testlib.h, in the problem or up to two folders above".into());
+/// A warning for each key of `table` that is not among the `known` ones.
+fn unknown_keys_in(file: &TomlFile, table: &DeTable<'_>, known: &[&str]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for key in table.keys() {
+        let name: &str = key.get_ref();
+        if !known.contains(&name) {
+            let message = format!("the unknown key {} is ignored", quote(name));
+            warnings.push(file.error(key.span(), message).to_string());
+        }
+    }
+    warnings
+}
+
+/// Copies all source files and headers, and returns the folders that hold a `.cpp` file.
+fn copy_code(root: &PackageRoot, draft: &mut Draft) -> Result<BTreeSet<PathBuf>> {
+    let mut cpp_folders = BTreeSet::new();
+    for path in root.files_below(&root.dir)? {
+        if !CODE_EXTENSIONS.iter().any(|extension| has_extension(&path, extension)) {
+            continue;
+        }
+        let name = draft.copy(root, &path)?;
+        if has_extension(&path, "cpp") {
+            cpp_folders.insert(Path::new(&name).with_file_name(""));
+        }
+    }
+    Ok(cpp_folders)
+}
+
+/// The text of `params.h`, which defines a macro for each parameter.
+fn params_header(info: &InfoToml, file: &TomlFile) -> Result<String> {
+    let mut header = String::new();
+    for (name, value) in &info.params {
+        let literal = match value.get_ref() {
+            Value::Integer(number) => format!("(long long){number}"),
+            Value::Float(number) => format!("{number:?}"),
+            Value::String(text) => format!("\"{text}\""),
+            _ => return Err(file.error(value.span(), "a parameter is a number or a text")),
+        };
+        header.push_str(&format!("#define {name} {literal}\n"));
+    }
+    Ok(header)
+}
+
+/// Copies the headers that all problems share into each of `cpp_folders`.
+///
+/// Library Checker's repository keeps them in a folder `common` above its problems. That is outside the package, so
+/// nothing but headers is taken from there.
+fn copy_common_headers(root: &PackageRoot, cpp_folders: &BTreeSet<PathBuf>, draft: &mut Draft) -> Result<()> {
+    let mut candidates = root.real_dir.ancestors().take(3).map(|folder| folder.join("common"));
+    let Some(common) = candidates.find(|folder| !folder.is_symlink() && folder.join("testlib.h").exists()) else {
+        let warning = "found no folder `common` with testlib.h, in the problem or up to two folders above";
+        draft.warnings.push(warning.into());
         return Ok(());
     };
-    let common = Root::open(&common)?;
+    let common = PackageRoot::open(&common)?;
     for header in common.list(&common.dir)?.into_iter().filter(|path| has_extension(path, "h")) {
-        for name in folders.iter().map(|folder| folder.join(name_of(&header)).to_string_lossy().into_owned()) {
-            if !draft.has(&name) {
-                draft.copy(&common, &header, &name, |bytes| bytes)?;
+        for folder in cpp_folders {
+            let name = folder.join(name_of(&header)).to_string_lossy().into_owned();
+            if !draft.has_file(&name) {
+                draft.copy_to(&common, &header, &name)?;
             }
         }
     }
     Ok(())
 }
 
-fn tests(root: &Root, info: &Info, file: &TomlFile, draft: &mut Draft) -> Result<()> {
-    let read_hashes = |path: PathBuf| {
-        serde_json::from_str(&read_text(&path, 16 * MIB)?)
-            .map_err(|error| Error::input(format!("{} is not valid: {error}", path.display())))
-    };
-    let hashes: BTreeMap<String, String> = root.find("hash.json")?.map(read_hashes).transpose()?.unwrap_or_default();
+/// Sets the title, the reference solution, the limits, the checker and the grader.
+fn add_settings(root: &PackageRoot, info: &InfoToml, draft: &mut Draft) -> Result<()> {
+    let has_grader =
+        info.solutions.iter().any(|solution| solution.function) || root.find("grader/grader.cpp")?.is_some();
+    let reference = require_program(root, REFERENCE_SOLUTION)?;
+    let checker = require_program(root, info.checker.as_deref().unwrap_or("checker.cpp"))?;
+    draft.set(table! {
+        "title": &info.title,
+        "reference": reference,
+        "limits": table! {
+            "time": info.timelimit.0.as_secs_f64(),
+            "memory": 1024,
+            "output": 512,
+            "compile": 60,
+            "tools": table! {"time": 120, "memory": 4096},
+        },
+        "check": table! {"program": checker, "protocol": "plain"},
+    });
+    if has_grader {
+        let grader = table! {"folders": table! {"cpp": "grader"}, "optional": true};
+        draft.set(table! {"grader": grader});
+    }
+    Ok(())
+}
+
+/// Adds every test, with a recipe for each input that is not stored, and with the hashes that its files must have.
+fn add_tests(root: &PackageRoot, info: &InfoToml, file: &TomlFile, draft: &mut Draft) -> Result<()> {
+    let hashes = read_hashes(root)?;
     let mut recipes: Vec<Table> = Vec::new();
-    for Family { name: written, number } in &info.tests {
-        let path = Path::new(written.get_ref());
-        if *number > MAX_TESTS - draft.cases.len() {
-            return Err(file.error(written.span(), format!("a problem may have {MAX_TESTS} tests at most")));
+    for series in &info.tests {
+        if series.number > MAX_TESTS - draft.tests.len() {
+            return Err(file.error(series.name.span(), format!("a problem may have {MAX_TESTS} tests at most")));
         }
-        let stem = name_of(&path.with_extension(""));
-        for index in 0..*number {
-            let base = format!("{stem}_{index:02}");
-            let name = format!("{}/{base}", if stem == "example" { "sample" } else { "secret" });
-            let mut input = None;
-            if has_extension(path, "in") {
-                input = Some(root.test_file(&root.require(&format!("gen/{base}.in"))?)?);
-            } else if has_extension(path, "cpp") {
-                let program = root.relative(&root.require(&format!("gen/{}", written.get_ref()))?);
-                recipes.push(table! {"name": &name, "numbered": false, "program": program, "args": [index]});
+        let source = Path::new(series.name.get_ref());
+        let stem = name_of(&source.with_extension(""));
+        let folder = if stem == "example" { "sample" } else { "secret" };
+        for index in 0..series.number {
+            let name_in_package = format!("{stem}_{index:02}");
+            let name = format!("{folder}/{name_in_package}");
+            let input = if has_extension(source, "in") {
+                let stored = root.require(&format!("gen/{name_in_package}.in"))?;
+                Some(root.test_file(&stored)?)
+            } else if has_extension(source, "cpp") {
+                let generator = require_program(root, &format!("gen/{}", series.name.get_ref()))?;
+                recipes.push(table! {"name": &name, "numbered": false, "program": generator, "args": [index]});
+                None
             } else {
-                return Err(file.error(written.span(), unsupported("a generator of this kind")));
+                return Err(file.error(series.name.span(), unsupported("a generator of this kind")));
+            };
+            for (native_extension, package_extension) in [("in", "in"), ("ans", "out")] {
+                if let Some(hash) = hashes.get(&format!("{name_in_package}.{package_extension}")) {
+                    draft.hashes.insert(format!("{name}.{native_extension}"), hash.clone());
+                }
             }
-            for (ours, theirs) in [("in", "in"), ("ans", "out")] {
-                draft.hashes.extend(
-                    hashes.get(&format!("{base}.{theirs}")).map(|hash| (format!("{name}.{ours}"), hash.clone())),
-                );
-            }
-            draft.cases.push(Case { name, input, ..Case::default() });
+            draft.tests.push(DraftTest { name, input, ..DraftTest::default() });
         }
     }
     draft.set(table! {"generate": recipes});
     Ok(())
+}
+
+/// The hash of each test file by the file's name, from `hash.json`. The map is empty if there is no such file.
+fn read_hashes(root: &PackageRoot) -> Result<BTreeMap<String, String>> {
+    let Some(path) = root.find("hash.json")? else { return Ok(BTreeMap::new()) };
+    let json = read_text(&path, 16 * MIB)?;
+    serde_json::from_str(&json).map_err(|error| Error::input(format!("{} is not valid: {error}", path.display())))
+}
+
+fn add_solutions(root: &PackageRoot, info: &InfoToml, draft: &mut Draft) {
+    for solution in &info.solutions {
+        match require_program(root, &format!("sol/{}", solution.name)) {
+            Ok(program) => draft.solutions.push(DraftSolution { program, rules: vec![solution.rule()] }),
+            Err(why) => draft.skipped.push(format!("{}: {why}", solution.name)),
+        }
+    }
+}
+
+impl InfoSolution {
+    /// The verdicts that it may and must get, as a rule for `[solutions]`.
+    fn rule(&self) -> Table {
+        let mut allowed = Vec::new();
+        if self.allow_wa {
+            allowed.push(Verdict::Wa);
+        }
+        if self.allow_tle {
+            allowed.push(Verdict::Tle);
+        }
+        if self.allow_re {
+            allowed.extend(native_verdicts(Verdict::Re));
+        }
+        let required = self.expect.map(native_verdicts).unwrap_or_default();
+        verdict_rule(&allowed, &required)
+    }
+}
+
+/// pansa's verdicts for one of Library Checker's, whose runtime error includes running out of memory.
+fn native_verdicts(verdict: Verdict) -> Vec<Verdict> {
+    if verdict == Verdict::Re { vec![Verdict::Re, Verdict::Mle] } else { vec![verdict] }
 }

@@ -1,77 +1,93 @@
-//! Other judges' packages. Each reader translates one into a [`Draft`] of a native problem, which is
-//! then read like any other, so that a package and its import cannot be judged differently.
+//! Reads the problem packages of other judges.
+//!
+//! Each format has a module whose `read` function translates a package into a [`Draft`] of a native problem.
+//! The draft is then loaded like any other problem, so a package and its import cannot be judged differently.
+//!
+//! To add a format, write such a module, give it a variant of [`PackageFormat`] and an arm in
+//! [`PackageFormat::read`], and list the file by which it is recognised in `MARKER_FILES`.
 
+// The formats.
 mod companion;
-mod draft;
+mod cph;
 mod kattis;
 mod library_checker;
 mod numbered;
 mod polygon;
+
+// What the formats share.
+mod draft;
 mod root;
+mod table;
+mod unsupported;
 mod unzip;
 mod xml;
 mod yaml;
 
 use std::path::Path;
 
-pub use companion::{Sent, cph_file, read_cph};
+pub use companion::Sent;
+pub use cph::{cph_file, read_cph};
 pub use draft::{Draft, Timing};
-pub use numbered::{is_judges_program, is_numbered};
-use root::Root;
+pub use kattis::PythonRuntime;
+pub use numbered::{has_numbered_tests, is_named_like_jury_program};
+use root::PackageRoot;
 pub use root::name_of;
 pub use unzip::{is_archive, unzip};
 
 use crate::diagnostic::{Error, Result};
 use crate::problem::child;
 
+/// A layout of a problem's folder that pansa can translate.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PackageFormat {
     Kattis,
     Polygon,
     LibraryChecker,
+    /// Inputs and answers with nothing that describes them, so this format has no marker file.
     Numbered,
 }
 
-const MARKERS: [(&str, PackageFormat); 4] = [
-    (kattis::SPEC, PackageFormat::Kattis),
-    (kattis::DOMJUDGE, PackageFormat::Kattis),
-    (polygon::SPEC, PackageFormat::Polygon),
-    (library_checker::SPEC, PackageFormat::LibraryChecker),
+/// The files that describe a package. A folder that holds one is a package of that format.
+const MARKER_FILES: [(&str, PackageFormat); 4] = [
+    (kattis::PROBLEM_YAML, PackageFormat::Kattis),
+    (kattis::DOMJUDGE_INI, PackageFormat::Kattis),
+    (polygon::PROBLEM_XML, PackageFormat::Polygon),
+    (library_checker::INFO_TOML, PackageFormat::LibraryChecker),
 ];
 
-pub fn is_marker(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| MARKERS.iter().any(|(marker, _)| name.eq_ignore_ascii_case(marker)))
+/// Whether `path` has the name of a file that describes a package, in any letter case.
+pub fn is_marker_file(path: &Path) -> bool {
+    let Some(name) = path.file_name() else { return false };
+    MARKER_FILES.iter().any(|(marker, _)| name.eq_ignore_ascii_case(marker))
 }
 
 impl PackageFormat {
-    /// By the file that describes a package.
-    pub fn of(dir: &Path) -> Result<Option<Self>> {
+    /// Recognises the package in `dir` by its marker file. Marker files of two formats are an error.
+    pub fn detect(dir: &Path) -> Result<Option<Self>> {
         let mut found: Option<(&str, Self)> = None;
-        for (name, format) in MARKERS {
-            match (child(dir, name)?, found) {
-                (Some(_), Some((other, first))) if first != format => {
-                    return Err(Error::input(format!("{} has both {other} and {name}", dir.display())).help("keep one"));
-                }
-                (Some(_), _) => found = Some((name, format)),
-                (None, _) => {}
+        for (marker, format) in MARKER_FILES {
+            if child(dir, marker)?.is_none() {
+                continue;
             }
+            if let Some((earlier_marker, earlier_format)) = found
+                && earlier_format != format
+            {
+                let message = format!("{} has both {earlier_marker} and {marker}", dir.display());
+                return Err(Error::input(message).help("keep one"));
+            }
+            found = Some((marker, format));
         }
         Ok(found.map(|(_, format)| format))
     }
 
-    /// `has_pypy` says whether Python may run as Kattis runs it.
-    pub fn read(self, dir: &Path, has_pypy: bool) -> Result<Draft> {
-        let root = Root::open(dir)?;
+    /// Translates the package in `dir`. `python` is what the Python solutions of a Kattis package will run on.
+    pub fn read(self, dir: &Path, python: PythonRuntime) -> Result<Draft> {
+        let root = PackageRoot::open(dir)?;
         match self {
-            Self::Kattis => kattis::read(&root, has_pypy),
+            Self::Kattis => kattis::read(&root, python),
             Self::Polygon => polygon::read(&root),
             Self::LibraryChecker => library_checker::read(&root),
             Self::Numbered => numbered::read(&root),
         }
     }
-}
-
-/// For what could change a verdict.
-fn unsupported(what: impl std::fmt::Display) -> String {
-    format!("{what} is not supported, and judging without it could give a wrong verdict")
 }

@@ -1,4 +1,4 @@
-//! A package's folder. Every path that a reader uses comes from here, and so lies inside it.
+//! Access to the files of a package.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,103 +9,126 @@ use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{MAX_TEST_SIZE, MAX_TESTS, child};
 use crate::units::Size;
 
-pub struct Root {
+/// How many files and folders one walk may meet.
+const MAX_WALKED_ENTRIES: usize = 5 * MAX_TESTS;
+
+/// A package's folder. Readers get every path from here, so that no path of theirs leads outside it.
+pub struct PackageRoot {
+    /// The folder as the user named it.
     pub dir: PathBuf,
-    pub real: PathBuf,
+    /// The same folder as an absolute path without links.
+    pub real_dir: PathBuf,
 }
 
+/// The last part of a path, as text. It is empty if the path has none.
 pub fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Whether a file is hidden, has a name that looks like a flag, or was left behind by a system or a tool.
 fn is_ignored(path: &Path) -> bool {
     let name = name_of(path);
     name.starts_with(['.', '-']) || matches!(&*name, "__MACOSX" | "__pycache__" | "Thumbs.db" | "desktop.ini")
 }
 
-impl Root {
+impl PackageRoot {
     pub fn open(dir: &Path) -> Result<Self> {
-        Ok(Self { dir: dir.to_owned(), real: dir.canonicalize().cannot("read", dir)? })
+        Ok(Self { dir: dir.to_owned(), real_dir: dir.canonicalize().cannot("read", dir)? })
     }
 
-    /// The real path of something that exists.
-    pub fn inside(&self, path: &Path) -> Result<PathBuf> {
+    /// Checks that `path` exists and leads to a place inside the package, and returns its real path.
+    pub fn require_inside(&self, path: &Path) -> Result<PathBuf> {
         let real = path.canonicalize().cannot("read", path)?;
-        if real.starts_with(&self.real) {
-            Ok(real)
-        } else {
-            Err(Error::input(format!("{} leads outside the package", path.display())))
+        if !real.starts_with(&self.real_dir) {
+            return Err(Error::input(format!("{} leads outside the package", path.display())));
         }
+        Ok(real)
     }
 
-    /// By a relative path, in any letter case.
+    /// Looks up a file or a folder by its path in the package, in any letter case and with either kind of slash.
     pub fn find(&self, relative: &str) -> Result<Option<PathBuf>> {
-        if relative.starts_with(['/', '\\']) || relative.split(['/', '\\']).any(|name| name == "..") {
-            return Err(Error::input(format!(
-                "{} names `{relative}`, which leads outside the package",
-                self.dir.display()
-            )));
+        const SLASHES: [char; 2] = ['/', '\\'];
+        if relative.starts_with(SLASHES) || relative.split(SLASHES).any(|name| name == "..") {
+            let message = format!("{} names `{relative}`, which leads outside the package", self.dir.display());
+            return Err(Error::input(message));
         }
         let mut path = self.dir.clone();
-        for name in relative.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")) {
+        for name in relative.split(SLASHES).filter(|name| !matches!(*name, "" | ".")) {
             let Some(next) = child(&path, name)? else { return Ok(None) };
             path = next;
         }
-        self.inside(&path).map(|_| Some(path))
+        self.require_inside(&path)?;
+        Ok(Some(path))
     }
 
+    /// Does what [`Self::find`] does, but a missing file is an error.
     pub fn require(&self, relative: &str) -> Result<PathBuf> {
         self.find(relative)?
             .ok_or_else(|| Error::input(format!("the package lacks {}", self.dir.join(relative).display())))
     }
 
-    /// In the order of their bytes. They may still be links that lead outside.
+    /// The entries of a folder, sorted by the bytes of their names. They may still be links that lead outside.
     pub fn list(&self, dir: &Path) -> Result<Vec<PathBuf>> {
-        self.inside(dir)?;
-        let entries = fs::read_dir(dir).and_then(Iterator::collect::<Result<Vec<_>, _>>).cannot("read", dir)?;
-        let mut paths: Vec<PathBuf> = entries.iter().map(fs::DirEntry::path).filter(|path| !is_ignored(path)).collect();
+        self.require_inside(dir)?;
+        let mut paths = Vec::new();
+        for entry in fs::read_dir(dir).cannot("read", dir)? {
+            let path = entry.cannot("read", dir)?.path();
+            if !is_ignored(&path) {
+                paths.push(path);
+            }
+        }
         paths.sort();
         Ok(paths)
     }
 
-    /// Empty if there is no such folder.
-    pub fn list_named(&self, relative: &str) -> Result<Vec<PathBuf>> {
-        self.find(relative)?.map_or(Ok(Vec::new()), |dir| self.list(&dir))
+    /// Lists the folder at a path in the package. The list is empty if there is no such folder.
+    pub fn list_if_present(&self, relative: &str) -> Result<Vec<PathBuf>> {
+        match self.find(relative)? {
+            Some(dir) => self.list(&dir),
+            None => Ok(Vec::new()),
+        }
     }
 
-    /// Every file at or below `top`.
-    pub fn files(&self, top: &Path) -> Result<Vec<PathBuf>> {
+    /// Every file below the folder `top`, or just `top` if it is a file. A link that leads outside is an error.
+    pub fn files_below(&self, top: &Path) -> Result<Vec<PathBuf>> {
         let walk = WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
+        let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry.path()));
         let mut files = Vec::new();
-        for (seen, entry) in walk.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry.path())).enumerate() {
+        for (seen, entry) in entries.enumerate() {
             let entry = entry.cannot("read", top)?;
             if entry.depth() == 0 || entry.path_is_symlink() {
-                self.inside(entry.path())?;
+                self.require_inside(entry.path())?;
             }
-            if seen > 5 * MAX_TESTS {
-                return Err(Error::input(format!("{} holds more than {} files", top.display(), 5 * MAX_TESTS)));
+            if seen > MAX_WALKED_ENTRIES {
+                return Err(Error::input(format!("{} holds more than {MAX_WALKED_ENTRIES} files", top.display())));
             }
-            files.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
+            if !entry.file_type().is_dir() {
+                files.push(entry.into_path());
+            }
         }
         Ok(files)
     }
 
-    /// The real path of an input or an answer, by which a test that is linked twice is known as one.
+    /// Checks that `path` can be a test's input or answer. It returns the real path, so that two links to one file
+    /// are known to be the same.
     pub fn test_file(&self, path: &Path) -> Result<PathBuf> {
-        let real = self.inside(path)?;
-        let file = real.metadata().cannot("read", path)?;
-        match () {
-            () if !file.is_file() => Err(Error::input(format!("{} is not a regular file", path.display()))),
-            () if file.len() > MAX_TEST_SIZE => Err(Error::input(format!(
+        let real = self.require_inside(path)?;
+        let metadata = real.metadata().cannot("read", path)?;
+        if !metadata.is_file() {
+            return Err(Error::input(format!("{} is not a regular file", path.display())));
+        }
+        if metadata.len() > MAX_TEST_SIZE {
+            return Err(Error::input(format!(
                 "{} is {}, over the limit of {} for a test",
                 path.display(),
-                Size(file.len()),
+                Size(metadata.len()),
                 Size(MAX_TEST_SIZE)
-            ))),
-            () => Ok(real),
+            )));
         }
+        Ok(real)
     }
 
+    /// `path` as seen from the package's folder.
     pub fn relative(&self, path: &Path) -> String {
         path.strip_prefix(&self.dir).unwrap_or(path).to_string_lossy().into_owned()
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
+use std::fmt::Display;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -16,82 +17,135 @@ use crate::store::{Cache, CacheEntry, Digest, EntryWriter};
 use crate::text::quote;
 use crate::units::{GIB, Size};
 
-const MOST_BYTES: u64 = 8 * GIB;
-const MOST_FILES: usize = 3 * MAX_TESTS;
-/// A link may lead to another, this many times.
-const LINK_HOPS: usize = 8;
+const MAX_BYTES: u64 = 8 * GIB;
+const MAX_FILES: usize = 3 * MAX_TESTS;
+/// A link may lead to another link, this many times.
+const MAX_LINK_HOPS: usize = 8;
 
+/// A symbolic link in a zip. Both paths start at the top of the zip.
+struct ZipLink {
+    path: PathBuf,
+    target: PathBuf,
+}
+
+/// Maps each path that has been unpacked to the path under which its contents were first written.
+type UnpackedFiles = BTreeMap<PathBuf, PathBuf>;
+
+/// Whether `path` is named like a zip. Kattis gives its zips the extension `.kpp`.
 pub fn is_archive(path: &Path) -> bool {
     has_extension(path, "zip") || has_extension(path, "kpp")
 }
 
+/// Returns the cache entry that holds the zip's files. It unpacks them only if the cache lacks them.
 pub fn unzip(path: &Path, cache: &Cache) -> Result<CacheEntry> {
-    let mut key = Digest::default();
-    Blob::open(path).and_then(|zip| key.add("zip").add_blob(&zip).map(drop)).cannot("read", path)?;
-    let refuse = |why: String| Error::input(format!("cannot unpack {}: {why}", path.display()));
-    let Ok(entry) = cache.entry(&key, |writer| {
-        let zip = ZipArchive::new(BufReader::new(File::open(path).cannot("read", path)?));
-        zip.map_err(|error| error.to_string())
-            .and_then(|zip| unpack(zip, writer))
-            .map(Ok::<(), Infallible>)
-            .map_err(refuse)
+    let key = cache_key(path)?;
+    let cannot_unpack = |why: &dyn Display| Error::input(format!("cannot unpack {}: {why}", path.display()));
+    // The cache lets its caller decline to fill an entry through an inner error. Unpacking never declines.
+    let Ok(entry) = cache.entry::<Infallible>(&key, |writer| {
+        let file = File::open(path).cannot("read", path)?;
+        let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| cannot_unpack(&error))?;
+        unpack(zip, writer).map_err(|why| cannot_unpack(&why))?;
+        Ok(Ok(()))
     })?;
     Ok(entry)
 }
 
+fn cache_key(zip: &Path) -> Result<Digest> {
+    let contents = Blob::open(zip).cannot("read", zip)?;
+    let mut key = Digest::default();
+    key.add("zip").add_blob(&contents).cannot("read", zip)?;
+    Ok(key)
+}
+
+/// Writes all the files of the zip. The error says what is wrong with the zip.
 fn unpack(mut zip: ZipArchive<BufReader<File>>, writer: &EntryWriter) -> Result<(), String> {
-    if zip.len() > MOST_FILES {
-        return Err(format!("it has more than {MOST_FILES} files"));
+    if zip.len() > MAX_FILES {
+        return Err(format!("it has more than {MAX_FILES} files"));
     }
     let members = archive::members(&zip)?;
-    if members.iter().fold(0u64, |sum, member| sum.saturating_add(member.size)) > MOST_BYTES {
-        return Err(format!("it holds more than {}", Size(MOST_BYTES)));
+    let claimed_bytes = members.iter().fold(0u64, |sum, member| sum.saturating_add(member.size));
+    if claimed_bytes > MAX_BYTES {
+        return Err(format!("it holds more than {}", Size(MAX_BYTES)));
     }
-    let (mut files, mut links) = (BTreeMap::new(), Vec::new());
-    for member in members.iter().filter(|it| !it.is_folder && it.path.first().is_some_and(|top| top != "__MACOSX")) {
-        let name: PathBuf = member.path.iter().collect();
-        let fault = |why: &dyn std::fmt::Display| format!("{}: {why}", quote(member.path.join("/")));
+
+    let mut files = UnpackedFiles::new();
+    let mut links = Vec::new();
+    for member in members.iter().filter(|member| is_package_file(member)) {
+        let path: PathBuf = member.path.iter().collect();
         if member.refusal == Some(archive::LINK) {
-            links.extend(
-                target_of(member, &archive::extract(&mut zip, member.index, 4096).map_err(|why| fault(&why))?)
-                    .map(|to| (name, to)),
-            );
-        } else if let Some(why) = member.refusal.or(files.contains_key(&name).then_some("it is there twice")) {
-            return Err(fault(&why));
-        } else {
-            let contents = zip.by_index(member.index).map_err(|error| fault(&error))?;
-            writer.put_exactly(&name, contents, member.size).map_err(|error| fault(&error))?;
-            files.insert(name.clone(), name);
-        }
-    }
-    // Links become further names of the files that they lead to, so that none can lead elsewhere.
-    for _ in 0..LINK_HOPS {
-        for (link, target) in &links {
-            let below = files
-                .range(target.clone()..)
-                .map_while(|(name, original)| Some((name.strip_prefix(target).ok()?, original)));
-            let named: Vec<_> = below
-                .map(|(rest, original)| (link.iter().chain(rest).collect::<PathBuf>(), original.clone()))
-                .collect();
-            for (name, original) in named {
-                if files.len() > MOST_FILES {
-                    return Err(format!("its links make more than {MOST_FILES} files"));
-                }
-                if files.insert(name.clone(), original.clone()).is_none() {
-                    writer.link(&original, &name).map_err(|error| format!("{}: {error}", name.display()))?;
-                }
+            let written_target = archive::extract(&mut zip, member.index, 4096).map_err(|why| fault_in(member, why))?;
+            if let Some(target) = resolve_target(member, &written_target) {
+                links.push(ZipLink { path, target });
             }
+            continue;
+        }
+        if let Some(why) = member.refusal {
+            return Err(fault_in(member, why));
+        }
+        if files.contains_key(&path) {
+            return Err(fault_in(member, "it is there twice"));
+        }
+        let contents = zip.by_index(member.index).map_err(|error| fault_in(member, error))?;
+        writer.put_exactly(&path, contents, member.size).map_err(|error| fault_in(member, error))?;
+        files.insert(path.clone(), path);
+    }
+
+    for _ in 0..MAX_LINK_HOPS {
+        for link in &links {
+            unpack_link(link, &mut files, writer)?;
         }
     }
     Ok(())
 }
 
-/// `None` for a link that leads outside, or to a folder that holds it.
-fn target_of(link: &Member, written: &[u8]) -> Option<PathBuf> {
-    let written = Some(archive::decode_name(written)).filter(|written| !written.starts_with('/'))?;
-    let mut path: Vec<&str> = link.path[..link.path.len() - 1].iter().map(String::as_str).collect();
-    for name in written.split('/').filter(|name| !matches!(*name, "" | ".")) {
-        if name == ".." { path.pop().map(drop)? } else { path.push(name) }
+/// Whether a member is a file or a link, and not one of those that macOS adds to a zip.
+fn is_package_file(member: &Member) -> bool {
+    !member.is_folder && member.path.first().is_some_and(|top| top != "__MACOSX")
+}
+
+fn fault_in(member: &Member, why: impl Display) -> String {
+    format!("{}: {why}", quote(member.path.join("/")))
+}
+
+/// Gives a further name to each file that the link leads to. No symbolic link is made, so none can lead elsewhere.
+fn unpack_link(link: &ZipLink, files: &mut UnpackedFiles, writer: &EntryWriter) -> Result<(), String> {
+    let mut new_names = Vec::new();
+    // The map is sorted, so the files at or below the target come one after another.
+    for (path, original) in files.range(link.target.clone()..) {
+        let Ok(below_target) = path.strip_prefix(&link.target) else { break };
+        let name: PathBuf = link.path.iter().chain(below_target).collect();
+        new_names.push((name, original.clone()));
     }
-    Some(PathBuf::from_iter(path)).filter(|target| !PathBuf::from_iter(&link.path).starts_with(target))
+    for (name, original) in new_names {
+        if files.len() > MAX_FILES {
+            return Err(format!("its links make more than {MAX_FILES} files"));
+        }
+        let is_new = files.insert(name.clone(), original.clone()).is_none();
+        if is_new {
+            writer.link(&original, &name).map_err(|error| format!("{}: {error}", name.display()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Where a link leads, from the top of the zip. This is `None` if it leads outside, or to a folder that holds it.
+fn resolve_target(link: &Member, written_target: &[u8]) -> Option<PathBuf> {
+    let written_target = archive::decode_name(written_target);
+    if written_target.starts_with('/') {
+        return None;
+    }
+    let folder = &link.path[..link.path.len() - 1];
+    let mut parts: Vec<&str> = folder.iter().map(String::as_str).collect();
+    for name in written_target.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => {
+                parts.pop()?;
+            }
+            _ => parts.push(name),
+        }
+    }
+    let target = PathBuf::from_iter(parts);
+    let holds_link = PathBuf::from_iter(&link.path).starts_with(&target);
+    if holds_link { None } else { Some(target) }
 }

@@ -1,4 +1,4 @@
-//! A map in a package's YAML file, whose faults name the file and the key.
+//! Reads a package's YAML file. Errors about it name the file and the key.
 
 use std::path::Path;
 
@@ -8,14 +8,18 @@ use crate::diagnostic::{Error, Place, Result};
 use crate::text::{quote, read_text};
 use crate::units::MIB;
 
+/// A map of keys to values: a whole YAML file, or a section of one.
+///
+/// A getter returns `None` for a key that is missing or null, and an error for a value of the wrong type.
 #[derive(Clone)]
-pub struct Yaml {
+pub struct YamlMap {
+    /// Where the map starts in its file.
     place: Place,
     pub entries: Map<String, Value>,
 }
 
-/// As a program's argument.
-pub fn scalar(value: &Value) -> Option<String> {
+/// A string, a number or a boolean as text, such as a program would get for an argument.
+pub fn scalar_text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
@@ -23,97 +27,129 @@ pub fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-impl Yaml {
-    /// Empty if there is no such file. `edit` changes its text first.
-    pub fn read(path: Option<&Path>, edit: impl Fn(String) -> String) -> Result<Self> {
-        let text = path.map(|path| read_text(path, MIB)).transpose()?.map(edit).unwrap_or_default();
-        let place = Place { path: path.map(Path::to_owned).unwrap_or_default(), text: text.into(), span: 0..0 };
-        let parsed = serde_saphyr::from_str_with_options(
-            &place.text,
-            serde_saphyr::options! { strict_booleans: true, with_snippet: false },
-        );
-        let entries = match parsed {
-            Ok(Value::Object(entries)) => entries,
-            Ok(Value::Null) => Map::new(),
-            Ok(_) => return Err(Error::input("expected keys with values, like `name: Sum`").at(place)),
+impl YamlMap {
+    /// Reads a file. Without a `path`, the map is empty.
+    pub fn read(path: Option<&Path>) -> Result<Self> {
+        Self::read_edited(path, |text| text)
+    }
+
+    /// Does what [`Self::read`] does, and passes the file's text through `edit` before parsing it.
+    pub fn read_edited(path: Option<&Path>, edit: impl Fn(String) -> String) -> Result<Self> {
+        match path {
+            Some(path) => Self::parse(path, edit(read_text(path, MIB)?)),
+            None => Self::parse(Path::new(""), String::new()),
+        }
+    }
+
+    fn parse(path: &Path, text: String) -> Result<Self> {
+        let place = Place { path: path.to_owned(), text: text.into(), span: 0..0 };
+        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+        match serde_saphyr::from_str_with_options(&place.text, options) {
+            Ok(Value::Object(entries)) => Ok(Self { place, entries }),
+            Ok(Value::Null) => Ok(Self { place, entries: Map::new() }),
+            Ok(_) => Err(Error::input("expected keys with values, like `name: Sum`").at(place)),
             Err(error) => {
-                let line = error.location().map_or(0, |at| at.line().saturating_sub(1) as usize);
-                let start = place.text.split_inclusive('\n').take(line).map(str::len).sum();
-                return Err(
-                    Error::input(format!("this is not valid YAML: {error}")).at(Place { span: start..start, ..place })
-                );
+                let lines_before = error.location().map_or(0, |location| location.line().saturating_sub(1) as usize);
+                let line_start = place.text.split_inclusive('\n').take(lines_before).map(str::len).sum();
+                let place = Place { span: line_start..line_start, ..place };
+                Err(Error::input(format!("this is not valid YAML: {error}")).at(place))
             }
-        };
-        Ok(Self { place, entries })
+        }
     }
 
+    /// Where `key` is written, or else where the map starts. The parser keeps no positions, so this searches the text.
     fn place_of(&self, key: &str) -> Place {
-        let (text, from) = (&self.place.text, self.place.span.start);
-        let is_key = |&at: &usize| {
-            let before = text[..at].trim_end_matches([' ', '"', '\'']);
-            (before.is_empty() || before.ends_with(['\n', '{', ',']))
-                && text[at + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
-        };
-        let found = text[from..].match_indices(key).map(|(at, _)| from + at).find(is_key);
-        Place { span: found.map_or(from..from, |at| at..at + key.len()), ..self.place.clone() }
+        let text = &self.place.text;
+        let map_start = self.place.span.start;
+        for (offset, _) in text[map_start..].match_indices(key) {
+            let start = map_start + offset;
+            let end = start + key.len();
+            if is_key_between(&text[..start], &text[end..]) {
+                return Place { span: start..end, ..self.place.clone() };
+            }
+        }
+        Place { span: map_start..map_start, ..self.place.clone() }
     }
 
+    /// An error that points at `key`.
     pub fn error(&self, key: &str, message: impl Into<String>) -> Error {
         Error::input(message).at(self.place_of(key))
+    }
+
+    /// The text of a warning that points at `key`.
+    pub fn warning(&self, key: &str, message: &str) -> String {
+        self.error(key, message).to_string()
+    }
+
+    /// A warning for each key that is not among the `known` ones.
+    pub fn unknown_key_warnings(&self, known: &[&str]) -> Vec<String> {
+        let unknown = self.entries.keys().filter(|key| !known.contains(&key.as_str()));
+        unknown.map(|key| self.warning(key, &format!("the unknown key {} is ignored", quote(key)))).collect()
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.entries.get(key).filter(|value| !value.is_null())
     }
 
-    fn typed<T>(&self, key: &str, kind: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
-        self.get(key)
-            .map(|value| read(value).ok_or_else(|| self.error(key, format!("{} must be {kind}", quote(key)))))
-            .transpose()
+    /// Whether `key` has a value other than null.
+    pub fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
     }
 
+    /// Converts the value of `key`. If `convert` refuses it, the error says that it must be what `expected` describes.
+    fn get_as<T>(&self, key: &str, expected: &str, convert: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
+        let Some(value) = self.get(key) else { return Ok(None) };
+        match convert(value) {
+            Some(converted) => Ok(Some(converted)),
+            None => Err(self.error(key, format!("{} must be {expected}", quote(key)))),
+        }
+    }
+
+    /// The map under `key`, which is empty if the key is missing.
     pub fn section(&self, key: &str) -> Result<Self> {
-        let entries = self.typed(key, "a map", |value| value.as_object().cloned())?.unwrap_or_default();
+        let entries = self.get_as(key, "a map", |value| value.as_object().cloned())?.unwrap_or_default();
         Ok(Self { place: self.place_of(key), entries })
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>> {
-        self.typed(key, "a word", scalar)
+        self.get_as(key, "a word", scalar_text)
     }
 
+    /// A finite number.
     pub fn number(&self, key: &str) -> Result<Option<f64>> {
-        self.typed(key, "a number", |value| scalar(value)?.parse().ok().filter(|number: &f64| number.is_finite()))
+        self.get_as(key, "a number", |value| scalar_number(value).filter(|number| number.is_finite()))
     }
 
-    pub fn positive(&self, key: &str) -> Result<Option<f64>> {
-        self.typed(key, "a number above 0", |value| {
-            scalar(value)?.parse().ok().filter(|number| (1e-3..1e6).contains(number))
-        })
+    /// A number that can serve as a limit: at least a thousandth, and less than a million.
+    pub fn positive_number(&self, key: &str) -> Result<Option<f64>> {
+        self.get_as(key, "a number above 0", |value| scalar_number(value).filter(|number| (1e-3..1e6).contains(number)))
     }
 
-    pub fn flag(&self, key: &str) -> Result<Option<bool>> {
-        self.typed(key, "true or false", |value| match scalar(value)?.to_lowercase().as_str() {
+    pub fn boolean(&self, key: &str) -> Result<Option<bool>> {
+        self.get_as(key, "true or false", |value| match scalar_text(value)?.to_lowercase().as_str() {
             "true" | "yes" | "on" => Some(true),
             "false" | "no" | "off" => Some(false),
             _ => None,
         })
     }
 
-    /// From a list, or from one text with spaces.
+    /// The items of a list, or the words of one text that has spaces between them.
     pub fn words(&self, key: &str) -> Result<Option<Vec<String>>> {
-        self.typed(key, "a list of words", |value| match value {
-            Value::Array(list) => list.iter().map(scalar).collect(),
-            _ => Some(scalar(value)?.split_whitespace().map(str::to_owned).collect()),
+        self.get_as(key, "a list of words", |value| match value {
+            Value::Array(list) => list.iter().map(scalar_text).collect(),
+            _ => Some(scalar_text(value)?.split_whitespace().map(str::to_owned).collect()),
         })
     }
+}
 
-    pub fn warning(&self, key: &str, message: &str) -> String {
-        self.error(key, message).to_string()
-    }
+fn scalar_number(value: &Value) -> Option<f64> {
+    scalar_text(value)?.parse().ok()
+}
 
-    /// A warning for each key that is not among the words of `known`.
-    pub fn unknown_keys(&self, known: &str) -> Vec<String> {
-        let unknown = self.entries.keys().filter(|key| !known.split_whitespace().any(|known| known == *key));
-        unknown.map(|key| self.warning(key, &format!("the unknown key {} is ignored", quote(key)))).collect()
-    }
+/// Whether a word with this text on its two sides is a key, rather than a value or a part of a longer word.
+fn is_key_between(before: &str, after: &str) -> bool {
+    const PADDING: [char; 3] = [' ', '"', '\''];
+    let before = before.trim_end_matches(PADDING);
+    let starts_entry = before.is_empty() || before.ends_with(['\n', '{', ',']);
+    starts_entry && after.trim_start_matches(PADDING).starts_with(':')
 }

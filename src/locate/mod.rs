@@ -1,31 +1,39 @@
-//! From what the user typed, or from nothing, to a [`Problem`].
+//! Finds and loads a [`Problem`], from what the user typed or from the files around the solution.
 
 mod search;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use search::{expand, nearest};
-use search::{folder_of, has_spec, least_unlikely, none_found};
+use search::{folder_of, folder_with_loose_tests, has_spec};
 
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::import::{self, Draft, PackageFormat, name_of};
+use crate::import::{self, Draft, PackageFormat, PythonRuntime, name_of};
 use crate::problem::spec::{self, SpecLocation};
 use crate::problem::{
     Allowance, LimitOverrides, LimitTable, Problem, ProblemOrigin, SPEC_FILE, bundled, child, has_extension,
 };
 use crate::program::Toolchains;
 
+/// Names that a spec gets by mistake.
+const MISNAMED_SPECS: [&str; 3] = ["problem.toml.txt", "problem.yaml.txt", "problem.yml"];
+
+/// How many levels below a problem's folder plain numbered tests are looked for.
+const NUMBERED_TESTS_DEPTH: usize = 4;
+
+/// Loads problems of every format, and applies the command line's limits to them.
 pub struct Finder<'a> {
     pub toolchains: &'a Toolchains,
-    /// Limits given as flags.
+    /// The limits that were given as flags.
     pub flags: LimitOverrides,
     pub allowance: Allowance,
 }
 
-/// A problem that may still lack generated tests or a time limit, if it comes from a `draft`.
+/// A loaded problem. If it was translated from a package, it may still lack generated tests or a time limit.
 pub struct FoundProblem {
     pub problem: Problem,
+    /// The translation that it was loaded from. A native problem has none.
     pub draft: Option<Draft>,
 }
 
@@ -35,27 +43,32 @@ impl From<Problem> for FoundProblem {
     }
 }
 
+/// Where a problem's folder comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ProblemFolderKind {
+    /// It is the user's own, or a bundled one.
+    Local,
+    /// It was unpacked from a zip. A stranger may have made that, so its programs may use nothing outside it.
+    Unzipped,
+}
+
 impl Finder<'_> {
-    /// The problem that is named; or else the nearest to `solution` or to the current folder.
-    /// It is hidden from every program.
+    /// Loads the problem that is named, or else the one nearest to `solution` or to the current folder.
+    /// It also hides the problem's folders from every program that runs afterwards.
     pub fn find(&self, named: Option<&Path>, solution: Option<&Path>) -> Result<FoundProblem> {
         let mut found = match named {
-            Some(path) if path.is_dir() => self.in_folder(path, false)?,
-            Some(path) if path.exists() => self.in_file(path)?,
-            Some(id) => self.bundled(&id.to_string_lossy())?.into(),
-            None => {
-                return self.find(
-                    Some(&nearest(solution)?.or_else(|| least_unlikely(solution)).ok_or_else(none_found)?),
-                    None,
-                );
-            }
+            Some(path) => self.load_named(path)?,
+            None => self.load_named(&implied_problem(solution)?)?,
         };
-        (found.problem.limits.flags, found.problem.limits.allowance) = (self.flags, self.allowance);
-        found.problem.folders().for_each(|folder| self.toolchains.hide(folder));
+        found.problem.limits.flags = self.flags;
+        found.problem.limits.allowance = self.allowance;
+        for folder in found.problem.folders() {
+            self.toolchains.hide(folder);
+        }
         Ok(found)
     }
 
-    /// As [`Self::find`], but where none is named or near, a problem with default limits and nothing else.
+    /// Does what [`Self::find`] does. But if no problem is named or near, it returns one that has only default limits.
     pub fn find_or_blank(&self, named: Option<&Path>, solution: Option<&Path>) -> Result<FoundProblem> {
         if named.is_some() || nearest(solution)?.is_some() {
             return self.find(named, solution);
@@ -64,72 +77,99 @@ impl Finder<'_> {
         Ok(Problem { limits, tests_dir: "tests".into(), ..Problem::default() }.into())
     }
 
+    /// Loads one of the problems that come with pansa, by the id that the user typed.
     pub fn bundled(&self, typed: &str) -> Result<Problem> {
         let id = bundled::find(typed)?;
         let entry = bundled::unpack(id, &self.toolchains.cache)?;
-        let problem = self.in_folder(&entry.path.join(id), false)?.problem;
+        let problem = self.load_folder(&entry.path.join(id), ProblemFolderKind::Local)?.problem;
         Ok(Problem { origin: ProblemOrigin::Bundled, held: vec![entry], ..problem })
     }
 
-    fn load(&self, dir: &Path, location: SpecLocation<'_>) -> Result<Problem> {
+    /// Loads what `-p` can name: a folder, a file, or else a bundled id.
+    fn load_named(&self, path: &Path) -> Result<FoundProblem> {
+        if path.is_dir() {
+            self.load_folder(path, ProblemFolderKind::Local)
+        } else if path.exists() {
+            self.load_file(path)
+        } else {
+            Ok(self.bundled(&path.to_string_lossy())?.into())
+        }
+    }
+
+    /// Loads a folder as a native problem if it has a spec, or else as a package, or else as bare tests.
+    fn load_folder(&self, dir: &Path, kind: ProblemFolderKind) -> Result<FoundProblem> {
+        let is_unzipped = kind == ProblemFolderKind::Unzipped;
+        if let Some(spec) = child(dir, SPEC_FILE)? {
+            let location = SpecLocation { spec: Some(&spec), tests: None, is_confined: is_unzipped };
+            return Ok(self.load_native(dir, location)?.into());
+        }
+        refuse_misnamed_spec(dir)?;
+        if let Some(format) = PackageFormat::detect(dir)? {
+            return self.load_package(dir, format);
+        }
+
+        let mut problem = self.load_native(dir, SpecLocation::default())?;
+        problem.warnings.extend(unused_program_warnings(dir));
+        let has_answers = problem.tests.iter().any(|test| test.answer.is_some());
+        if (is_unzipped || !has_answers) && import::has_numbered_tests(dir, NUMBERED_TESTS_DEPTH) {
+            return self.load_package(dir, PackageFormat::Numbered);
+        }
+        Ok(problem.into())
+    }
+
+    /// Loads the problem that a file describes or holds.
+    fn load_file(&self, path: &Path) -> Result<FoundProblem> {
+        let dir = folder_of(path);
+        if import::is_marker_file(path)
+            && let Ok(Some(format)) = PackageFormat::detect(dir)
+        {
+            self.load_package(dir, format)
+        } else if has_extension(path, "prob") {
+            self.load_cph(path)
+        } else if import::is_archive(path) {
+            self.load_zip(path)
+        } else if has_extension(path, "toml") {
+            let location = SpecLocation { spec: Some(path), ..SpecLocation::default() };
+            Ok(self.load_native(dir, location)?.into())
+        } else {
+            let error = Error::input(format!("{} is not a problem", path.display()));
+            Err(error.help(format!("give a folder, a zip, a {SPEC_FILE} or a bundled id")))
+        }
+    }
+
+    fn load_native(&self, dir: &Path, location: SpecLocation<'_>) -> Result<Problem> {
         spec::load(dir, location, &self.toolchains.languages.limit_keys())
     }
 
-    fn in_folder(&self, dir: &Path, is_confined: bool) -> Result<FoundProblem> {
-        if let Some(spec) = child(dir, SPEC_FILE)? {
-            return self
-                .load(dir, SpecLocation { spec: Some(&spec), tests: None, is_confined })
-                .map(FoundProblem::from);
-        }
-        // A spec under the wrong name would silently give default limits and no checker.
-        if let Some(misnamed) = ["problem.toml.txt", "problem.yaml.txt", "problem.yml"]
-            .map(|name| dir.join(name))
-            .iter()
-            .find(|it| it.exists())
-        {
-            let error = Error::input(format!("{} is not a spec that pansa reads", misnamed.display()));
-            return Err(error.help(format!("name it {SPEC_FILE}, or problem.yaml if it is Kattis's")));
-        }
-        if let Some(format) = PackageFormat::of(dir)? {
-            return self.package(dir, format);
-        }
-        let mut plain = self.load(dir, SpecLocation::default())?;
-        let beside = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
-        let unused = beside.filter(|path| path.is_file() && import::is_judges_program(path));
-        plain
-            .warnings
-            .extend(unused.map(|path| format!("{} is not used, since no {SPEC_FILE} names it", path.display())));
-        let is_answered = plain.tests.iter().any(|test| test.answer.is_some());
-        if (is_confined || !is_answered) && import::is_numbered(dir, 4) {
-            self.package(dir, PackageFormat::Numbered)
-        } else {
-            Ok(plain.into())
-        }
+    fn load_package(&self, dir: &Path, format: PackageFormat) -> Result<FoundProblem> {
+        let python = if self.toolchains.has_tool("pypy3") { PythonRuntime::PyPy } else { PythonRuntime::CPython };
+        let draft = format.read(dir, python)?;
+        self.load_draft(dir, draft)
     }
 
-    fn package(&self, dir: &Path, format: PackageFormat) -> Result<FoundProblem> {
-        self.drafted(dir, format.read(dir, self.toolchains.has_tool("pypy3"))?)
-    }
-
-    fn saved_by_cph(&self, path: &Path) -> Result<FoundProblem> {
-        let (draft, tests) = import::read_cph(path, &self.toolchains.cache)?;
-        let mut found = self.drafted(path, draft)?;
-        found.problem.held.push(tests);
+    /// Loads a `.prob` file of the editor extension cph.
+    fn load_cph(&self, path: &Path) -> Result<FoundProblem> {
+        let saved = import::read_cph(path, &self.toolchains.cache)?;
+        let mut found = self.load_draft(path, saved.draft)?;
+        found.problem.held.push(saved.test_files);
         found.problem.id = "cph".into();
         Ok(found)
     }
 
-    fn drafted(&self, dir: &Path, mut draft: Draft) -> Result<FoundProblem> {
-        let files: Vec<_> = draft.files()?.into_iter().map(|(name, bytes)| (name, Blob::Memory(bytes))).collect();
+    /// Writes a draft into the cache, and loads it from there as a native problem. `package` is what it was made from.
+    fn load_draft(&self, package: &Path, mut draft: Draft) -> Result<FoundProblem> {
+        let files: Vec<_> =
+            draft.native_files()?.into_iter().map(|(name, contents)| (name, Blob::Memory(contents))).collect();
         let entry = self.toolchains.cache.hold(&files)?;
-        let location =
-            SpecLocation { spec: Some(&entry.path.join(SPEC_FILE)), tests: Some(draft.tests()?), is_confined: true };
+        let spec = entry.path.join(SPEC_FILE);
+        let location = SpecLocation { spec: Some(&spec), tests: Some(draft.native_tests()?), is_confined: true };
+        // The user has never seen the translated spec, so an error names the package rather than a line of that.
         let translated = self
-            .load(&entry.path, location)
-            .map_err(|error| Error::input(format!("in {}: {}", dir.display(), error.message)))?;
+            .load_native(&entry.path, location)
+            .map_err(|error| Error::input(format!("in {}: {}", package.display(), error.message)))?;
         let problem = Problem {
-            id: name_of(&dir.canonicalize().cannot("read", dir)?),
-            origin: ProblemOrigin::Package(dir.to_owned()),
+            id: name_of(&package.canonicalize().cannot("read", package)?),
+            origin: ProblemOrigin::Package(package.to_owned()),
             held: vec![entry],
             warnings: std::mem::take(&mut draft.warnings),
             skipped: std::mem::take(&mut draft.skipped),
@@ -138,37 +178,76 @@ impl Finder<'_> {
         Ok(FoundProblem { problem, draft: Some(draft) })
     }
 
-    fn in_file(&self, path: &Path) -> Result<FoundProblem> {
-        match PackageFormat::of(folder_of(path)) {
-            Ok(Some(format)) if import::is_marker(path) => self.package(folder_of(path), format),
-            _ if has_extension(path, "prob") => self.saved_by_cph(path),
-            _ if import::is_archive(path) => self.in_zip(path),
-            _ if has_extension(path, "toml") => self
-                .load(folder_of(path), SpecLocation { spec: Some(path), ..SpecLocation::default() })
-                .map(FoundProblem::from),
-            _ => Err(Error::input(format!("{} is not a problem", path.display()))
-                .help(format!("give a folder, a zip, a {SPEC_FILE} or a bundled id"))),
-        }
-    }
-
-    fn in_zip(&self, zip: &Path) -> Result<FoundProblem> {
+    /// Unpacks a zip into the cache, and loads the problem in it. Messages name the zip rather than the cache.
+    fn load_zip(&self, zip: &Path) -> Result<FoundProblem> {
         let entry = import::unzip(zip, &self.toolchains.cache)?;
-        let inner = match &expand(&entry.path)[..] {
-            [only] if only.is_dir() && has_spec(only) => only.clone(),
-            [first, _, ..] if has_spec(first) => {
-                return Err(Error::input(format!("{} holds several problems", zip.display()))
-                    .help("unpack it, and name their folder"));
-            }
-            _ => entry.path.clone(),
-        };
-        let mut found = self.in_folder(&inner, true).map_err(|error| error.relocated(&entry.path, zip))?;
+        let dir = problem_folder_in_zip(&entry.path, zip)?;
+        let mut found =
+            self.load_folder(&dir, ProblemFolderKind::Unzipped).map_err(|error| error.relocated(&entry.path, zip))?;
+
         let problem = &mut found.problem;
-        let (from, to) = (entry.path.to_string_lossy().into_owned(), zip.to_string_lossy());
-        problem.warnings.iter_mut().chain(&mut problem.skipped).for_each(|text| *text = text.replace(&from, &to));
-        // Polygon calls its downloads like `sum-7$linux.zip`.
-        problem.id = name_of(&zip.with_extension("")).split('$').next().unwrap_or_default().to_owned();
+        let cache_path = entry.path.to_string_lossy().into_owned();
+        let zip_path = zip.to_string_lossy();
+        for message in problem.warnings.iter_mut().chain(&mut problem.skipped) {
+            *message = message.replace(&cache_path, &zip_path);
+        }
+        problem.id = id_of_zip(zip);
         problem.origin = ProblemOrigin::Package(zip.to_owned());
         problem.held.push(entry);
         Ok(found)
     }
+}
+
+/// The problem that is meant when the user names none.
+fn implied_problem(solution: Option<&Path>) -> Result<PathBuf> {
+    if let Some(path) = nearest(solution)? {
+        return Ok(path);
+    }
+    folder_with_loose_tests(solution).ok_or_else(|| {
+        Error::input(format!("found no problem: no {SPEC_FILE} or tests here, beside the solution, or above"))
+            .help("name one with `-p FOLDER` or `-p ID`; `pansa list` shows the bundled ids")
+    })
+}
+
+/// Refuses a spec under the wrong name, since ignoring it would silently give default limits and no checker.
+fn refuse_misnamed_spec(dir: &Path) -> Result<()> {
+    for name in MISNAMED_SPECS {
+        let path = dir.join(name);
+        if path.exists() {
+            let error = Error::input(format!("{} is not a spec that pansa reads", path.display()));
+            return Err(error.help(format!("name it {SPEC_FILE}, or problem.yaml if it is Kattis's")));
+        }
+    }
+    Ok(())
+}
+
+/// A warning for each file that looks like a checker, an interactor or a grader, in a folder that has no spec.
+fn unused_program_warnings(dir: &Path) -> Vec<String> {
+    let Ok(entries) = std::fs::read_dir(dir) else { return Vec::new() };
+    let mut warnings = Vec::new();
+    for entry in entries.flatten() {
+        let path = entry.path();
+        if path.is_file() && import::is_named_like_jury_program(&path) {
+            warnings.push(format!("{} is not used, since no {SPEC_FILE} names it", path.display()));
+        }
+    }
+    warnings
+}
+
+/// The folder that has a spec, among the files that `zip` was unpacked to. Without one, it is the top folder.
+fn problem_folder_in_zip(unpacked: &Path, zip: &Path) -> Result<PathBuf> {
+    match &expand(unpacked)[..] {
+        [only] if only.is_dir() && has_spec(only) => Ok(only.clone()),
+        [first, _, ..] if has_spec(first) => {
+            let error = Error::input(format!("{} holds several problems", zip.display()));
+            Err(error.help("unpack it, and name their folder"))
+        }
+        _ => Ok(unpacked.to_owned()),
+    }
+}
+
+/// The zip's name up to its extension or a `$`, since Polygon names its downloads like `sum-7$linux.zip`.
+fn id_of_zip(zip: &Path) -> String {
+    let stem = name_of(&zip.with_extension(""));
+    stem.split('$').next().unwrap_or_default().to_owned()
 }

@@ -1,101 +1,157 @@
-//! Where problems are, when the user has not said.
+//! Searches the file system for problems that the user has not named one by one.
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::Result;
 use crate::import::{self, PackageFormat, name_of};
 use crate::problem::{SPEC_FILE, bundled, child, has_extension, has_inputs, has_inputs_below, test_files};
 use crate::text::natural_order;
 
-/// The problems below a folder that is not one itself; otherwise just `named`.
+/// How many levels below a named folder [`expand`] looks for problems.
+const MAX_SEARCH_DEPTH: usize = 4;
+
+/// The problems that a path stands for.
+///
+/// A folder that is no problem itself stands for the problems below it or, if there are none, for the zips directly in
+/// it. Anything else stands for itself.
 pub fn expand(named: &Path) -> Vec<PathBuf> {
-    let is_problem = |dir: &Path| has_spec(dir) || tests_folder(dir).is_some_and(|tests| has_inputs_below(&tests));
-    let (mut found, mut zips) = (Vec::new(), Vec::new());
-    let by_name = |a: &walkdir::DirEntry, b: &walkdir::DirEntry| natural_order(&name_of(a.path()), &name_of(b.path()));
-    let mut walk = WalkDir::new(named).follow_links(true).max_depth(4).sort_by(by_name).into_iter();
+    let by_name = |a: &DirEntry, b: &DirEntry| natural_order(&name_of(a.path()), &name_of(b.path()));
+    let mut walk = WalkDir::new(named).follow_links(true).max_depth(MAX_SEARCH_DEPTH).sort_by(by_name).into_iter();
+    let mut folders = Vec::new();
+    let mut zips = Vec::new();
     while let Some(entry) = walk.next() {
         let Ok(entry) = entry else { continue };
+        let path = entry.path();
+        let is_top = entry.depth() == 0;
         if !entry.file_type().is_dir() {
-            zips.extend((entry.depth() == 1 && import::is_archive(entry.path())).then(|| entry.into_path()));
-        } else if entry.depth() > 0 && name_of(entry.path()).starts_with('.') {
+            if entry.depth() == 1 && import::is_archive(path) {
+                zips.push(entry.into_path());
+            }
+        } else if !is_top && name_of(path).starts_with('.') {
             walk.skip_current_dir();
-        } else if is_problem(entry.path()) || (entry.depth() == 0 && has_inputs(named)) {
-            found.push(entry.into_path());
+        } else if has_spec(path) || has_tests_folder(path) || (is_top && has_inputs(path)) {
+            folders.push(entry.into_path());
             walk.skip_current_dir();
         }
     }
-    [found, zips].into_iter().find(|list| !list.is_empty()).unwrap_or_else(|| vec![named.to_owned()])
+    if !folders.is_empty() {
+        folders
+    } else if !zips.is_empty() {
+        zips
+    } else {
+        vec![named.to_owned()]
+    }
 }
 
-/// Of any format. Two that clash count as well, so that the error about them is shown.
+/// Whether `dir` has a spec of any format. Two that clash count as well, so that loading it shows the error about them.
 pub fn has_spec(dir: &Path) -> bool {
-    !matches!(child(dir, SPEC_FILE), Ok(None)) || !matches!(PackageFormat::of(dir), Ok(None))
+    let lacks_spec = matches!(child(dir, SPEC_FILE), Ok(None)) && matches!(PackageFormat::detect(dir), Ok(None));
+    !lacks_spec
 }
 
+/// The folder that holds `path`, which is `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    match path.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    }
 }
 
-fn tests_folder(dir: &Path) -> Option<PathBuf> {
-    child(dir, "tests").ok().flatten().filter(|tests| tests.is_dir())
+/// Whether `dir` has a folder `tests` with inputs somewhere below it.
+fn has_tests_folder(dir: &Path) -> bool {
+    let Ok(Some(tests)) = child(dir, "tests") else { return false };
+    tests.is_dir() && has_inputs_below(&tests)
 }
 
-pub fn none_found() -> Error {
-    Error::input(format!("found no problem: no {SPEC_FILE} or tests here, beside the solution, or above"))
-        .help("name one with `-p FOLDER` or `-p ID`; `pansa list` shows the bundled ids")
-}
-
-/// What `-p` would have to name: a folder, cph's file, or a bundled id.
+/// The problem nearest to `solution` or to the current folder, as `-p` would name it: a file that the editor extension
+/// cph has stored, a folder, or a bundled id.
 pub fn nearest(solution: Option<&Path>) -> Result<Option<PathBuf>> {
-    let unclaimed = solution.filter(|path| !has_spec(folder_of(path)));
-    let saved = unclaimed.map(import::cph_file).transpose()?.flatten();
-    Ok(saved.or_else(|| nearest_folder(solution)).or_else(|| numbered_like(solution?).map(PathBuf::from)))
+    // A spec beside the solution takes precedence over what cph has stored.
+    if let Some(solution) = solution
+        && !has_spec(folder_of(solution))
+        && let Some(file) = import::cph_file(solution)?
+    {
+        return Ok(Some(file));
+    }
+    if let Some(folder) = nearest_folder(solution) {
+        return Ok(Some(folder));
+    }
+    Ok(solution.and_then(bundled_id_in_path).map(PathBuf::from))
 }
 
-/// The bundled problem whose number is in the solution's name, or else in that of one of its two folders.
-fn numbered_like(solution: &Path) -> Option<&'static str> {
-    let numbers_in = |path: &Path| {
-        let name = name_of(path);
-        let mut ids: Vec<_> = name
-            .split(|letter: char| !letter.is_ascii_digit())
-            .filter_map(|number| bundled::find(number).ok())
-            .collect();
-        ids.dedup();
-        Some(ids).filter(|ids| !ids.is_empty())
-    };
-    std::path::absolute(solution).ok()?.ancestors().take(3).find_map(numbers_in).filter(|ids| ids.len() == 1)?.pop()
+/// The bundled problem whose number is in the solution's name, or else in the name of one of the two folders above it.
+/// If the first name with such a number has several, no problem is chosen.
+fn bundled_id_in_path(solution: &Path) -> Option<&'static str> {
+    let solution = std::path::absolute(solution).ok()?;
+    for path in solution.ancestors().take(3) {
+        match bundled_ids_in(&name_of(path))[..] {
+            [] => {}
+            [id] => return Some(id),
+            _ => return None,
+        }
+    }
+    None
 }
 
-/// A folder with inputs that lack answers, so that the error names the missing file; or with plain numbered tests.
-pub fn least_unlikely(solution: Option<&Path>) -> Option<PathBuf> {
-    let may_be =
-        |dir: &&Path| test_files(dir).iter().any(|path| has_extension(path, "in")) || import::is_numbered(dir, 1);
-    solution.map(folder_of).into_iter().chain([Path::new(".")]).find(may_be).map(Path::to_owned)
+/// The bundled problems whose numbers appear in `name`.
+fn bundled_ids_in(name: &str) -> Vec<&'static str> {
+    let numbers = name.split(|letter: char| !letter.is_ascii_digit());
+    let mut ids: Vec<_> = numbers.filter_map(|number| bundled::find(number).ok()).collect();
+    ids.dedup();
+    ids
 }
 
+/// The last resort if no problem is near: the solution's folder or the current one, if it holds plain numbered tests.
+/// Inputs that lack answers count too, so that the error names the missing file.
+pub fn folder_with_loose_tests(solution: Option<&Path>) -> Option<PathBuf> {
+    let has_loose_tests =
+        |dir: &Path| test_files(dir).iter().any(|path| has_extension(path, "in")) || import::has_numbered_tests(dir, 1);
+    if let Some(beside_solution) = solution.map(folder_of)
+        && has_loose_tests(beside_solution)
+    {
+        return Some(beside_solution.to_owned());
+    }
+    let current = Path::new(".");
+    has_loose_tests(current).then(|| current.to_owned())
+}
+
+/// The first problem among the solution's folder, the current folder, and then the folders above each of the two.
 fn nearest_folder(solution: Option<&Path>) -> Option<PathBuf> {
-    let here = std::env::current_dir().unwrap_or_default();
-    let beside = solution.and_then(|path| if path.is_dir() { path } else { folder_of(path) }.canonicalize().ok());
-    let near: Vec<&Path> = beside.iter().chain([&here]).map(PathBuf::as_path).collect();
-    let above = near.iter().flat_map(|dir| dir.ancestors().skip(1));
-    let is_problem = |dir: &&Path| {
-        has_spec(dir)
-            || has_inputs(dir)
-            || tests_folder(dir).is_some_and(|tests| has_inputs_below(&tests))
-            || has_inputs(&dir.join("test"))
-    };
-    let found = near.iter().copied().chain(above).find(is_problem)?;
-    // Standing in a problem's `tests/sample` still means the problem, with its limits and checker.
-    let owns = |dir: &&Path| {
-        let is_in = |name| child(dir, name).ok().flatten().is_some_and(|tests| found.starts_with(tests));
-        (is_in("tests") || is_in("data")) && has_spec(dir)
-    };
-    let found = found.ancestors().skip(1).find(owns).unwrap_or(found);
-    Some(match found.strip_prefix(&here) {
+    let current = std::env::current_dir().unwrap_or_default();
+    let mut starts = Vec::new();
+    if let Some(solution) = solution {
+        let folder = if solution.is_dir() { solution } else { folder_of(solution) };
+        if let Ok(real) = folder.canonicalize() {
+            starts.push(real);
+        }
+    }
+    starts.push(current.clone());
+
+    let above = starts.iter().flat_map(|start| start.ancestors().skip(1));
+    let mut candidates = starts.iter().map(PathBuf::as_path).chain(above);
+    let found = candidates.find(|dir| looks_like_problem(dir))?;
+    // Standing in a problem's `tests/sample` still means the problem, with its limits and its checker.
+    let owner = found.ancestors().skip(1).find(|dir| keeps_tests_in(dir, found));
+    Some(shortened(owner.unwrap_or(found), &current))
+}
+
+fn looks_like_problem(dir: &Path) -> bool {
+    has_spec(dir) || has_inputs(dir) || has_tests_folder(dir) || has_inputs(&dir.join("test"))
+}
+
+/// Whether `dir` has a spec, and `inner` is its folder `tests` or `data`, or lies below that.
+fn keeps_tests_in(dir: &Path, inner: &Path) -> bool {
+    let lies_in = |name| matches!(child(dir, name), Ok(Some(tests)) if inner.starts_with(&tests));
+    (lies_in("tests") || lies_in("data")) && has_spec(dir)
+}
+
+/// `path` as seen from the `current` folder if it lies in there, and otherwise unchanged.
+fn shortened(path: &Path, current: &Path) -> PathBuf {
+    match path.strip_prefix(current) {
         Ok(inside) if inside.as_os_str().is_empty() => ".".into(),
         Ok(inside) => inside.into(),
-        Err(_) => found.into(),
-    })
+        Err(_) => path.into(),
+    }
 }

@@ -1,232 +1,292 @@
-//! The folder `data`: its tests, and the settings that they inherit.
+//! The tests of a Kattis package, which lie in a tree of folders below `data`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
+use serde_json::Value;
 use toml::Table;
 
-use super::super::draft::{Case, table};
-use super::super::root::name_of;
-use super::super::unsupported;
-use super::super::yaml::Yaml;
-use super::{Package, with_constants};
+use super::package::KattisPackage;
+use super::programs::OutputValidator;
+use super::settings::InheritedSettings;
 use crate::compare::CompareRules;
 use crate::diagnostic::{Error, Result};
+use crate::import::draft::DraftTest;
+use crate::import::root::name_of;
+use crate::import::table::{non_empty, table};
+use crate::import::yaml::YamlMap;
 use crate::problem::{MAX_TESTS, has_extension};
 
-const KEYS: &str =
-    "on_reject grading grader_flags accept_score reject_score range input_validator_flags output_validator_flags
-    max_score score_aggregation require_pass args input_validator_args output_validator_args static_validator_args
-    input_visualizer_args output_visualizer_args full_feedback hint description";
-const REFUSED_KEYS: [&str; 2] = ["static_validation_score", "scoring"];
-const DEEPEST: usize = 16;
+/// How deeply folders may be nested below `data`.
+const MAX_DEPTH: usize = 16;
 
-/// A folder's own file, and then those of the folders above it.
-#[derive(Clone)]
-pub struct Settings(Vec<Rc<Yaml>>);
-
-impl Settings {
-    pub fn own(&self) -> &Yaml {
-        &self.0[0]
-    }
-
-    /// The nearest file that has `key`.
-    pub fn with(&self, key: &str) -> &Yaml {
-        self.0.iter().find(|yaml| yaml.get(key).is_some()).unwrap_or(&self.0[0])
-    }
-
-    /// The nearest that has either of a key's two names, and that name.
-    fn with_either(&self, keys: [&'static str; 2]) -> (&Yaml, &'static str) {
-        let found =
-            self.0.iter().find_map(|yaml| Some((&**yaml, keys.into_iter().find(|key| yaml.get(key).is_some())?)));
-        found.unwrap_or((self.own(), keys[0]))
-    }
-}
-
-pub struct Folder {
-    /// Its path below `data`.
+/// The folder `data`, or a folder below it.
+pub struct DataFolder {
+    /// Its path below `data`, which is empty for `data` itself.
     pub name: String,
-    pub settings: Settings,
-    pub has_file: bool,
-    /// Indexes into the draft's cases.
-    pub cases: Vec<usize>,
-    /// Those that hold a test.
-    pub folders: Vec<Folder>,
+    pub settings: InheritedSettings,
+    /// The tests that lie directly in it, as positions among the draft's tests.
+    pub tests: Vec<usize>,
+    /// The folders in it that hold a test, at any depth.
+    pub subfolders: Vec<DataFolder>,
 }
 
-impl Folder {
-    pub fn all_cases(&self) -> Vec<usize> {
-        self.cases.iter().copied().chain(self.folders.iter().flat_map(Self::all_cases)).collect()
+impl DataFolder {
+    /// Whether this is `data` itself.
+    pub fn is_top(&self) -> bool {
+        self.name.is_empty()
     }
 
-    pub fn sets(&self, keys: &[&str]) -> bool {
-        keys.iter().any(|key| self.settings.own().get(key).is_some())
-            || self.folders.iter().any(|folder| folder.sets(keys))
-    }
-}
-
-/// The arguments that the output validator gets on most tests.
-struct Checker {
-    usual_args: Vec<String>,
-    is_default: bool,
-}
-
-impl Package<'_> {
-    pub(super) fn data(&mut self, mut check: Table) -> Result<Folder> {
-        if self.root.find("generators/generators.yaml")?.is_some()
-            && self.root.find("data/secret")?.is_none_or(|secret| {
-                self.root.files(&secret).is_ok_and(|files| !files.iter().any(|it| has_extension(it, "in")))
-            })
-        {
-            let advice = "pansa does not read generators.yaml; run `bt generate` of BAPCtools there";
-            self.root.require("data").map_err(|error| error.help(advice))?;
-            self.draft.warnings.push(format!("{} has no secret tests; {advice}", self.root.dir.display()));
+    /// Its own tests, followed by those of all the folders below it.
+    pub fn all_tests(&self) -> Vec<usize> {
+        let mut tests = self.tests.clone();
+        for subfolder in &self.subfolders {
+            tests.extend(subfolder.all_tests());
         }
+        tests
+    }
+
+    /// Whether this folder, or one below it, sets one of these keys.
+    pub fn sets_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.settings.own().has(key))
+            || self.subfolders.iter().any(|subfolder| subfolder.sets_any(keys))
+    }
+
+    /// The name of the test or the folder at `path`, which lies directly in this folder.
+    fn member_name(&self, path: &Path) -> String {
+        let own_name = if is_input(path) { name_of(&path.with_extension("")) } else { name_of(path) };
+        if self.is_top() { own_name.to_lowercase() } else { format!("{}/{own_name}", self.name) }
+    }
+}
+
+/// How outputs are judged on most tests.
+struct UsualCheck {
+    validator: OutputValidator,
+    /// The arguments in `[check]`. A test needs a setting of its own only if it has other arguments.
+    args: Vec<String>,
+}
+
+/// The entries of one folder, among which the files that go with an input are looked up.
+struct DataFolderListing<'a> {
+    /// The entries, sorted.
+    paths: &'a [PathBuf],
+    by_lowercase_name: BTreeMap<String, &'a PathBuf>,
+}
+
+impl<'a> DataFolderListing<'a> {
+    fn new(paths: &'a [PathBuf]) -> Self {
+        let by_lowercase_name = paths.iter().map(|path| (name_of(path).to_lowercase(), path)).collect();
+        Self { paths, by_lowercase_name }
+    }
+
+    /// The entry that is named like `input` but has another extension. If the exact name is missing, any letter case
+    /// will do.
+    fn beside(&self, input: &Path, extension: &str) -> Option<&'a PathBuf> {
+        let exact = input.with_extension(extension);
+        match self.paths.binary_search(&exact) {
+            Ok(index) => Some(&self.paths[index]),
+            Err(_) => self.by_lowercase_name.get(&name_of(&exact).to_lowercase()).copied(),
+        }
+    }
+}
+
+fn is_input(path: &Path) -> bool {
+    has_extension(path, "in") && !path.is_dir()
+}
+
+/// Whether `path` is a folder of tests. One named like `1.files` holds the further files of a single test instead.
+fn is_test_folder(path: &Path) -> bool {
+    path.is_dir() && !has_extension(path, "files")
+}
+
+impl KattisPackage<'_> {
+    /// Adds the spec's `[check]` and every test, and returns the tree of folders that the tests lie in.
+    pub fn add_tests(&mut self, validator: OutputValidator) -> Result<DataFolder> {
+        self.warn_of_ungenerated_tests()?;
         let data = self.root.require("data")?;
-        let warnings = self.draft.warnings.len();
-        let (mut settings, _) = self.folder_settings(&data, &Settings(Vec::new()))?;
-        if let Some(secret) = self.root.find("data/secret")? {
-            settings = self.folder_settings(&secret, &settings)?.0;
-        }
-        // The walk below meets these files again.
-        self.draft.warnings.truncate(warnings);
-        let is_default = check.contains_key("mode");
-        let checker = Checker { usual_args: self.checker_args(&settings, is_default)?, is_default };
-        check.extend(table! {"args": (!checker.usual_args.is_empty()).then_some(&checker.usual_args)});
+
+        let args = self.usual_checker_args(&data, &validator)?;
+        let mut check = validator.check_table();
+        check.extend(table! {"args": non_empty(&args)});
         self.draft.set(table! {"check": check});
-        let tree = self.folder(&data, String::new(), &Settings(Vec::new()), &checker)?;
-        if self.draft.cases.is_empty() {
+
+        let usual = UsualCheck { validator, args };
+        let tree = self.add_folder(&data, String::new(), &InheritedSettings::default(), &usual)?;
+        if self.draft.tests.is_empty() {
             return Err(Error::input(format!("there are no tests in {}", data.display())));
         }
         Ok(tree)
     }
 
-    fn settings(&mut self, file: Option<&Path>, above: &Settings) -> Result<Settings> {
-        file.map(|file| self.root.inside(file)).transpose()?;
-        let yaml = Yaml::read(file, |text| with_constants(&self.constants, text))?;
-        if let Some(key) = REFUSED_KEYS.into_iter().find(|key| yaml.get(key).is_some()) {
-            return Err(yaml.error(key, unsupported(format!("`{key}`"))));
+    /// Says what to do about a package that leaves its secret tests for BAPCtools to generate.
+    fn warn_of_ungenerated_tests(&mut self) -> Result<()> {
+        if self.root.find("generators/generators.yaml")?.is_none() || !self.lacks_secret_inputs()? {
+            return Ok(());
         }
-        self.draft.warnings.extend(yaml.unknown_keys(KEYS));
-        Ok(Settings([Rc::new(yaml)].into_iter().chain(above.0.iter().cloned()).collect()))
+        let advice = "pansa does not read generators.yaml; run `bt generate` of BAPCtools there";
+        self.root.require("data").map_err(|error| error.help(advice))?;
+        self.draft.warnings.push(format!("{} has no secret tests; {advice}", self.root.dir.display()));
+        Ok(())
     }
 
-    /// And whether the folder has a file of its own.
-    fn folder_settings(&mut self, dir: &Path, above: &Settings) -> Result<(Settings, bool)> {
-        let find = |name| self.root.find(&self.root.relative(&dir.join(name)));
-        let file = find("test_group.yaml")?.or(find("testdata.yaml")?);
-        Ok((self.settings(file.as_deref(), above)?, file.is_some()))
+    fn lacks_secret_inputs(&self) -> Result<bool> {
+        let Some(secret) = self.root.find("data/secret")? else { return Ok(true) };
+        let Ok(files) = self.root.files_below(&secret) else { return Ok(false) };
+        Ok(!files.iter().any(|file| has_extension(file, "in")))
     }
 
-    fn folder(&mut self, dir: &Path, name: String, above: &Settings, checker: &Checker) -> Result<Folder> {
-        if above.0.len() > DEEPEST || self.draft.cases.len() > MAX_TESTS {
-            return Err(Error::input(format!(
-                "{} lies too deep, or after too many tests; is it a link to itself?",
-                dir.display()
-            )));
+    /// The output validator's arguments in `data/secret`, which is where most tests are.
+    fn usual_checker_args(&mut self, data: &Path, validator: &OutputValidator) -> Result<Vec<String>> {
+        let earlier_warnings = self.draft.warnings.len();
+        let mut settings = self.read_folder_settings(data, &InheritedSettings::default())?;
+        if let Some(secret) = self.root.find("data/secret")? {
+            settings = self.read_folder_settings(&secret, &settings)?;
         }
-        let (settings, has_file) = self.folder_settings(dir, above)?;
-        let mut folder = Folder { name, settings, has_file, cases: Vec::new(), folders: Vec::new() };
+        // These files are read again along with the tests, and their warnings must not appear twice.
+        self.draft.warnings.truncate(earlier_warnings);
+        self.checker_args(&settings, validator)
+    }
+
+    /// Adds the tests in and below `dir`, in the order of their names.
+    fn add_folder(
+        &mut self,
+        dir: &Path,
+        name: String,
+        parent: &InheritedSettings,
+        usual: &UsualCheck,
+    ) -> Result<DataFolder> {
+        if parent.depth() > MAX_DEPTH || self.draft.tests.len() > MAX_TESTS {
+            let message = format!("{} lies too deep, or after too many tests; is it a link to itself?", dir.display());
+            return Err(Error::input(message));
+        }
+        let settings = self.read_folder_settings(dir, parent)?;
+        let mut folder = DataFolder { name, settings, tests: Vec::new(), subfolders: Vec::new() };
+
         let paths = self.root.list(dir)?;
-        let by_name: BTreeMap<String, &PathBuf> =
-            paths.iter().map(|path| (name_of(path).to_lowercase(), path)).collect();
-        let is_input = |path: &Path| has_extension(path, "in") && !path.is_dir();
-        let base = |path: &Path| name_of(&if is_input(path) { path.with_extension("") } else { path.to_owned() });
-        let mut members: Vec<_> =
-            paths.iter().filter(|path| is_input(path) || path.is_dir() && !has_extension(path, "files")).collect();
-        members.sort_by_cached_key(|path| if folder.name.is_empty() { base(path).to_lowercase() } else { base(path) });
+        let listing = DataFolderListing::new(&paths);
+        let mut members: Vec<&PathBuf> = paths.iter().filter(|path| is_input(path) || is_test_folder(path)).collect();
+        members.sort_by_cached_key(|path| folder.member_name(path));
         for path in members {
-            let name = if folder.name.is_empty() {
-                base(path).to_lowercase()
-            } else {
-                format!("{}/{}", folder.name, base(path))
-            };
-            if folder.name.is_empty() && !(path.is_dir() && ["sample", "secret"].contains(&&*name)) {
+            let name = folder.member_name(path);
+            let is_judged = !folder.is_top() || (path.is_dir() && (name == "sample" || name == "secret"));
+            if !is_judged {
                 self.draft.skipped.push(format!("data/{}: only `sample` and `secret` are judged", name_of(path)));
             } else if path.is_dir() {
-                let inner = self.folder(path, name, &folder.settings, checker)?;
-                folder.folders.extend((!inner.cases.is_empty() || !inner.folders.is_empty()).then_some(inner));
+                let subfolder = self.add_folder(path, name, &folder.settings, usual)?;
+                if !subfolder.tests.is_empty() || !subfolder.subfolders.is_empty() {
+                    folder.subfolders.push(subfolder);
+                }
             } else {
-                let beside = |extension: &str| {
-                    let exact = path.with_extension(extension);
-                    let alike = || by_name.get(&name_of(&exact).to_lowercase()).map(|&path| path.clone());
-                    paths.binary_search(&exact).map_or_else(|_| alike(), |at| Some(paths[at].clone()))
-                };
-                let case = self.case(path, name, beside, &folder.settings, checker)?;
-                folder.cases.push(self.draft.cases.len());
-                self.draft.cases.push(case);
+                let test = self.read_test(path, name, &listing, &folder.settings, usual)?;
+                folder.tests.push(self.draft.tests.len());
+                self.draft.tests.push(test);
             }
         }
         Ok(folder)
     }
 
-    fn case(
+    fn read_test(
         &mut self,
         input: &Path,
         name: String,
-        beside: impl Fn(&str) -> Option<PathBuf>,
-        above: &Settings,
-        checker: &Checker,
-    ) -> Result<Case> {
-        let answer = beside("ans").map(|path| self.root.test_file(&path)).transpose()?;
-        if answer.is_none() && !self.is("interactive") && !self.is("multi-pass") {
-            return Err(Error::input(format!("{} has no answer file", input.display())));
+        listing: &DataFolderListing<'_>,
+        folder_settings: &InheritedSettings,
+        usual: &UsualCheck,
+    ) -> Result<DraftTest> {
+        let answer = match listing.beside(input, "ans") {
+            Some(path) => Some(self.root.test_file(path)?),
+            None if self.has_type("interactive") || self.has_type("multi-pass") => None,
+            None => return Err(Error::input(format!("{} has no answer file", input.display()))),
+        };
+        // The legacy format has no settings for a single test.
+        let own_settings = match listing.beside(input, "yaml") {
+            Some(file) if !self.is_legacy => Some(self.read_settings(Some(file), folder_settings)?),
+            _ => None,
+        };
+        let settings = self.native_settings(&name, own_settings.as_ref().unwrap_or(folder_settings), usual)?;
+
+        let files = listing.beside(input, "files").cloned();
+        if let Some(folder) = &files {
+            // Listing the folder checks that nothing in it leads outside the package.
+            self.root.files_below(folder)?;
         }
-        let own =
-            beside("yaml").filter(|_| !self.is_legacy).map(|file| self.settings(Some(&file), above)).transpose()?;
-        let settings = own.as_ref().unwrap_or(above);
-        let (args, checker_args) = (
-            settings.with("args").words("args")?.unwrap_or_default(),
-            self.checker_args(settings, checker.is_default)?,
-        );
-        let is_visible =
-            settings.with("full_feedback").flag("full_feedback")?.filter(|&full| full && !name.starts_with("sample/"));
-        let mut entries = vec![
-            table! {"args": (!args.is_empty()).then_some(&args)},
-            table! {"checker_args": (checker_args != checker.usual_args).then_some(checker_args)},
-            table! {"visible": is_visible},
-        ];
-        entries.extend(self.validator_args(settings, &args)?);
-        entries.retain(|entry| !entry.is_empty());
-        let files = beside("files").map(|folder| self.root.files(&folder).map(|_| folder)).transpose()?;
-        Ok(Case { name, input: Some(self.root.test_file(input)?), answer, files, settings: entries })
+        let input = self.root.test_file(input)?;
+        Ok(DraftTest { name, input: Some(input), answer, files, settings })
     }
 
-    fn checker_args(&self, settings: &Settings, is_default: bool) -> Result<Vec<String>> {
-        let (file, key) = settings.with_either(["output_validator_args", "output_validator_flags"]);
+    /// Translates the settings of the test `name` into tables for `[[tests]]`.
+    fn native_settings(&self, name: &str, settings: &InheritedSettings, usual: &UsualCheck) -> Result<Vec<Table>> {
+        let mut tables = Vec::new();
+        let solution_args = settings.file_with("args").words("args")?.unwrap_or_default();
+        if !solution_args.is_empty() {
+            tables.push(table! {"args": &solution_args});
+        }
+        let checker_args = self.checker_args(settings, &usual.validator)?;
+        if checker_args != usual.args {
+            tables.push(table! {"checker_args": checker_args});
+        }
+        let has_full_feedback = settings.file_with("full_feedback").boolean("full_feedback")? == Some(true);
+        // Samples are visible anyway.
+        if has_full_feedback && !name.starts_with("sample/") {
+            tables.push(table! {"visible": true});
+        }
+        tables.extend(self.input_validator_settings(settings, &solution_args)?);
+        Ok(tables)
+    }
+
+    /// The output validator's arguments: those from `problem.yaml`, followed by those from `settings`.
+    fn checker_args(&self, settings: &InheritedSettings, validator: &OutputValidator) -> Result<Vec<String>> {
+        let for_whole_problem = (&self.problem_yaml, "validator_flags");
+        let for_these_tests = settings.file_with_either(["output_validator_args", "output_validator_flags"]);
         let mut args = Vec::new();
-        for (file, key) in [(&self.yaml, "validator_flags"), (file, key)] {
+        for (file, key) in [for_whole_problem, for_these_tests] {
             args.extend(file.words(key)?.unwrap_or_default());
-            is_default.then(|| CompareRules::kattis(&args)).transpose().map_err(|why| file.error(key, why))?;
+            // Checking after each file lets the error point at the one that has the bad argument.
+            if matches!(validator, OutputValidator::Default) {
+                CompareRules::kattis(&args).map_err(|why| file.error(key, why))?;
+            }
         }
         Ok(args)
     }
 
-    /// The solution's own arguments come after a validator's.
-    fn validator_args(&self, settings: &Settings, solutions: &[String]) -> Result<Vec<Table>> {
-        let (file, key) = settings.with_either(["input_validator_args", "input_validator_flags"]);
-        let entry = |validator: Option<&String>, own: Option<Vec<String>>| {
-            let args = [&own.unwrap_or_default()[..], solutions].concat();
-            if args.is_empty() {
-                Table::new()
-            } else {
-                table! {"validator": validator, "validator_args": args}
+    /// The tables that give the input validators their arguments. The solution's come after a validator's own.
+    fn input_validator_settings(&self, settings: &InheritedSettings, solution_args: &[String]) -> Result<Vec<Table>> {
+        let (file, key) = settings.file_with_either(["input_validator_args", "input_validator_flags"]);
+        let mut tables = Vec::new();
+        let differs_by_validator = file.get(key).is_some_and(Value::is_object);
+        if differs_by_validator {
+            let section = file.section(key)?;
+            for validator in &self.draft.validators {
+                let mut args = args_of_validator(&section, &validator.program)?;
+                args.extend_from_slice(solution_args);
+                if !args.is_empty() {
+                    tables.push(table! {"validator": &validator.program, "validator_args": args});
+                }
             }
-        };
-        if !file.get(key).is_some_and(|value| value.is_object()) {
-            return Ok(vec![entry(None, file.words(key)?)]);
+        } else {
+            let mut args = file.words(key)?.unwrap_or_default();
+            args.extend_from_slice(solution_args);
+            if !args.is_empty() {
+                tables.push(table! {"validator_args": args});
+            }
         }
-        let by_validator = file.section(key)?;
-        let of = |(validator, _): &(String, &str)| {
-            let name = name_of(validator.as_ref());
-            let stem = name.split('.').next().unwrap_or_default();
-            let own = match by_validator.text("name").ok().flatten().filter(|_| by_validator.get("flags").is_some()) {
-                Some(meant) => by_validator.words("flags")?.filter(|_| meant == name || meant == stem),
-                None => by_validator.words(&name)?.or(by_validator.words(stem)?),
-            };
-            Ok(entry(Some(validator), own))
-        };
-        self.draft.validators.iter().map(of).collect()
+        Ok(tables)
     }
+}
+
+/// The arguments that a map gives to one input validator, which it may name with or without an extension.
+///
+/// The map either has the keys `name` and `flags`, for a single validator, or has a key for each validator.
+fn args_of_validator(section: &YamlMap, program: &str) -> Result<Vec<String>> {
+    let file_name = name_of(program.as_ref());
+    let stem = file_name.split('.').next().unwrap_or_default();
+    if let Ok(Some(named)) = section.text("name")
+        && section.has("flags")
+    {
+        let flags = section.words("flags")?.unwrap_or_default();
+        return Ok(if named == file_name || named == stem { flags } else { Vec::new() });
+    }
+    let by_file_name = section.words(&file_name)?;
+    let by_stem = section.words(stem)?;
+    Ok(by_file_name.or(by_stem).unwrap_or_default())
 }
