@@ -1,152 +1,269 @@
-//! A short diff around the first difference. Only a window is diffed, so its cost is bounded.
+//! Makes a short diff around the first difference. Only a window of lines is diffed, so its cost is bounded.
 
 use std::io;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::lines::{self, Line};
-use super::{CompareRules, Mismatch, Mode, compare, tokens};
+use super::Mismatch;
+use super::lines::{self, ClippedLine};
+use super::mismatch::MismatchLocation;
+use super::rules::{CompareRules, Mode};
+use super::text::tokens;
+use super::walk::compare;
 use crate::blob::Blob;
 use crate::text::visible;
 
-const WINDOW: usize = 40;
-const CONTEXT: usize = 2;
-const MOST_ROWS: usize = 12;
-const DEADLINE: Duration = Duration::from_millis(100);
+/// How many lines of each text are diffed.
+const WINDOW_LINES: usize = 40;
+/// How many matching lines are shown before and after the differing ones.
+const CONTEXT_LINES: usize = 2;
+/// An excerpt ends once it has this many rows.
+const MAX_ROWS: usize = 12;
+const DIFF_TIME_LIMIT: Duration = Duration::from_millis(100);
 
+/// The lines of an output and an answer around their first difference, as a diff.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excerpt {
     pub rows: Vec<DiffRow>,
-    /// Whether either text goes on.
+    /// Whether either text goes on after the last row.
     pub more: bool,
 }
 
+/// Which text a row of a diff comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Side {
+    /// The line matches in both texts. The row shows the output's.
     Both,
     Answer,
     Output,
 }
 
-/// One line, already safe to show.
+/// One line of a diff, cut into three parts around the difference. The parts are safe to show as they are.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DiffRow {
     pub side: Side,
+    /// The line's number in its own text.
     pub number: u64,
     pub before: String,
+    /// The part that differs. If it is empty, the whole line is in `after`.
     pub marked: String,
     pub after: String,
 }
 
-/// The indexes of an answer's line and an output's line that belong together.
-type Pair = (Option<usize>, Option<usize>);
+/// A line of the answer and the line of the output that belongs to it. One of them may be missing.
+struct AlignedLines<'a> {
+    answer: Option<&'a ClippedLine>,
+    output: Option<&'a ClippedLine>,
+}
+
+/// The bytes to mark in two lines that differ, as offsets in the whole texts.
+struct DiffMarks {
+    answer: Range<u64>,
+    output: Range<u64>,
+}
 
 impl Excerpt {
+    /// Makes the excerpt for a `mismatch` that comparing the two texts under `rules` has found.
     pub fn around(output: &Blob, answer: &Blob, mismatch: &Mismatch, rules: CompareRules) -> io::Result<Self> {
-        let got = window(output, mismatch.output.anchor, &mismatch.output.mark, rules)?;
-        let expected = window(answer, mismatch.answer.anchor, &mismatch.answer.mark, rules)?;
-        let context = lines::before(output, mismatch.output.anchor, got.first().map(|line| line.number), CONTEXT)?;
-        let mut rows: Vec<DiffRow> = context.iter().map(|line| DiffRow::new(Side::Both, line, 0..0)).collect();
+        let output_lines = read_window(output, &mismatch.output, rules.mode)?;
+        let answer_lines = read_window(answer, &mismatch.answer, rules.mode)?;
+        let first_number = output_lines.first().map(|line| line.number);
+        let context = lines::read_before(output, mismatch.output.anchor, first_number, CONTEXT_LINES)?;
 
-        let pairs = pair_up(&expected, &got, rules)?;
-        let mut more = [&got, &expected].iter().any(|lines| lines.len() == WINDOW);
-        for (index, pair) in pairs.into_iter().enumerate() {
-            let (theirs, ours) = (pair.0.map(|at| &expected[at]), pair.1.map(|at| &got[at]));
-            let settled = rows.iter().rev().take_while(|row| row.side == Side::Both).count() >= CONTEXT;
-            let marks = match (theirs, ours) {
-                _ if index == 0 => Some((mismatch.answer.mark.clone(), mismatch.output.mark.clone())),
-                (Some(theirs), Some(ours)) => difference(theirs, ours, rules)?,
-                _ => Some((mismatch.answer.mark.clone(), mismatch.output.mark.clone())),
+        let mut excerpt = Self {
+            rows: context.iter().map(DiffRow::matching).collect(),
+            more: output_lines.len() == WINDOW_LINES || answer_lines.len() == WINDOW_LINES,
+        };
+        for (index, aligned) in align(&answer_lines, &output_lines, rules)?.iter().enumerate() {
+            let marks = if index > 0
+                && let Some(answer_line) = aligned.answer
+                && let Some(output_line) = aligned.output
+            {
+                find_difference(answer_line, output_line, rules)?
+            } else {
+                // The first lines hold the mismatch, and a line without a partner always differs.
+                Some(DiffMarks { answer: mismatch.answer.mark.clone(), output: mismatch.output.mark.clone() })
             };
-            if rows.len() >= MOST_ROWS || (settled && marks.is_none()) {
-                more = true;
+            if excerpt.rows.len() >= MAX_ROWS || (marks.is_none() && excerpt.ends_with_full_context()) {
+                excerpt.more = true;
                 break;
             }
-            match marks {
-                None => rows.extend(ours.map(|line| DiffRow::new(Side::Both, line, 0..0))),
-                Some(marks) => {
-                    rows.extend(theirs.map(|line| DiffRow::new(Side::Answer, line, marks.0)));
-                    rows.extend(ours.map(|line| DiffRow::new(Side::Output, line, marks.1)));
-                }
-            }
+            excerpt.push_rows(aligned, marks);
         }
-        Ok(Self { rows, more })
+        Ok(excerpt)
+    }
+
+    fn ends_with_full_context(&self) -> bool {
+        let matching_rows = self.rows.iter().rev().take_while(|row| row.side == Side::Both);
+        matching_rows.count() >= CONTEXT_LINES
+    }
+
+    /// Adds a row for each line if they differ at `marks`, and one row for both if they match.
+    fn push_rows(&mut self, aligned: &AlignedLines<'_>, marks: Option<DiffMarks>) {
+        let Some(marks) = marks else {
+            if let Some(line) = aligned.output {
+                self.rows.push(DiffRow::matching(line));
+            }
+            return;
+        };
+        if let Some(line) = aligned.answer {
+            self.rows.push(DiffRow::new(Side::Answer, line, marks.answer));
+        }
+        if let Some(line) = aligned.output {
+            self.rows.push(DiffRow::new(Side::Output, line, marks.output));
+        }
     }
 }
 
-fn window(blob: &Blob, anchor: u64, mark: &Range<u64>, rules: CompareRules) -> io::Result<Vec<Line>> {
-    let mut lines = lines::from(blob, anchor, WINDOW)?;
-    let is_padding = |line: &Line| tokens(&line.text).next().is_none() && line.start >= mark.end && !line.cut_left;
-    while rules.mode != Mode::Exact && lines.last().is_some_and(is_padding) {
+/// Reads the lines of one text that are diffed. Blank lines at their end are left out, unless they
+/// are a part of the mismatch or all whitespace matters.
+fn read_window(blob: &Blob, location: &MismatchLocation, mode: Mode) -> io::Result<Vec<ClippedLine>> {
+    let mut lines = lines::read_from(blob, location.anchor, WINDOW_LINES)?;
+    if mode == Mode::Exact {
+        return Ok(lines);
+    }
+    while let Some(last) = lines.last() {
+        let is_blank = !last.is_cut_left && tokens(&last.text).next().is_none();
+        if !is_blank || last.start < location.mark.end {
+            break;
+        }
         lines.pop();
     }
     Ok(lines)
 }
 
-/// What to mark in each of two lines, if they differ.
-fn difference(expected: &Line, got: &Line, rules: CompareRules) -> io::Result<Option<(Range<u64>, Range<u64>)>> {
-    let mismatch = compare(&got.text[..].into(), &expected.text[..].into(), rules)?;
-    let within = |line: &Line, mark: Range<u64>| line.start + mark.start..line.start + mark.end;
-    Ok(mismatch.map(|found| (within(expected, found.answer.mark), within(got, found.output.mark))))
+/// Compares two lines, and returns what to mark in each if they differ.
+fn find_difference(answer: &ClippedLine, output: &ClippedLine, rules: CompareRules) -> io::Result<Option<DiffMarks>> {
+    let output_text = Blob::from(output.text.as_slice());
+    let answer_text = Blob::from(answer.text.as_slice());
+    let Some(mismatch) = compare(&output_text, &answer_text, rules)? else { return Ok(None) };
+    Ok(Some(DiffMarks {
+        answer: answer.to_absolute(mismatch.answer.mark),
+        output: output.to_absolute(mismatch.output.mark),
+    }))
 }
 
-/// Line by line, unless a diff explains the difference with fewer changes, as for a missing line.
-fn pair_up(expected: &[Line], got: &[Line], rules: CompareRules) -> io::Result<Vec<Pair>> {
-    let zipped = |theirs: Range<usize>, ours: Range<usize>| {
-        (0..theirs.len().max(ours.len())).map(move |step| (theirs.clone().nth(step), ours.clone().nth(step)))
-    };
-    let key = |line: &Line| match rules.mode {
-        Mode::Exact => line.text.clone(),
-        Mode::Lines => line.text.trim_ascii_end().to_vec(),
-        Mode::Tokens => tokens(&line.text).collect::<Vec<_>>().join(&b' '),
-    };
-    let (old, new): (Vec<_>, Vec<_>) = (expected.iter().map(key).collect(), got.iter().map(key).collect());
-    let operations =
-        similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + DEADLINE));
-    let operations: Vec<_> = operations.iter().map(|operation| operation.as_tag_tuple()).collect();
-    let changes = operations.iter().filter(|(tag, ..)| *tag != DiffTag::Equal);
-    let diff_cost: usize = changes.map(|(_, theirs, ours)| theirs.len().max(ours.len())).sum();
+/// Decides which lines belong together. They are paired in order, unless a diff explains the
+/// difference with fewer changed lines, as it does when a line is missing.
+fn align<'a>(
+    answer: &'a [ClippedLine],
+    output: &'a [ClippedLine],
+    rules: CompareRules,
+) -> io::Result<Vec<AlignedLines<'a>>> {
+    let operations = diff(answer, output, rules.mode);
+    let mut changes_by_diff = 0;
+    for operation in &operations {
+        if operation.tag() != DiffTag::Equal {
+            changes_by_diff += operation.old_range().len().max(operation.new_range().len());
+        }
+    }
 
-    let mut plain_cost = expected.len().abs_diff(got.len());
-    for (theirs, ours) in expected.iter().zip(got) {
-        plain_cost += usize::from(difference(theirs, ours, rules)?.is_some());
+    let mut changes_in_order = answer.len().abs_diff(output.len());
+    for (answer_line, output_line) in answer.iter().zip(output) {
+        if find_difference(answer_line, output_line, rules)?.is_some() {
+            changes_in_order += 1;
+        }
     }
-    if plain_cost <= diff_cost || operations.first().is_none_or(|(tag, ..)| *tag == DiffTag::Equal) {
-        return Ok(zipped(0..expected.len(), 0..got.len()).collect());
+
+    // The first lines hold the mismatch, so a diff that finds them equal is of no use.
+    let begins_with_change = operations.first().is_some_and(|operation| operation.tag() != DiffTag::Equal);
+    if changes_in_order <= changes_by_diff || !begins_with_change {
+        return Ok(pair_in_order(answer, output));
     }
-    Ok(operations.into_iter().flat_map(|(_, theirs, ours)| zipped(theirs, ours)).collect())
+    let mut aligned = Vec::new();
+    for operation in &operations {
+        let answer_lines = operation.old_range().map(|index| &answer[index]);
+        let output_lines = operation.new_range().map(|index| &output[index]);
+        aligned.extend(pair_in_order(answer_lines, output_lines));
+    }
+    Ok(aligned)
+}
+
+/// Pairs the first lines, the second lines, and so on, until both sides have no more.
+fn pair_in_order<'a>(
+    answer: impl IntoIterator<Item = &'a ClippedLine>,
+    output: impl IntoIterator<Item = &'a ClippedLine>,
+) -> Vec<AlignedLines<'a>> {
+    let mut answer = answer.into_iter();
+    let mut output = output.into_iter();
+    let mut pairs = Vec::new();
+    loop {
+        let pair = AlignedLines { answer: answer.next(), output: output.next() };
+        if pair.answer.is_none() && pair.output.is_none() {
+            return pairs;
+        }
+        pairs.push(pair);
+    }
+}
+
+/// Finds the operations that turn the answer's lines into the output's.
+fn diff(answer: &[ClippedLine], output: &[ClippedLine], mode: Mode) -> Vec<DiffOp> {
+    let old: Vec<Vec<u8>> = answer.iter().map(|line| normalize(&line.text, mode)).collect();
+    let new: Vec<Vec<u8>> = output.iter().map(|line| normalize(&line.text, mode)).collect();
+    let deadline = Instant::now() + DIFF_TIME_LIMIT;
+    similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline))
+}
+
+/// Removes from a line the differences in whitespace that `mode` forgives.
+fn normalize(line: &[u8], mode: Mode) -> Vec<u8> {
+    match mode {
+        Mode::Exact => line.to_vec(),
+        Mode::Lines => line.trim_ascii_end().to_vec(),
+        Mode::Tokens => tokens(line).collect::<Vec<_>>().join(&b' '),
+    }
 }
 
 impl DiffRow {
-    fn new(side: Side, line: &Line, mark: Range<u64>) -> Self {
-        let index = |offset: u64| (offset.saturating_sub(line.start) as usize).min(line.text.len());
-        let (start, end) = (index(mark.start), index(mark.end));
-        let (start, end) = if start == end { (0, 0) } else { (start, end) };
-        let marked = &line.text[start..end];
-        let (marked, newline) = marked.strip_suffix(b"\n").map_or((marked, ""), |rest| (rest, "⏎"));
-        let dots = |cut| if cut { "…" } else { "" };
-        Self {
-            side,
-            number: line.number,
-            before: format!("{}{}", dots(line.cut_left), visible(&line.text[..start])),
-            marked: visible(marked).replace(' ', "·") + newline,
-            after: visible(line.text[end..].trim_ascii_end()) + dots(line.cut_right),
-        }
+    /// The row for a line that matches in both texts.
+    fn matching(line: &ClippedLine) -> Self {
+        Self::new(Side::Both, line, 0..0)
     }
+
+    /// The row that shows `line`, with the part of `mark` that falls in it.
+    fn new(side: Side, line: &ClippedLine, mark: Range<u64>) -> Self {
+        let mut mark = line.to_relative(&mark);
+        if mark.is_empty() {
+            mark = 0..0;
+        }
+        let mut before = visible(&line.text[..mark.start]);
+        if line.is_cut_left {
+            before.insert(0, '…');
+        }
+        let mut after = visible(line.text[mark.end..].trim_ascii_end());
+        if line.is_cut_right {
+            after.push('…');
+        }
+        Self { side, number: line.number, before, marked: draw_whitespace(&line.text[mark]), after }
+    }
+}
+
+/// Makes marked text safe to show, with symbols for its spaces and its newline, since they may be the fault.
+fn draw_whitespace(marked: &[u8]) -> String {
+    let (text, newline) = match marked.strip_suffix(b"\n") {
+        Some(text) => (text, "⏎"),
+        None => (marked, ""),
+    };
+    visible(text).replace(' ', "·") + newline
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Writes each row as its side's sign, its number, and its text with the marked part in brackets.
     fn shown(output: &str, answer: &str, rules: CompareRules) -> Vec<String> {
-        let (output, answer) = (output.as_bytes().into(), answer.as_bytes().into());
+        let output = output.as_bytes().into();
+        let answer = answer.as_bytes().into();
         let mismatch = compare(&output, &answer, rules).unwrap().unwrap();
         let rows = Excerpt::around(&output, &answer, &mismatch, rules).unwrap().rows;
-        let sign = |side| [" ", "-", "+"][side as usize];
+        let sign = |side| match side {
+            Side::Both => " ",
+            Side::Answer => "-",
+            Side::Output => "+",
+        };
         rows.iter()
             .map(|row| format!("{}{} {}[{}]{}", sign(row.side), row.number, row.before, row.marked, row.after))
             .collect()

@@ -1,74 +1,57 @@
-//! The rules of the default output validator of Kattis packages.
+//! Compares tokens as the default output validator of Kattis packages does.
 
 use serde::Serialize;
 
-use super::{CompareRules, Mode, number};
-use crate::text::quote;
+use super::number;
 
+/// The flags of that validator that concern tokens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Kattis {
-    case_sensitive: bool,
-    absolute: Option<f64>,
-    relative: Option<f64>,
+pub struct KattisRules {
+    pub(super) case_sensitive: bool,
+    /// The absolute error that a number may have.
+    pub(super) absolute: Option<f64>,
+    /// The error that a number may have, relative to the answer.
+    pub(super) relative: Option<f64>,
 }
 
-impl CompareRules {
-    /// From that validator's arguments, of which the last wins.
-    pub fn kattis(args: &[String]) -> Result<Self, String> {
-        let (mut mode, mut kattis, mut args) = (Mode::Tokens, Kattis::default(), args.iter());
-        while let Some(flag) = args.next() {
-            let mut tolerance = || match args.next().and_then(|word| number::decimal(word.as_bytes())) {
-                Some(tolerance) => Ok(Some(tolerance).filter(|tolerance| *tolerance >= 0.0)),
-                None => Err(format!("{} needs a number after it", quote(flag))),
-            };
-            match flag.as_str() {
-                "case_sensitive" => kattis.case_sensitive = true,
-                "space_change_sensitive" => mode = Mode::Exact,
-                "float_absolute_tolerance" => kattis.absolute = tolerance()?,
-                "float_relative_tolerance" => kattis.relative = tolerance()?,
-                "float_tolerance" => {
-                    kattis.absolute = tolerance()?;
-                    kattis.relative = kattis.absolute;
-                }
-                _ => return Err(format!("the default validator has no flag {}", quote(flag))),
-            }
-        }
-        Ok(Self { mode, tolerance: None, kattis: Some(kattis) })
-    }
-}
-
-impl Kattis {
-    pub(super) fn ignores_case(self) -> bool {
-        !self.case_sensitive
-    }
-
+impl KattisRules {
+    /// Whether both tokens are numbers, and the output is within one of the two tolerances.
     pub(super) fn is_close(self, output: &[u8], answer: &[u8]) -> bool {
         if self.absolute.is_none() && self.relative.is_none() {
             return false;
         }
-        let (Some(output), Some(answer)) = (float(output), float(answer)) else { return false };
+        let Some(output) = parse_c_float(output) else { return false };
+        let Some(answer) = parse_c_float(answer) else { return false };
         let error = (output - answer).abs();
-        self.absolute.is_some_and(|most| error <= most)
-            || self.relative.is_some_and(|most| error <= most * answer.abs())
+        self.absolute.is_some_and(|tolerance| error <= tolerance)
+            || self.relative.is_some_and(|tolerance| error <= tolerance * answer.abs())
     }
 }
 
-/// As C reads one, which includes the form `0x1.8p3`.
-fn float(token: &[u8]) -> Option<f64> {
-    number::decimal(token).or_else(|| {
-        let text = str::from_utf8(token).ok()?.to_ascii_lowercase();
-        let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
-        let digits = text.strip_prefix(['+', '-']).unwrap_or(&text).strip_prefix("0x")?;
-        let (digits, exponent) = digits.split_once('p').unwrap_or((digits, "0"));
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        let mut digits = whole.chars().chain(fraction.chars()).peekable();
-        digits.peek()?;
-        let value = digits.try_fold(0.0, |value, digit| Some(value * 16.0 + f64::from(digit.to_digit(16)?)))?;
-        let scale = (exponent.parse::<f64>().ok().filter(|_| exponent.parse::<i64>().is_ok())?
-            - 4.0 * fraction.len() as f64)
-            .exp2();
-        Some(sign * value * scale).filter(|number| number.is_finite())
-    })
+/// Parses a finite number as C does, which also accepts hexadecimal ones.
+fn parse_c_float(token: &[u8]) -> Option<f64> {
+    number::decimal(token).or_else(|| parse_hex_float(token))
+}
+
+/// Parses a number like `0x1.8p3`: hexadecimal digits, and after `p` the exponent of a power of two.
+fn parse_hex_float(token: &[u8]) -> Option<f64> {
+    let text = str::from_utf8(token).ok()?.to_ascii_lowercase();
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
+    let unprefixed = unsigned.strip_prefix("0x")?;
+    let (mantissa, exponent) = unprefixed.split_once('p').unwrap_or((unprefixed, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    if whole.is_empty() && fraction.is_empty() {
+        return None;
+    }
+    let mut digits = 0.0;
+    for digit in whole.chars().chain(fraction.chars()) {
+        digits = digits * 16.0 + f64::from(digit.to_digit(16)?);
+    }
+    let exponent: i64 = exponent.parse().ok()?;
+    let fraction_bits = 4.0 * fraction.len() as f64;
+    let number = sign * digits * (exponent as f64 - fraction_bits).exp2();
+    number.is_finite().then_some(number)
 }
 
 #[cfg(test)]
@@ -89,7 +72,8 @@ mod tests {
             ("float_relative_tolerance 0.1", "0.01", "0", false),
             ("float_tolerance 1", "nan", "1", false),
         ] {
-            let rules = CompareRules::kattis(&flags.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap();
+            let args: Vec<String> = flags.split_whitespace().map(String::from).collect();
+            let rules = CompareRules::kattis(&args).unwrap();
             let mismatch = compare(&output.as_bytes().into(), &answer.as_bytes().into(), rules).unwrap();
             assert_eq!(mismatch.is_none(), accepted, "{flags}: {output} for {answer}");
         }

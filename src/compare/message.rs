@@ -1,52 +1,85 @@
-//! A mismatch in one sentence.
+//! Describes a mismatch in one sentence.
 
 use std::io;
 
-use super::cursor::Cursor;
-use super::{Mismatch, MismatchKind, Spot, is_space, lines};
+use super::cursor::BlobCursor;
+use super::mismatch::MismatchLocation;
+use super::text::{is_continuation_byte, is_space};
+use super::{Mismatch, MismatchKind, lines};
 use crate::blob::Blob;
 use crate::text::quote;
 
+/// The most bytes of a token that are read for a message.
+const MAX_TOKEN_LENGTH: u64 = 256;
+
+/// Says where the output is wrong, what was expected there, and what was found.
 pub fn describe(output: &Blob, answer: &Blob, mismatch: &Mismatch) -> io::Result<String> {
-    let marked =
-        |blob: &Blob, spot: &Spot| blob.slice(spot.mark.start, (spot.mark.end - spot.mark.start).min(256) as usize);
-    let (got, expected) = (marked(output, &mismatch.output)?, marked(answer, &mismatch.answer)?);
-    let line = lines::number_at(output, mismatch.output.anchor.max(mismatch.output.mark.start))?;
-    let (token, character) = place_in_line(output, mismatch.output.mark.start)?;
-    let within =
-        [(token > 1).then(|| format!(", token {token}")), (character > 1).then(|| format!(", character {character}"))];
-    let place = format!("line {line}{}", within.into_iter().flatten().collect::<String>());
-    let shown = |token: &[u8]| if token.is_empty() { "nothing more".to_owned() } else { quote(token) };
-    Ok(match mismatch.kind {
+    let got = marked_text(output, &mismatch.output)?;
+    let expected = marked_text(answer, &mismatch.answer)?;
+    let position = mismatch.output.mark.start;
+    let line = lines::number_at(output, mismatch.output.anchor.max(position))?;
+    let message = match mismatch.kind {
         MismatchKind::Whitespace => format!("line {line}: the tokens are right, but not the whitespace"),
         MismatchKind::ShortLine => format!("line {line} ends early: expected {}", quote(expected)),
         MismatchKind::LongLine => format!("line {line} is too long: {} is extra", quote(got)),
         MismatchKind::Token if output.is_empty() => format!("no output: expected {}", quote(expected)),
-        MismatchKind::Token if got.is_empty() && only_space_from(output, mismatch.output.mark.start)? => {
+        MismatchKind::Token if got.is_empty() && is_blank_from(output, position)? => {
             format!("the output ends early: expected {}", quote(expected))
         }
-        MismatchKind::Token => format!("{place}: expected {}, got {}", shown(&expected), shown(&got)),
-    })
+        MismatchKind::Token => {
+            let place = describe_place_in_line(output, position)?;
+            format!("line {line}{place}: expected {}, got {}", describe_token(&expected), describe_token(&got))
+        }
+    };
+    Ok(message)
 }
 
-fn only_space_from(blob: &Blob, position: u64) -> io::Result<bool> {
-    Ok(Cursor::at(blob, position).take_while(is_space)?.end == blob.len())
+fn marked_text(blob: &Blob, location: &MismatchLocation) -> io::Result<Vec<u8>> {
+    let length = (location.mark.end - location.mark.start).min(MAX_TOKEN_LENGTH);
+    blob.slice(location.mark.start, length as usize)
 }
 
-/// Which token of its line `position` is in, and which character of that token.
-fn place_in_line(blob: &Blob, position: u64) -> io::Result<(u64, u64)> {
-    let mut cursor = Cursor::at(blob, lines::start_of_line(blob, position)?);
-    let (mut left, mut token, mut characters) = (position - cursor.position, 1, 0);
-    cursor.take_while(|byte| {
-        if left == 0 {
+fn describe_token(token: &[u8]) -> String {
+    if token.is_empty() { "nothing more".to_owned() } else { quote(token) }
+}
+
+/// Whether there is only whitespace from `position` to the end.
+fn is_blank_from(blob: &Blob, position: u64) -> io::Result<bool> {
+    let whitespace = BlobCursor::at(blob, position).advance_while(is_space)?;
+    Ok(whitespace.end == blob.len())
+}
+
+/// Says which token of its line `position` is in and which character of that token, like
+/// `, token 2, character 31`. Each part is left out where it would say 1.
+fn describe_place_in_line(blob: &Blob, position: u64) -> io::Result<String> {
+    let line_start = lines::start_of_line(blob, position)?;
+    let mut bytes_left = position - line_start;
+    let mut token: u64 = 1;
+    let mut character: u64 = 1;
+    BlobCursor::at(blob, line_start).advance_while(|byte| {
+        if bytes_left == 0 {
             return false;
         }
-        left -= 1;
-        token += u64::from(is_space(byte) && characters > 0);
-        characters = if is_space(byte) { 0 } else { characters + u64::from(byte & 0xC0 != 0x80) };
+        bytes_left -= 1;
+        if is_space(byte) {
+            if character > 1 {
+                token += 1;
+            }
+            character = 1;
+        } else if !is_continuation_byte(byte) {
+            character += 1;
+        }
         true
     })?;
-    Ok((token, characters + 1))
+
+    let mut place = String::new();
+    if token > 1 {
+        place += &format!(", token {token}");
+    }
+    if character > 1 {
+        place += &format!(", character {character}");
+    }
+    Ok(place)
 }
 
 #[cfg(test)]
@@ -67,7 +100,8 @@ mod tests {
             ("1\n 2\n", "1\n2\n", "line 2: the tokens are right, but not the whitespace"),
             (&format!("{long}각"), &format!("{long}간"), "line 1, character 31: expected `간`, got `각`"),
         ] {
-            let (output, answer) = (output.as_bytes().into(), answer.as_bytes().into());
+            let output = output.as_bytes().into();
+            let answer = answer.as_bytes().into();
             let mismatch = compare(&output, &answer, CompareRules::default()).unwrap().unwrap();
             assert_eq!(describe(&output, &answer, &mismatch).unwrap(), message);
         }

@@ -1,30 +1,50 @@
 //! Compares two tokens as numbers.
 
-/// A longer token is text.
-pub const LONGEST: u64 = 64 * 1024;
+/// A token with more bytes than this is never read as a number.
+pub const MAX_NUMBER_LENGTH: u64 = 64 * 1024;
 
+/// Whether both tokens are numbers, and the output's absolute or relative error is within `tolerance`.
+/// Two integers must be equal, whatever the tolerance.
 pub fn is_close(output: &[u8], answer: &[u8], tolerance: f64) -> bool {
-    if let (Some(output), Some(answer)) = (integer(output), integer(answer)) {
+    if let Some(output) = IntegerToken::parse(output)
+        && let Some(answer) = IntegerToken::parse(answer)
+    {
         return output == answer;
     }
-    let (Some(output), Some(answer)) = (decimal(output), decimal(answer)) else { return false };
+    let Some(output) = decimal(output) else { return false };
+    let Some(answer) = decimal(answer) else { return false };
     // The slack covers the rounding of both to binary, so that an error of exactly the tolerance passes.
     let slack = 2.0 * f64::EPSILON * answer.abs().max(output.abs());
     (output - answer).abs() <= tolerance * answer.abs().max(1.0) + slack
 }
 
-/// Whether it is negative, and its digits without leading zeros.
-fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
-    let digits = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
-    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-        return None;
-    }
-    let digits = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
-    Some((token[0] == b'-' && !digits.is_empty(), digits))
+/// An integer of any size, in a form that is the same however the integer was written.
+#[derive(PartialEq, Eq)]
+struct IntegerToken<'a> {
+    is_negative: bool,
+    /// The digits without leading zeros, so zero has none.
+    digits: &'a [u8],
 }
 
+impl<'a> IntegerToken<'a> {
+    fn parse(token: &'a [u8]) -> Option<Self> {
+        let unsigned = match token {
+            [b'-' | b'+', rest @ ..] => rest,
+            _ => token,
+        };
+        if unsigned.is_empty() || !unsigned.iter().all(u8::is_ascii_digit) {
+            return None;
+        }
+        let leading_zeros = unsigned.iter().take_while(|&&digit| digit == b'0').count();
+        let digits = &unsigned[leading_zeros..];
+        Some(Self { is_negative: token[0] == b'-' && !digits.is_empty(), digits })
+    }
+}
+
+/// Parses a decimal number, which may have an exponent. Infinity and NaN are not numbers here.
 pub fn decimal(token: &[u8]) -> Option<f64> {
-    str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+    let number: f64 = str::from_utf8(token).ok()?.parse().ok()?;
+    number.is_finite().then_some(number)
 }
 
 #[cfg(test)]

@@ -1,288 +1,253 @@
-//! Walks both texts in step: in bulk where they are the same, and by tokens where they are not.
+//! Walks an output and an answer in step: in bulk where their bytes are the same, and token by token
+//! where they are not.
 
+use std::cmp::Ordering;
 use std::io;
 use std::ops::Range;
 
-use super::cursor::Cursor;
-use super::{CompareRules, Mismatch, MismatchKind, Mode, Spot, is_space, number};
+use super::cursor::BlobCursor;
+use super::mismatch::{Mismatch, MismatchKind, MismatchLocation};
+use super::number::{self, MAX_NUMBER_LENGTH};
+use super::rules::{CompareRules, Mode};
+use super::text::{is_continuation_byte, is_space};
 use crate::blob::Blob;
 
-/// The first wrong token; or, if there is none, the first whitespace that `rules` do not forgive.
+/// In tokens with more bytes than this, such as rows of a grid, a mismatch points at the first wrong character.
+const LONG_TOKEN: u64 = 24;
+
+/// Finds the first wrong token. If there is none, it finds the first whitespace that `rules` do not forgive.
 pub fn compare(output: &Blob, answer: &Blob, rules: CompareRules) -> io::Result<Option<Mismatch>> {
-    let mut walk = Walk { output: Cursor::at(output, 0), answer: Cursor::at(answer, 0), rules };
-    let mut layout = None;
-    while walk.skip_to_difference()? {
-        let (ours, theirs) = (Step::read(&mut walk.output)?, Step::read(&mut walk.answer)?);
-        if !walk.tokens_match(&ours.token, &theirs.token)? {
-            let lines_agree = layout.is_none() && rules.mode != Mode::Tokens;
-            return walk.wrong_token(ours, theirs, lines_agree).map(Some);
+    let mut comparer = TokenComparer { output: BlobCursor::at(output, 0), answer: BlobCursor::at(answer, 0), rules };
+    let mut whitespace_mismatch = None;
+    while comparer.skip_to_difference()? {
+        let got = GapAndToken::read(&mut comparer.output)?;
+        let expected = GapAndToken::read(&mut comparer.answer)?;
+        if !comparer.tokens_match(&got.token, &expected.token)? {
+            // A line can be called short or long only if the lines of both texts have agreed so far.
+            let lines_agree = whitespace_mismatch.is_none() && rules.mode != Mode::Tokens;
+            let kind = if lines_agree { kind_by_line_breaks(&got, &expected) } else { MismatchKind::Token };
+            return Ok(Some(comparer.token_mismatch(kind, &got, &expected)?));
         }
-        if layout.is_none() && !walk.gaps_match(&ours, &theirs)? {
-            layout = Some(walk.wrong_gap(&ours, &theirs)?);
+        if whitespace_mismatch.is_none() && !comparer.gaps_match(&got, &expected)? {
+            whitespace_mismatch = Some(comparer.whitespace_mismatch(&got, &expected)?);
         }
-        (walk.output.position, walk.answer.position) = (ours.token.end, theirs.token.end);
+        comparer.output.position = got.token.end;
+        comparer.answer.position = expected.token.end;
     }
-    Ok(layout)
+    Ok(whitespace_mismatch)
 }
 
-/// Whitespace, and the token after it; that is empty only at the end.
-struct Step {
+/// A token, and the whitespace before it, which is called its gap.
+struct GapAndToken {
     gap_start: u64,
+    /// How many newlines the gap has.
     newlines: u64,
-    /// Where the whitespace of the token's own line begins.
+    /// Where the part of the gap begins that is on the token's own line.
     indent_start: u64,
+    /// The token is empty only at the end of the text.
     token: Range<u64>,
 }
 
-impl Step {
-    fn read(cursor: &mut Cursor<'_>) -> io::Result<Self> {
-        let (mut newlines, mut indent) = (0, 0);
-        let gap = cursor.take_while(|byte| {
-            match byte {
-                b'\n' => (newlines, indent) = (newlines + 1, 0),
-                _ if is_space(byte) => indent += 1,
-                _ => return false,
+impl GapAndToken {
+    fn read(cursor: &mut BlobCursor<'_>) -> io::Result<Self> {
+        let mut newlines = 0;
+        let mut indent_length = 0;
+        let gap = cursor.advance_while(|byte| {
+            if byte == b'\n' {
+                newlines += 1;
+                indent_length = 0;
+            } else if is_space(byte) {
+                indent_length += 1;
+            } else {
+                return false;
             }
             true
         })?;
-        let token = cursor.take_while(|byte| !is_space(byte))?;
-        Ok(Self { gap_start: gap.start, newlines, indent_start: gap.end - indent, token })
+        let token = cursor.advance_while(|byte| !is_space(byte))?;
+        Ok(Self { gap_start: gap.start, newlines, indent_start: gap.end - indent_length, token })
     }
 
-    /// The position in the gap after that many newlines.
-    fn after(&self, newlines: u64, cursor: &mut Cursor<'_>) -> io::Result<u64> {
+    fn gap(&self) -> Range<u64> {
+        self.gap_start..self.token.start
+    }
+
+    fn indent(&self) -> Range<u64> {
+        self.indent_start..self.token.start
+    }
+
+    /// The offset in the gap after as many newlines as both this gap and the `other` one have. From
+    /// there on, the two texts no longer have the same lines. `cursor` must be in this gap's text.
+    fn after_shared_newlines(&self, other: &Self, cursor: &mut BlobCursor<'_>) -> io::Result<u64> {
         cursor.position = self.gap_start;
-        for _ in 0..newlines {
-            cursor.position = cursor.take_while(|byte| byte != b'\n')?.end + 1;
+        for _ in 0..self.newlines.min(other.newlines) {
+            cursor.advance_while(|byte| byte != b'\n')?;
+            cursor.position += 1;
         }
         Ok(cursor.position)
     }
 }
 
-struct Walk<'a> {
-    output: Cursor<'a>,
-    answer: Cursor<'a>,
+/// Tells whether two tokens differ because one text began a new line before the other did.
+fn kind_by_line_breaks(got: &GapAndToken, expected: &GapAndToken) -> MismatchKind {
+    if got.token.is_empty() || expected.token.is_empty() {
+        return MismatchKind::Token;
+    }
+    match got.newlines.cmp(&expected.newlines) {
+        Ordering::Greater => MismatchKind::ShortLine,
+        Ordering::Less => MismatchKind::LongLine,
+        Ordering::Equal => MismatchKind::Token,
+    }
+}
+
+/// The state of one comparison. In its methods, `got` is a part of the output and `expected` is a part
+/// of the answer. Any of them may move both cursors.
+struct TokenComparer<'a> {
+    output: BlobCursor<'a>,
+    answer: BlobCursor<'a>,
     rules: CompareRules,
 }
 
-impl Walk<'_> {
-    /// Stops before the gap and token that hold the next differing byte; false if there is none.
+impl TokenComparer<'_> {
+    /// Moves both cursors to the start of the gap and token that hold the next differing byte.
+    /// Returns false if no byte differs.
     fn skip_to_difference(&mut self) -> io::Result<bool> {
-        let floor = self.output.position;
-        if floor == 0 && self.answer.position == 0 {
-            let known = self.output.blob.known_common(self.answer.blob);
-            (self.output.position, self.answer.position) = (known, known);
+        let start = self.output.position;
+        if start == 0 && self.answer.position == 0 {
+            let known_common = self.output.blob.known_common(self.answer.blob);
+            self.output.position = known_common;
+            self.answer.position = known_common;
         }
         self.output.skip_common(&mut self.answer, u64::MAX)?;
         if self.output.is_at_end() && self.answer.is_at_end() {
             return Ok(false);
         }
         let difference = self.output.position;
-        self.output.back_while(floor, |byte| !is_space(byte))?;
-        self.output.back_while(floor, is_space)?;
+        self.output.retreat_while(start, |byte| !is_space(byte))?;
+        self.output.retreat_while(start, is_space)?;
+        // The bytes before the difference are the same in the answer, so it goes back just as far.
         self.answer.position -= difference - self.output.position;
         Ok(true)
     }
 
-    fn common(&mut self, ours: &Range<u64>, theirs: &Range<u64>) -> io::Result<u64> {
-        (self.output.position, self.answer.position) = (ours.start, theirs.start);
-        self.output.skip_common(&mut self.answer, length(ours).min(length(theirs)))
+    /// Counts the equal bytes that both ranges begin with, and leaves the cursors after them.
+    fn common_prefix_length(&mut self, got: &Range<u64>, expected: &Range<u64>) -> io::Result<u64> {
+        self.output.position = got.start;
+        self.answer.position = expected.start;
+        self.output.skip_common(&mut self.answer, length(got).min(length(expected)))
     }
 
-    fn same(&mut self, ours: &Range<u64>, theirs: &Range<u64>) -> io::Result<bool> {
-        Ok(length(ours) == length(theirs) && self.common(ours, theirs)? == length(ours))
+    fn are_equal(&mut self, got: &Range<u64>, expected: &Range<u64>) -> io::Result<bool> {
+        Ok(length(got) == length(expected) && self.common_prefix_length(got, expected)? == length(got))
     }
 
-    fn tokens_match(&mut self, ours: &Range<u64>, theirs: &Range<u64>) -> io::Result<bool> {
-        if self.same(ours, theirs)? {
-            return Ok(true);
-        }
-        let CompareRules { tolerance, kattis, .. } = self.rules;
-        if kattis.is_some_and(|kattis| kattis.ignores_case()) && self.same_but_for_case(ours, theirs)? {
-            return Ok(true);
-        }
-        if (tolerance.is_none() && kattis.is_none()) || length(ours).max(length(theirs)) > number::LONGEST {
+    fn are_equal_ignoring_case(&mut self, got: &Range<u64>, expected: &Range<u64>) -> io::Result<bool> {
+        // A token may be as long as the whole text, so it is compared in pieces.
+        const PIECE: u64 = 64 * 1024;
+        if length(got) != length(expected) {
             return Ok(false);
         }
-        let (ours, theirs) = (bytes(&mut self.output, ours)?, bytes(&mut self.answer, theirs)?);
-        Ok(tolerance.is_some_and(|tolerance| number::is_close(&ours, &theirs, tolerance))
-            || kattis.is_some_and(|kattis| kattis.is_close(&ours, &theirs)))
-    }
-
-    fn same_but_for_case(&mut self, ours: &Range<u64>, theirs: &Range<u64>) -> io::Result<bool> {
-        if length(ours) != length(theirs) {
-            return Ok(false);
-        }
-        for offset in (0..length(ours)).step_by(number::LONGEST as usize) {
-            let piece =
-                |token: &Range<u64>| token.start + offset..token.end.min(token.start + offset + number::LONGEST);
-            if !bytes(&mut self.output, &piece(ours))?.eq_ignore_ascii_case(&bytes(&mut self.answer, &piece(theirs))?) {
+        for offset in (0..length(got)).step_by(PIECE as usize) {
+            let piece_of = |token: &Range<u64>| token.start + offset..token.end.min(token.start + offset + PIECE);
+            let got_piece = self.output.copy_range(&piece_of(got))?;
+            let expected_piece = self.answer.copy_range(&piece_of(expected))?;
+            if !got_piece.eq_ignore_ascii_case(&expected_piece) {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn gaps_match(&mut self, ours: &Step, theirs: &Step) -> io::Result<bool> {
-        let ends = (ours.token.start, theirs.token.start);
+    /// Whether two tokens are equal, or differ only in a way that the rules forgive.
+    fn tokens_match(&mut self, got: &Range<u64>, expected: &Range<u64>) -> io::Result<bool> {
+        if self.are_equal(got, expected)? {
+            return Ok(true);
+        }
+        let CompareRules { tolerance, kattis, .. } = self.rules;
+        let ignores_case = kattis.is_some_and(|kattis| !kattis.case_sensitive);
+        if ignores_case && self.are_equal_ignoring_case(got, expected)? {
+            return Ok(true);
+        }
+        let may_compare_numbers = tolerance.is_some() || kattis.is_some();
+        if !may_compare_numbers || length(got).max(length(expected)) > MAX_NUMBER_LENGTH {
+            return Ok(false);
+        }
+        let got = self.output.copy_range(got)?;
+        let expected = self.answer.copy_range(expected)?;
+        Ok(tolerance.is_some_and(|tolerance| number::is_close(&got, &expected, tolerance))
+            || kattis.is_some_and(|kattis| kattis.is_close(&got, &expected)))
+    }
+
+    /// Whether the whitespace before two matching tokens is as alike as the mode demands.
+    fn gaps_match(&mut self, got: &GapAndToken, expected: &GapAndToken) -> io::Result<bool> {
         match self.rules.mode {
             Mode::Tokens => Ok(true),
-            Mode::Lines if ours.token.is_empty() => Ok(true),
-            Mode::Lines if ours.newlines != theirs.newlines => Ok(false),
-            Mode::Lines => self.same(&(ours.indent_start..ends.0), &(theirs.indent_start..ends.1)),
-            Mode::Exact => self.same(&(ours.gap_start..ends.0), &(theirs.gap_start..ends.1)),
+            // This is the whitespace at the end of the text.
+            Mode::Lines if got.token.is_empty() => Ok(true),
+            Mode::Lines if got.newlines != expected.newlines => Ok(false),
+            Mode::Lines => self.are_equal(&got.indent(), &expected.indent()),
+            Mode::Exact => self.are_equal(&got.gap(), &expected.gap()),
         }
     }
 
-    /// Where each gap is after as many newlines as both have.
-    fn aligned(&mut self, ours: &Step, theirs: &Step) -> io::Result<(u64, u64)> {
-        let newlines = ours.newlines.min(theirs.newlines);
-        Ok((ours.after(newlines, &mut self.output)?, theirs.after(newlines, &mut self.answer)?))
-    }
-
-    fn wrong_token(&mut self, ours: Step, theirs: Step, lines_agree: bool) -> io::Result<Mismatch> {
-        let one_ended = ours.token.is_empty() || theirs.token.is_empty();
-        let kind = match ours.newlines.cmp(&theirs.newlines) {
-            std::cmp::Ordering::Greater if lines_agree && !one_ended => MismatchKind::ShortLine,
-            std::cmp::Ordering::Less if lines_agree && !one_ended => MismatchKind::LongLine,
-            _ => MismatchKind::Token,
-        };
-        let anchors = if kind == MismatchKind::Token && !one_ended {
-            (ours.token.start, theirs.token.start)
-        } else {
-            self.aligned(&ours, &theirs)?
-        };
-        let (mut output, mut answer) =
-            (Spot { anchor: anchors.0, mark: ours.token }, Spot { anchor: anchors.1, mark: theirs.token });
-        if kind == MismatchKind::ShortLine || output.mark.is_empty() {
-            output.mark = output.anchor..output.anchor;
+    /// Locates the mismatch between two tokens that do not match.
+    fn token_mismatch(
+        &mut self,
+        kind: MismatchKind,
+        got: &GapAndToken,
+        expected: &GapAndToken,
+    ) -> io::Result<Mismatch> {
+        let mut output = MismatchLocation::marking(got.token.clone());
+        let mut answer = MismatchLocation::marking(expected.token.clone());
+        let output_lacks_token = kind == MismatchKind::ShortLine || got.token.is_empty();
+        let answer_lacks_token = kind == MismatchKind::LongLine || expected.token.is_empty();
+        if output_lacks_token || answer_lacks_token {
+            // The diff begins where the lines of the two texts stop agreeing, which may be before the tokens.
+            output.anchor = got.after_shared_newlines(expected, &mut self.output)?;
+            answer.anchor = expected.after_shared_newlines(got, &mut self.answer)?;
+            if output_lacks_token {
+                output = MismatchLocation::missing_at(output.anchor);
+            }
+            if answer_lacks_token {
+                answer = MismatchLocation::missing_at(answer.anchor);
+            }
+        } else if length(&got.token).min(length(&expected.token)) > LONG_TOKEN {
+            let common = self.common_characters_length(&got.token, &expected.token)?;
+            output = MismatchLocation::marking(got.token.start + common..got.token.end);
+            answer = MismatchLocation::marking(expected.token.start + common..expected.token.end);
         }
-        if kind == MismatchKind::LongLine || answer.mark.is_empty() {
-            answer.mark = answer.anchor..answer.anchor;
-        }
-        self.narrow(&mut output, &mut answer)?;
         Ok(Mismatch { kind, output, answer })
     }
 
-    /// In a long token, such as a row of a grid, points at the first wrong character.
-    fn narrow(&mut self, output: &mut Spot, answer: &mut Spot) -> io::Result<()> {
-        const LONG: u64 = 24;
-        if length(&output.mark).min(length(&answer.mark)) > LONG {
-            self.common(&output.mark, &answer.mark)?;
-            while self.output.position > output.mark.start
-                && self.output.ahead()?.first().is_some_and(|byte| byte & 0xC0 == 0x80)
-            {
-                self.output.position -= 1;
-            }
-            let same = self.output.position - output.mark.start;
-            for spot in [output, answer] {
-                spot.mark.start += same;
-                spot.anchor = spot.mark.start;
-            }
+    /// Counts the bytes of the whole characters that both ranges begin with.
+    fn common_characters_length(&mut self, got: &Range<u64>, expected: &Range<u64>) -> io::Result<u64> {
+        self.common_prefix_length(got, expected)?;
+        while self.output.position > got.start && self.output.peek()?.first().copied().is_some_and(is_continuation_byte)
+        {
+            self.output.position -= 1;
         }
-        Ok(())
+        Ok(self.output.position - got.start)
     }
 
-    fn wrong_gap(&mut self, ours: &Step, theirs: &Step) -> io::Result<Mismatch> {
-        let ends = (ours.token.start, theirs.token.start);
-        let starts = if self.rules.mode == Mode::Exact {
-            let same = self.common(&(ours.gap_start..ends.0), &(theirs.gap_start..ends.1))?;
-            (ours.gap_start + same, theirs.gap_start + same)
+    /// Locates the mismatch between two gaps that do not match. It marks each from where they differ.
+    fn whitespace_mismatch(&mut self, got: &GapAndToken, expected: &GapAndToken) -> io::Result<Mismatch> {
+        let mut got_mark = got.gap();
+        let mut expected_mark = expected.gap();
+        if self.rules.mode == Mode::Exact {
+            let common = self.common_prefix_length(&got_mark, &expected_mark)?;
+            got_mark.start += common;
+            expected_mark.start += common;
         } else {
-            self.aligned(ours, theirs)?
-        };
-        let spot = |start, end| Spot { anchor: start, mark: start..end };
-        Ok(Mismatch { kind: MismatchKind::Whitespace, output: spot(starts.0, ends.0), answer: spot(starts.1, ends.1) })
+            got_mark.start = got.after_shared_newlines(expected, &mut self.output)?;
+            expected_mark.start = expected.after_shared_newlines(got, &mut self.answer)?;
+        }
+        Ok(Mismatch {
+            kind: MismatchKind::Whitespace,
+            output: MismatchLocation::marking(got_mark),
+            answer: MismatchLocation::marking(expected_mark),
+        })
     }
 }
 
 fn length(range: &Range<u64>) -> u64 {
     range.end - range.start
-}
-
-fn bytes(cursor: &mut Cursor<'_>, range: &Range<u64>) -> io::Result<Vec<u8>> {
-    cursor.position = range.start;
-    match cursor.ahead()?.get(..length(range) as usize) {
-        Some(bytes) => Ok(bytes.to_vec()),
-        None => cursor.blob.slice(range.start, length(range) as usize),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::super::{Excerpt, Side, describe, tokens};
-    use super::*;
-    use crate::blob::{BlobFile, CHUNK};
-
-    fn outcome(output: &Blob, answer: &Blob, mode: Mode) -> &'static str {
-        match compare(output, answer, CompareRules { mode, tolerance: None, kattis: None }).unwrap() {
-            None => "AC",
-            Some(Mismatch { kind: MismatchKind::Whitespace, .. }) => "PE",
-            Some(_) => "WA",
-        }
-    }
-
-    /// The rules, said as plainly as possible.
-    fn model(output: &str, answer: &str, mode: Mode) -> &'static str {
-        let lines = |text: &str| text.trim_end().split('\n').map(|line| line.trim_end().to_owned()).collect::<Vec<_>>();
-        match mode {
-            _ if !tokens(output.as_bytes()).eq(tokens(answer.as_bytes())) => "WA",
-            Mode::Lines if lines(output) != lines(answer) => "PE",
-            Mode::Exact if output != answer => "PE",
-            _ => "AC",
-        }
-    }
-
-    #[test]
-    fn lines_forgive_only_trailing_whitespace() {
-        for (output, expected) in [
-            ("1 2 \r\n 3", "AC"),
-            ("1 2\n 3\n\n \n", "AC"),
-            ("1 2\n3\n", "PE"),
-            ("1  2\n 3\n", "PE"),
-            ("\n1 2\n 3\n", "PE"),
-            ("1\n2 4\n", "WA"),
-            ("1 2\n 3 4\n", "WA"),
-            ("1 2\n 3\0\n", "WA"),
-            ("", "WA"),
-        ] {
-            assert_eq!(
-                outcome(&output.as_bytes().into(), &b"1 2\n 3\n"[..].into(), Mode::Lines),
-                expected,
-                "{output:?}"
-            );
-        }
-    }
-
-    proptest! {
-        #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn agrees_with_the_model_and_always_shows_a_difference(
-            answer in "[ab가 \n\r\t]{0,12}",
-            (cut, removed, added) in (0..12usize, 0..3usize, "[a \n\r]{0,3}"),
-            straddle in prop::option::weighted(0.03, 0..12usize),
-        ) {
-            let output: String = answer.chars().take(cut).chain(added.chars()).chain(answer.chars().skip(cut + removed)).collect();
-            let lead = straddle.map_or(String::new(), |short| "x".repeat(CHUNK - short));
-            let (output, answer) = (lead.clone() + &output, lead + &answer);
-            let blob = |text: &str| match straddle {
-                Some(_) => BlobFile::new().unwrap().put(&text.as_bytes().into()).unwrap(),
-                None => text.as_bytes().into(),
-            };
-            let (ours, theirs) = (blob(&output), blob(&answer));
-            for mode in [Mode::Lines, Mode::Tokens, Mode::Exact] {
-                prop_assert_eq!(outcome(&ours, &theirs, mode), model(&output, &answer, mode));
-                let rules = CompareRules { mode, tolerance: None, kattis: None };
-                if let Some(mismatch) = compare(&ours, &theirs, rules).unwrap() {
-                    prop_assert!(!describe(&ours, &theirs, &mismatch).unwrap().is_empty());
-                    let excerpt = Excerpt::around(&ours, &theirs, &mismatch, rules).unwrap();
-                    prop_assert!(excerpt.rows.iter().any(|row| row.side != Side::Both));
-                }
-            }
-        }
-    }
 }

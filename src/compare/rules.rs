@@ -1,0 +1,63 @@
+//! Which differences between an output and an answer are forgiven.
+
+use serde::Serialize;
+
+use super::kattis::KattisRules;
+use super::number;
+use crate::text::quote;
+
+/// How much whitespace matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub enum Mode {
+    /// Whitespace at the ends of lines and of the file is ignored.
+    #[default]
+    Lines,
+    /// Any whitespace is as good as any other.
+    Tokens,
+    /// All whitespace must be the same.
+    Exact,
+}
+
+/// How an output is compared with an answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct CompareRules {
+    pub mode: Mode,
+    /// The error that a number may have, either absolute or relative.
+    pub tolerance: Option<f64>,
+    /// How a Kattis package compares tokens. This takes the place of `tolerance`.
+    pub kattis: Option<KattisRules>,
+}
+
+impl CompareRules {
+    /// The rules that demand the same tokens, and nothing else.
+    pub const TOKENS: Self = Self { mode: Mode::Tokens, tolerance: None, kattis: None };
+
+    /// Parses the arguments of Kattis's default output validator. A later flag overrides an earlier one.
+    pub fn kattis(args: &[String]) -> Result<Self, String> {
+        let mut mode = Mode::Tokens;
+        let mut kattis = KattisRules::default();
+        let mut args = args.iter();
+        while let Some(flag) = args.next() {
+            match flag.as_str() {
+                "case_sensitive" => kattis.case_sensitive = true,
+                "space_change_sensitive" => mode = Mode::Exact,
+                "float_absolute_tolerance" => kattis.absolute = parse_tolerance(flag, args.next())?,
+                "float_relative_tolerance" => kattis.relative = parse_tolerance(flag, args.next())?,
+                "float_tolerance" => {
+                    kattis.absolute = parse_tolerance(flag, args.next())?;
+                    kattis.relative = kattis.absolute;
+                }
+                _ => return Err(format!("the default validator has no flag {}", quote(flag))),
+            }
+        }
+        Ok(Self { mode, tolerance: None, kattis: Some(kattis) })
+    }
+}
+
+/// Parses the argument after `flag`. A negative number turns the tolerance off.
+fn parse_tolerance(flag: &str, argument: Option<&String>) -> Result<Option<f64>, String> {
+    let Some(tolerance) = argument.and_then(|word| number::decimal(word.as_bytes())) else {
+        return Err(format!("{} needs a number after it", quote(flag)));
+    };
+    Ok(if tolerance >= 0.0 { Some(tolerance) } else { None })
+}
