@@ -1,245 +1,355 @@
-//! Changes an input in one way, and then mends what depends on the change: lengths, counts and bounds.
+//! Changes an input in one way, and then repairs what depends on the change: lengths, counts and
+//! values that have left their bounds.
 
 use std::ops::Range;
 
-use super::expr::{Bounds, Number, Slot};
-use super::model::{Atom, Kind, Node, Sequence, Value};
+use super::expr::{Bounds, Interval, Number, Slot};
+use super::graph;
+use super::model::{Atom, AtomKind, Description, InputValue, Node, Sequence};
 use super::random::Random;
-use super::{Description, graph};
 
-/// A variable, and which of its occurrences in reading order.
+/// One of the values that a variable has in an input. In repeated lines, a variable has many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Site {
+pub struct Occurrence {
     pub slot: Slot,
-    pub occurrence: usize,
+    /// Which of the variable's values this is, counting from 0 in reading order.
+    pub index: usize,
 }
 
-pub enum Edit<'a> {
-    /// Lowers a size by taking the items `gone` out of everything that it counts.
-    Remove {
-        site: Site,
-        gone: Range<usize>,
-    },
-    Set {
-        slot: Slot,
-        occurrences: Range<usize>,
-        to: i128,
-    },
-    /// In one variable, or in every integer that is no size.
-    Replace {
-        slot: Option<Slot>,
-        from: i128,
-        to: i128,
-    },
-    /// Puts the items of every such sequence in order.
+/// One change to an input.
+pub enum InputEdit<'a> {
+    /// Lowers a size, by removing the `items` with these indexes from everything that it counts.
+    Remove { size: Occurrence, items: Range<usize> },
+    /// Gives these occurrences of a variable a new value.
+    Set { slot: Slot, occurrences: Range<usize>, to: i128 },
+    /// Replaces a value wherever this variable has it.
+    ReplaceInVariable { slot: Slot, from: i128, to: i128 },
+    /// Replaces a value in every integer that is no size.
+    ReplaceEverywhere { from: i128, to: i128 },
+    /// Sorts the items in every occurrence of this sequence.
     Sort(Slot),
-    /// Draws again, with a chance of one in `odds`, each value that is no size.
-    Scramble {
-        random: &'a mut Random,
-        odds: usize,
-    },
+    /// Draws each value that is no size again, with a chance of one in `odds`.
+    Redraw { random: &'a mut Random, odds: usize },
 }
 
-/// The values of each variable, by slot. A sequence's are its lengths.
-pub fn census(description: &Description, value: &Value) -> Vec<Vec<i128>> {
-    fn visit(node: &Node, value: &Value, census: &mut [Vec<i128>]) {
-        match node {
-            Node::Atom(atom) => census[atom.slot].push(value.number()),
-            Node::Either(rows) => visit(&rows[value.parts()[0].number() as usize], &value.parts()[1], census),
-            Node::Sequence(sequence) => {
-                census[sequence.slot].push(value.parts().len() as i128);
-                value.parts().iter().for_each(|item| visit(&sequence.item, item, census));
+impl InputEdit<'_> {
+    /// The edit that gives one occurrence a new value.
+    pub fn set_one(occurrence: Occurrence, to: i128) -> Self {
+        Self::Set { slot: occurrence.slot, occurrences: occurrence.index..occurrence.index + 1, to }
+    }
+}
+
+/// Lists the values of each variable in reading order, by slot. A sequence's values are its lengths.
+pub fn values_by_slot(description: &Description, input: &InputValue) -> Vec<Vec<i128>> {
+    let mut values = vec![Vec::new(); description.variables.len()];
+    collect_values(&description.root, input, &mut values);
+    values
+}
+
+fn collect_values(node: &Node, value: &InputValue, values: &mut [Vec<i128>]) {
+    match node {
+        Node::Atom(atom) => values[atom.slot].push(value.number()),
+        Node::Literal(_) => {}
+        Node::Row(children) | Node::Block(children) => {
+            for (child, part) in children.iter().zip(value.parts()) {
+                collect_values(child, part, values);
             }
-            _ => node.children().iter().zip(value.parts()).for_each(|(node, value)| visit(node, value, census)),
+        }
+        Node::Either(rows) => {
+            let (index, row) = value.chosen_row();
+            collect_values(&rows[index], row, values);
+        }
+        Node::Sequence(sequence) => {
+            values[sequence.slot].push(value.parts().len() as i128);
+            for item in value.parts() {
+                collect_values(&sequence.item, item, values);
+            }
         }
     }
-    let mut census = vec![Vec::new(); description.variables.len()];
-    visit(&description.root, value, &mut census);
-    census
 }
 
-/// `None` if the edit plainly cannot be mended. Only reading the result proves it valid.
-pub fn apply(description: &Description, value: &Value, edit: Edit<'_>) -> Option<Value> {
-    let count = description.variables.len();
-    let mut editor = Editor {
+/// Returns the edited input, or `None` if it plainly cannot be repaired. The result may still be
+/// invalid, which only reading it can tell.
+pub fn apply(description: &Description, input: &InputValue, edit: InputEdit<'_>) -> Option<InputValue> {
+    let variable_count = description.variables.len();
+    let mut editor = InputEditor {
         description,
         edit,
-        values: vec![Number::default(); count],
-        seen: vec![0; count],
-        is_active: false,
-        recounts: Vec::new(),
-        last_drawn: 0,
+        values: vec![Number::default(); variable_count],
+        occurrence_counts: vec![0; variable_count],
+        is_removing: false,
+        edge_count_fixes: Vec::new(),
+        last_redrawn: 0,
     };
-    let edited = editor.node(&description.root, value)?;
-    let recount = |value: Value, &(site, to): &(Site, i128)| {
-        apply(description, &value, Edit::Set { slot: site.slot, occurrences: site.occurrence..site.occurrence + 1, to })
-    };
-    match editor.recounts.as_slice() {
+    let edited = editor.node(&description.root, input)?;
+    match editor.edge_count_fixes.as_slice() {
         [] => Some(edited),
-        [only] => recount(edited, only),
+        [fix] => apply(description, &edited, InputEdit::set_one(fix.variable, fix.value)),
         _ => None,
     }
 }
 
-struct Editor<'a> {
-    description: &'a Description,
-    edit: Edit<'a>,
-    values: Vec<Number>,
-    /// How often each variable has occurred so far.
-    seen: Vec<usize>,
-    /// Whether the size that is being lowered now has the value that it is being lowered at.
-    is_active: bool,
-    /// The count of edges, where a graph lost some with its vertices.
-    recounts: Vec<(Site, i128)>,
-    last_drawn: i128,
+/// A new value for the variable that counts a graph's edges, after the graph lost some with its
+/// vertices. The variable comes before the graph, so it takes a second pass to set it.
+struct EdgeCountFix {
+    variable: Occurrence,
+    value: i128,
 }
 
-impl Editor<'_> {
-    fn occur(&mut self, slot: Slot) -> usize {
-        let occurrence = self.seen[slot];
-        self.seen[slot] += 1;
-        if let Edit::Remove { site, .. } = self.edit
-            && site.slot == slot
+/// Whether the labels in some items have been adjusted to a removal. A label is a value that refers
+/// to one of the things that a size counts, like `u` in `u: int 1..n`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LabelState {
+    Original,
+    Renumbered,
+}
+
+/// The state of one pass over an input, which copies it with an edit. Its methods return `None` if
+/// the input cannot be repaired.
+struct InputEditor<'a> {
+    description: &'a Description,
+    edit: InputEdit<'a>,
+    /// The current value of each variable in the edited input, by slot.
+    values: Vec<Number>,
+    /// How often each variable has occurred so far, by slot.
+    occurrence_counts: Vec<usize>,
+    /// Whether the latest occurrence of the size in [`InputEdit::Remove`] is the one to lower.
+    is_removing: bool,
+    edge_count_fixes: Vec<EdgeCountFix>,
+    /// The value that [`InputEdit::Redraw`] gave to the previous atom.
+    last_redrawn: i128,
+}
+
+impl InputEditor<'_> {
+    /// Notes that a variable occurs here, and returns the index of this occurrence.
+    fn count_occurrence(&mut self, slot: Slot) -> usize {
+        let index = self.occurrence_counts[slot];
+        self.occurrence_counts[slot] += 1;
+        if let InputEdit::Remove { size, .. } = self.edit
+            && size.slot == slot
         {
-            self.is_active = site.occurrence == occurrence;
+            self.is_removing = size.index == index;
         }
-        occurrence
+        index
     }
 
-    /// The size that is being lowered here, and what goes.
-    fn removal(&self) -> Option<(Slot, Range<usize>)> {
+    /// The size that is lowered in this part of the input, and the indexes of the items that it loses.
+    fn current_removal(&self) -> Option<(Slot, Range<usize>)> {
         match &self.edit {
-            Edit::Remove { site, gone } if self.is_active => Some((site.slot, gone.clone())),
+            InputEdit::Remove { size, items } if self.is_removing => Some((size.slot, items.clone())),
             _ => None,
         }
     }
 
-    /// The labels that go, if `bounds` run up to the size that is being lowered.
-    fn lost_labels(&self, bounds: &Bounds) -> Option<Range<i128>> {
-        let (slot, gone) = self.removal()?;
-        let (_, offset) = bounds.high.as_offset().filter(|(used, _)| *used == slot)?;
-        let first = 1 + offset.clamp(-1, 0);
-        Some(first + gone.start as i128..first + gone.end as i128)
+    /// The labels of the removed items, if `bounds` run up to the size that is lowered.
+    fn removed_labels(&self, bounds: &Bounds) -> Option<Range<i128>> {
+        let (size_slot, items) = self.current_removal()?;
+        let high = bounds.high.as_variable_plus_constant()?;
+        if high.slot != size_slot {
+            return None;
+        }
+        // Labels that run up to `n-1` are taken to count from 0, and those up to `n` from 1.
+        let first_label = if high.constant < 0 { 0 } else { 1 };
+        Some(first_label + items.start as i128..first_label + items.end as i128)
     }
 
-    fn node(&mut self, node: &Node, value: &Value) -> Option<Value> {
+    fn node(&mut self, node: &Node, value: &InputValue) -> Option<InputValue> {
         match node {
-            Node::Atom(atom) => self.atom(atom, value.number(), true),
+            Node::Atom(atom) => self.atom(atom, value.number(), LabelState::Original),
             Node::Literal(_) => Some(value.clone()),
-            Node::Row(nodes) | Node::Block(nodes) => nodes
-                .iter()
-                .zip(value.parts())
-                .map(|(node, value)| self.node(node, value))
-                .collect::<Option<_>>()
-                .map(Value::Many),
+            Node::Row(children) | Node::Block(children) => {
+                let mut parts = Vec::with_capacity(children.len());
+                for (child, part) in children.iter().zip(value.parts()) {
+                    parts.push(self.node(child, part)?);
+                }
+                Some(InputValue::Many(parts))
+            }
             Node::Either(rows) => {
-                let [choice, row] = value.parts() else { return None };
-                Some(Value::Many(vec![choice.clone(), self.node(&rows[choice.number() as usize], row)?]))
+                let (index, row) = value.chosen_row();
+                let row = self.node(&rows[index], row)?;
+                Some(InputValue::choice(index, row))
             }
             Node::Sequence(sequence) => self.sequence(sequence, value.parts()),
         }
     }
 
-    fn atom(&mut self, atom: &Atom, old: i128, may_relabel: bool) -> Option<Value> {
-        let (occurrence, is_size) = (self.occur(atom.slot), self.description.variables[atom.slot].is_size);
-        let (low, high) = atom.range(&self.values).filter(|(low, high)| low <= high)?;
-        let lost = self.lost_labels(&atom.bounds).filter(|_| may_relabel && !is_size);
+    /// Edits one value, and moves the result into the atom's bounds.
+    fn atom(&mut self, atom: &Atom, old: i128, labels: LabelState) -> Option<InputValue> {
+        let occurrence = self.count_occurrence(atom.slot);
+        let is_size = self.description.variables[atom.slot].is_size;
+        let is_integer = matches!(atom.kind, AtomKind::Integer);
+        let range = atom.range(&self.values)?;
+        if range.is_empty() {
+            return None;
+        }
         let new = match &mut self.edit {
-            Edit::Remove { site, gone } if site.slot == atom.slot && self.is_active => {
-                Some(old - gone.len() as i128).filter(|new| *new >= low)?
+            InputEdit::Remove { size, items } if size.slot == atom.slot && self.is_removing => {
+                let lowered = old - items.len() as i128;
+                if lowered < range.low {
+                    return None;
+                }
+                lowered
             }
-            Edit::Remove { .. } => lost
-                .filter(|lost| old >= lost.start)
-                .map_or(old, |lost| (old - (lost.end - lost.start)).max(lost.start - 1)),
-            Edit::Set { slot, occurrences, to } if *slot == atom.slot && occurrences.contains(&occurrence) => *to,
-            Edit::Replace { slot, from, to }
-                if *from == old
-                    && slot.map_or(!is_size && matches!(atom.kind, Kind::Integer), |slot| slot == atom.slot) =>
-            {
-                *to
+            InputEdit::Remove { .. } if labels == LabelState::Original && !is_size => {
+                match self.removed_labels(&atom.bounds) {
+                    Some(removed) => renumber_label(old, removed),
+                    None => old,
+                }
             }
-            Edit::Scramble { random, odds } if !is_size => {
-                self.last_drawn = match (random.one_in(*odds), random.below(8)) {
-                    (false, _) => old,
-                    (true, 0) => self.last_drawn,
-                    (true, 1) if high - low > 20 => random.pick(&[low, high]),
-                    (true, 2..=4) if high - low > 20 => 0.clamp(low, high) + random.between(-5, 5),
-                    (true, _) => random.between(low, high),
-                };
-                self.last_drawn
+            InputEdit::Set { slot, occurrences, to } if *slot == atom.slot && occurrences.contains(&occurrence) => *to,
+            InputEdit::ReplaceInVariable { slot, from, to } if *slot == atom.slot && *from == old => *to,
+            InputEdit::ReplaceEverywhere { from, to } if is_integer && !is_size && *from == old => *to,
+            InputEdit::Redraw { random, odds } if !is_size => {
+                self.last_redrawn = redraw(old, self.last_redrawn, range, *odds, random);
+                self.last_redrawn
             }
             _ => old,
         };
-        Some(atom.set(&mut self.values, new.clamp(low, high)))
+        Some(atom.assign(&mut self.values, range.clamp(new)))
     }
 
-    fn sequence(&mut self, sequence: &Sequence, old: &[Value]) -> Option<Value> {
-        self.occur(sequence.slot);
-        let (low, high) = sequence.count.range(&self.values, 0)?;
-        let counter = sequence.count.high.as_offset().filter(|_| sequence.count.is_exact());
-        let mut kept: Vec<&Value> = old.iter().collect();
-        let (mut most, mut is_relabelled) = (high.max(0) as usize, false);
+    /// Decides which items a sequence keeps and in what order, and then edits each of them.
+    fn sequence(&mut self, sequence: &Sequence, old: &[InputValue]) -> Option<InputValue> {
+        self.count_occurrence(sequence.slot);
+        let lengths = sequence.count.evaluate(&self.values, 0)?;
+        let max_length = lengths.high.max(0) as usize;
 
-        let rewritten: Vec<Value>;
-        if let Some((graph, gone)) =
-            sequence.rules.graph.zip(sequence.vertices().and_then(|vertices| self.lost_labels(&vertices)))
+        if let Some(rules) = sequence.rules.graph
+            && let Some(vertices) = sequence.vertices()
+            && let Some(removed) = self.removed_labels(&vertices)
         {
-            rewritten = graph::without(graph, old, gone);
-            (kept, most, is_relabelled) = (rewritten.iter().collect(), usize::MAX, true);
-            if let Some((slot, offset)) = counter.filter(|_| kept.len() as i128 != high) {
-                self.recounts
-                    .push((Site { slot, occurrence: self.seen[slot].checked_sub(1)? }, kept.len() as i128 - offset));
+            let rows = graph::remove_vertices(rules, old, removed);
+            if rows.len() as i128 != lengths.high {
+                self.fix_edge_count_later(sequence, rows.len())?;
             }
-        } else if let Some((slot, gone)) = self.removal() {
-            if let Some(offset) =
-                counter.filter(|it| it.0 == slot).map(|it| it.1).or((slot == sequence.slot).then_some(0))
-            {
-                let start =
-                    ((gone.start as i128 + offset.min(0)).max(0) as usize).min(kept.len().checked_sub(gone.len())?);
-                kept.drain(start..start + gone.len());
-            }
-            if let Some(atom) = sequence
-                .item
-                .as_atom()
-                .filter(|atom| sequence.rules.distinct && self.lost_labels(&atom.bounds).is_some())
-            {
-                rewritten = ranked(&kept, atom.range(&self.values)?);
-                (kept, is_relabelled) = (rewritten.iter().collect(), true);
-            }
+            return self.items(sequence, rows.iter().collect(), lengths.low, LabelState::Renumbered);
         }
-        if matches!(self.edit, Edit::Sort(slot) if slot == sequence.slot) {
+
+        let mut kept: Vec<&InputValue> = old.iter().collect();
+        self.remove_items(sequence, &mut kept)?;
+
+        // Renumbering distinct labels one by one could make two of them equal.
+        if sequence.rules.distinct
+            && let Some(atom) = sequence.item.as_atom()
+            && self.removed_labels(&atom.bounds).is_some()
+        {
+            let lowered = lower_distinct(&kept, atom.range(&self.values)?.high);
+            let kept = lowered.iter().take(max_length).collect();
+            return self.items(sequence, kept, lengths.low, LabelState::Renumbered);
+        }
+
+        if matches!(self.edit, InputEdit::Sort(slot) if slot == sequence.slot) {
             kept.sort_unstable();
         }
-        kept.truncate(most);
-        if (kept.len() as i128) < low && self.recounts.is_empty() {
+        kept.truncate(max_length);
+        self.items(sequence, kept, lengths.low, LabelState::Original)
+    }
+
+    /// Notes the value that the variable that counts this graph's edges must get, if there is such a variable.
+    fn fix_edge_count_later(&mut self, sequence: &Sequence, edge_count: usize) -> Option<()> {
+        if let Some(count) = sequence.count_variable() {
+            let latest = self.occurrence_counts[count.slot].checked_sub(1)?;
+            let variable = Occurrence { slot: count.slot, index: latest };
+            self.edge_count_fixes.push(EdgeCountFix { variable, value: edge_count as i128 - count.constant });
+        }
+        Some(())
+    }
+
+    /// Takes the removed items out of `items`, if the size that is lowered counts this sequence.
+    fn remove_items(&self, sequence: &Sequence, items: &mut Vec<&InputValue>) -> Option<()> {
+        let Some((size_slot, removed)) = self.current_removal() else { return Some(()) };
+        // A sequence of `n-1` items is taken to lack the first of the `n`, as a list of parents lacks the root.
+        let shift = match sequence.count_variable() {
+            Some(count) if count.slot == size_slot => count.constant.min(0),
+            _ if sequence.slot == size_slot => 0,
+            _ => return Some(()),
+        };
+        let last_start = items.len().checked_sub(removed.len())?;
+        let shifted_start = (removed.start as i128 + shift).max(0) as usize;
+        let start = shifted_start.min(last_start);
+        items.drain(start..start + removed.len());
+        Some(())
+    }
+
+    /// Edits each of the items that a sequence keeps.
+    fn items(
+        &mut self,
+        sequence: &Sequence,
+        kept: Vec<&InputValue>,
+        min_length: i128,
+        labels: LabelState,
+    ) -> Option<InputValue> {
+        // A count that the second pass will correct says nothing yet.
+        if (kept.len() as i128) < min_length && self.edge_count_fixes.is_empty() {
             return None;
         }
-
         let mut items = Vec::with_capacity(kept.len());
-        for (index, item) in kept.into_iter().enumerate() {
-            self.values[sequence.index] = Number::whole(index as i128 + 1);
-            items.push(match &sequence.item {
-                Node::Atom(atom) => self.atom(atom, item.number(), !is_relabelled)?,
-                Node::Row(fields) if is_relabelled => {
-                    let field = |(at, (field, value)): (usize, (&Node, &Value))| match field.as_atom() {
-                        Some(end) if at < 2 => self.atom(end, value.number(), false),
-                        _ => self.node(field, value),
-                    };
-                    Value::Many(fields.iter().zip(item.parts()).enumerate().map(field).collect::<Option<_>>()?)
-                }
-                node => self.node(node, item)?,
-            });
+        for (index, old) in kept.into_iter().enumerate() {
+            self.values[sequence.index_slot] = Number::whole(index as i128 + 1);
+            let item = match &sequence.item {
+                Node::Atom(atom) => self.atom(atom, old.number(), labels)?,
+                Node::Row(fields) if labels == LabelState::Renumbered => self.renumbered_edge_row(fields, old)?,
+                node => self.node(node, old)?,
+            };
+            items.push(item);
         }
         self.values[sequence.slot] = Number::whole(items.len() as i128);
-        Some(Value::Many(items))
+        Some(InputValue::Many(items))
+    }
+
+    /// Edits a line of a graph whose first two fields, the ends of an edge, are renumbered already.
+    fn renumbered_edge_row(&mut self, fields: &[Node], row: &InputValue) -> Option<InputValue> {
+        let mut parts = Vec::with_capacity(fields.len());
+        for (index, (field, old)) in fields.iter().zip(row.parts()).enumerate() {
+            let part = match field {
+                Node::Atom(end) if index < 2 => self.atom(end, old.number(), LabelState::Renumbered)?,
+                _ => self.node(field, old)?,
+            };
+            parts.push(part);
+        }
+        Some(InputValue::Many(parts))
     }
 }
 
-/// Distinct values in the same order as before, moved down only as far as the new range demands.
-fn ranked(items: &[&Value], (_, high): (i128, i128)) -> Vec<Value> {
+/// Closes the gap that the `removed` labels leave. A removed label becomes the one before the gap.
+fn renumber_label(label: i128, removed: Range<i128>) -> i128 {
+    if label < removed.start {
+        label
+    } else if label < removed.end {
+        removed.start - 1
+    } else {
+        label - (removed.end - removed.start)
+    }
+}
+
+/// Lowers distinct values only as far as it takes to make them all at most `high`. They stay distinct,
+/// and any two compare as before.
+fn lower_distinct(items: &[&InputValue], high: i128) -> Vec<InputValue> {
     let mut sorted: Vec<i128> = items.iter().map(|item| item.number()).collect();
     sorted.sort_unstable();
-    let fitted =
-        |number: i128| number.min(high - (sorted.len() - 1 - sorted.partition_point(|&other| other < number)) as i128);
-    items.iter().map(|item| Value::Number(fitted(item.number()))).collect()
+    let mut lowered = Vec::with_capacity(items.len());
+    for item in items {
+        let number = item.number();
+        let smaller_count = sorted.partition_point(|&other| other < number);
+        let greater_count = sorted.len() - 1 - smaller_count;
+        lowered.push(InputValue::Number(number.min(high - greater_count as i128)));
+    }
+    lowered
+}
+
+/// Returns a new value with a chance of one in `odds`, and otherwise `old`. It favours values that
+/// often matter to a bug: the `previous` value again, the bounds, and small numbers.
+fn redraw(old: i128, previous: i128, range: Interval, odds: usize, random: &mut Random) -> i128 {
+    let changes = random.one_in(odds);
+    let roll = random.below(8);
+    if !changes {
+        return old;
+    }
+    let is_wide = range.high - range.low > 20;
+    match roll {
+        0 => previous,
+        1 if is_wide => random.pick(&[range.low, range.high]),
+        2..=4 if is_wide => range.clamp(0) + random.between(-5, 5),
+        _ => random.within(range),
+    }
 }

@@ -1,15 +1,25 @@
-//! Exact arithmetic on bounds.
+//! The expressions that bounds are made of, and exact arithmetic on them.
 
 use std::fmt;
 
-/// The index of a variable.
+/// The index of a variable in a description's list of variables.
 pub type Slot = usize;
 
-/// `digits` divided by ten to the power of `places`.
+/// The most decimal places that the result of an operation may have.
+const MAX_PLACES: u32 = 36;
+
+/// An exact decimal: `digits` divided by ten to the power of `places`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Number {
     pub digits: i128,
     pub places: u32,
+}
+
+/// Which way a number goes when it loses decimal places.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    Down,
+    Up,
 }
 
 impl Number {
@@ -17,8 +27,8 @@ impl Number {
         Self { digits, places: 0 }
     }
 
-    /// In units of that many places, rounded down or up.
-    pub fn scaled(self, places: u32, up: bool) -> Option<i128> {
+    /// The digits of this number when it is written with `places` decimal places, or `None` on overflow.
+    pub fn scaled(self, places: u32, rounding: Rounding) -> Option<i128> {
         if self.places == places {
             return Some(self.digits);
         }
@@ -26,40 +36,78 @@ impl Number {
         if places > self.places {
             return self.digits.checked_mul(factor);
         }
-        Some(self.digits.div_euclid(factor) + i128::from(up && self.digits % factor != 0))
+        let floor = self.digits.div_euclid(factor);
+        let is_exact = self.digits % factor == 0;
+        Some(if rounding == Rounding::Up && !is_exact { floor + 1 } else { floor })
     }
 }
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = format!("{:0width$}", self.digits.unsigned_abs(), width = self.places as usize + 1);
-        let (whole, fraction) = digits.split_at(digits.len() - self.places as usize);
-        write!(
-            f,
-            "{}{whole}{}{fraction}",
-            if self.digits < 0 { "-" } else { "" },
-            if fraction.is_empty() { "" } else { "." }
-        )
+        let places = self.places as usize;
+        let digits = format!("{:0width$}", self.digits.unsigned_abs(), width = places + 1);
+        let (whole, fraction) = digits.split_at(digits.len() - places);
+        let sign = if self.digits < 0 { "-" } else { "" };
+        let point = if fraction.is_empty() { "" } else { "." };
+        write!(f, "{sign}{whole}{point}{fraction}")
     }
 }
 
+/// An operation on two numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     Add,
     Subtract,
     Multiply,
-    /// Rounds down.
+    /// Division that rounds down to a whole number.
     Divide,
     Power,
     Min,
     Max,
 }
 
+impl Operator {
+    /// Returns `None` on overflow, on division by zero, and for a power that is not of whole numbers.
+    fn compute(self, left: Number, right: Number) -> Option<Number> {
+        let places = left.places.max(right.places);
+        let a = left.scaled(places, Rounding::Down)?;
+        let b = right.scaled(places, Rounding::Down)?;
+        let result = match self {
+            Self::Add => Number { digits: a.checked_add(b)?, places },
+            Self::Subtract => Number { digits: a.checked_sub(b)?, places },
+            Self::Min => Number { digits: a.min(b), places },
+            Self::Max => Number { digits: a.max(b), places },
+            Self::Multiply => {
+                Number { digits: left.digits.checked_mul(right.digits)?, places: left.places + right.places }
+            }
+            Self::Divide => {
+                // Euclidean division rounds down only if the divisor is positive.
+                let dividend = a.checked_mul(b.signum())?;
+                Number::whole(dividend.checked_div_euclid(b.checked_abs()?)?)
+            }
+            Self::Power if places == 0 => {
+                let exponent = u32::try_from(b).ok()?;
+                Number::whole(a.checked_pow(exponent)?)
+            }
+            Self::Power => return None,
+        };
+        (result.places <= MAX_PLACES).then_some(result)
+    }
+}
+
+/// An arithmetic expression over the variables of a description.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expr {
     Constant(Number),
     Variable(Slot),
-    Apply(Operator, Box<(Expr, Expr)>),
+    Binary { operator: Operator, left: Box<Expr>, right: Box<Expr> },
+}
+
+/// An expression like `n`, `n+2` or `n-1`.
+#[derive(Clone, Copy)]
+pub struct VariablePlusConstant {
+    pub slot: Slot,
+    pub constant: i128,
 }
 
 impl Expr {
@@ -67,61 +115,62 @@ impl Expr {
         Self::Constant(Number::whole(value))
     }
 
+    /// Joins two expressions with an operator. The result is a constant if it can be computed at once.
     pub fn apply(self, operator: Operator, right: Self) -> Self {
-        let applied = Self::Apply(operator, Box::new((self, right)));
-        match applied.slots().as_slice() {
-            [] => applied.value(&[]).map_or(applied, Self::Constant),
-            _ => applied,
+        let joined = Self::Binary { operator, left: Box::new(self), right: Box::new(right) };
+        if joined.slots().is_empty()
+            && let Some(number) = joined.evaluate(&[])
+        {
+            return Self::Constant(number);
+        }
+        joined
+    }
+
+    /// Computes the expression from the value of each variable, which `values` holds by slot.
+    /// Returns `None` on overflow, on division by zero, and if a variable has no value.
+    pub fn evaluate(&self, values: &[Number]) -> Option<Number> {
+        match self {
+            Self::Constant(number) => Some(*number),
+            Self::Variable(slot) => values.get(*slot).copied(),
+            Self::Binary { operator, left, right } => operator.compute(left.evaluate(values)?, right.evaluate(values)?),
         }
     }
 
-    /// `None` on overflow or division by zero.
-    pub fn value(&self, values: &[Number]) -> Option<Number> {
-        let (operator, left, right) = match self {
-            Self::Constant(number) => return Some(*number),
-            Self::Variable(slot) => return values.get(*slot).copied(),
-            Self::Apply(operator, operands) => (operator, operands.0.value(values)?, operands.1.value(values)?),
-        };
-        let places = left.places.max(right.places);
-        let (a, b) = (left.scaled(places, false)?, right.scaled(places, false)?);
-        let (digits, places) = match operator {
-            Operator::Add => (a.checked_add(b)?, places),
-            Operator::Subtract => (a.checked_sub(b)?, places),
-            Operator::Min => (a.min(b), places),
-            Operator::Max => (a.max(b), places),
-            Operator::Multiply => (left.digits.checked_mul(right.digits)?, left.places + right.places),
-            Operator::Divide => (a.checked_mul(b.signum())?.checked_div_euclid(b.checked_abs()?)?, 0),
-            Operator::Power if places == 0 => (a.checked_pow(b.try_into().ok()?)?, 0),
-            Operator::Power => return None,
-        };
-        (places <= 36).then_some(Number { digits, places })
+    /// Computes the expression and rounds it up to a whole number.
+    pub fn ceiling(&self, values: &[Number]) -> Option<i128> {
+        self.evaluate(values)?.scaled(0, Rounding::Up)
     }
 
+    /// Lists the variables that the expression uses.
     pub fn slots(&self) -> Vec<Slot> {
         match self {
             Self::Constant(_) => Vec::new(),
             Self::Variable(slot) => vec![*slot],
-            Self::Apply(_, operands) => [operands.0.slots(), operands.1.slots()].concat(),
+            Self::Binary { left, right, .. } => [left.slots(), right.slots()].concat(),
         }
     }
 
-    /// The variable and the constant, if this is their sum.
-    pub fn as_offset(&self) -> Option<(Slot, i128)> {
-        let Self::Apply(operator, operands) = self else { return self.slots().pop().map(|slot| (slot, 0)) };
-        match (operator, &**operands) {
-            (
-                Operator::Add,
-                (Self::Variable(slot), Self::Constant(it)) | (Self::Constant(it), Self::Variable(slot)),
-            ) => Some((*slot, it.scaled(0, false)?)),
-            (Operator::Subtract, (Self::Variable(slot), Self::Constant(it))) => {
-                Some((*slot, it.scaled(0, false)?.checked_neg()?))
-            }
-            _ => None,
+    pub fn as_variable_plus_constant(&self) -> Option<VariablePlusConstant> {
+        match self {
+            Self::Constant(_) => None,
+            Self::Variable(slot) => Some(VariablePlusConstant { slot: *slot, constant: 0 }),
+            Self::Binary { operator, left, right } => match (operator, left.as_ref(), right.as_ref()) {
+                (Operator::Add, Self::Variable(slot), Self::Constant(added))
+                | (Operator::Add, Self::Constant(added), Self::Variable(slot)) => {
+                    let constant = added.scaled(0, Rounding::Down)?;
+                    Some(VariablePlusConstant { slot: *slot, constant })
+                }
+                (Operator::Subtract, Self::Variable(slot), Self::Constant(subtracted)) => {
+                    let constant = subtracted.scaled(0, Rounding::Down)?.checked_neg()?;
+                    Some(VariablePlusConstant { slot: *slot, constant })
+                }
+                _ => None,
+            },
         }
     }
 }
 
-/// Both ends included.
+/// The least and the greatest value that something may have, as expressions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bounds {
     pub low: Expr,
@@ -129,30 +178,72 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Larger than any bound of a contest, and small enough that sums of bounds cannot overflow.
-    pub const GREATEST: i128 = 10i128.pow(36);
+    /// This is larger than any bound of a contest, and small enough that sums of bounds cannot overflow.
+    const MAX_MAGNITUDE: u128 = 10u128.pow(36);
 
     pub fn exactly(value: Expr) -> Self {
         Self { low: value.clone(), high: value }
     }
 
+    /// Whether both ends are the same expression.
     pub fn is_exact(&self) -> bool {
         self.low == self.high
     }
 
-    /// In units of that many places. It may be empty.
-    pub fn range(&self, values: &[Number], places: u32) -> Option<(i128, i128)> {
-        let end = |expr: &Expr, up| {
-            expr.value(values)?.scaled(places, up).filter(|end| end.unsigned_abs() <= Self::GREATEST as u128)
-        };
-        end(&self.low, true).zip(end(&self.high, false))
+    /// Computes both ends as digits with `places` decimal places, rounding inwards. The interval may
+    /// be empty. Returns `None` if an end cannot be computed or is too large.
+    pub fn evaluate(&self, values: &[Number], places: u32) -> Option<Interval> {
+        let low = self.low.evaluate(values)?.scaled(places, Rounding::Up)?;
+        let high = self.high.evaluate(values)?.scaled(places, Rounding::Down)?;
+        if low.unsigned_abs() > Self::MAX_MAGNITUDE || high.unsigned_abs() > Self::MAX_MAGNITUDE {
+            return None;
+        }
+        Some(Interval { low, high })
     }
 
-    pub fn within(self, other: Self) -> Self {
+    pub fn intersection(self, other: Self) -> Self {
         Self { low: self.low.apply(Operator::Max, other.low), high: self.high.apply(Operator::Min, other.high) }
     }
 
+    /// Lists the variables that either end uses.
     pub fn slots(&self) -> Vec<Slot> {
         [self.low.slots(), self.high.slots()].concat()
+    }
+}
+
+/// The integers from `low` to `high`, both included. [`Bounds`] evaluate to one.
+#[derive(Clone, Copy)]
+pub struct Interval {
+    pub low: i128,
+    pub high: i128,
+}
+
+impl Interval {
+    pub fn is_empty(self) -> bool {
+        self.low > self.high
+    }
+
+    pub fn contains(self, value: i128) -> bool {
+        self.low <= value && value <= self.high
+    }
+
+    /// Counts its integers. The result is zero or negative if the interval is empty.
+    pub fn len(self) -> i128 {
+        self.high - self.low + 1
+    }
+
+    /// The integer in this interval that is nearest to `value`. The interval must not be empty.
+    pub fn clamp(self, value: i128) -> i128 {
+        value.clamp(self.low, self.high)
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    /// The part within `distance` of zero, or of the nearest end if zero is outside the interval.
+    pub fn near_zero(self, distance: i128) -> Self {
+        let centre = self.clamp(0);
+        self.intersection(Self { low: centre - distance, high: centre + distance })
     }
 }

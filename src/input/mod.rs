@@ -1,16 +1,17 @@
-//! One description of a problem's input, which validates, generates and shrinks.
+//! A small language that describes a problem's input. One description validates inputs, generates
+//! them, and shrinks failing ones.
+//!
+//! `parse` turns the text of a description into the tree of nodes in `model`. An input is a tree of
+//! values with the same shape: `read` makes one from text, `generate` makes one at random, `edit`
+//! changes one, and `write` turns one into text.
 
-mod draw;
 mod edit;
 mod expr;
 mod generate;
 mod graph;
-mod lexer;
-mod link;
 mod model;
 mod parse;
-mod parse_expr;
-mod parse_field;
+mod plan;
 mod random;
 mod read;
 mod script;
@@ -19,8 +20,8 @@ mod shrink;
 mod tests;
 mod write;
 
-pub use draw::{InputPlan, Scale, Shape};
-use model::{Node, Variable};
+pub use model::Description;
+pub use plan::{InputPlan, Scale, Shape};
 pub use random::Random;
 pub use script::{Narrowing, Script};
 pub use shrink::shrink;
@@ -28,25 +29,15 @@ pub use shrink::shrink;
 use crate::blob::Blob;
 use crate::diagnostic::Result;
 
-/// The most numbers and letters in one input.
-const MAX_VALUES: usize = 10_000_000;
-
-#[derive(Debug)]
-pub struct Description {
-    script: Script,
-    narrowings: Vec<Narrowing>,
-    root: Node,
-    /// Indexed by slot.
-    variables: Vec<Variable>,
-}
-
 impl Description {
     pub fn parse(script: Script) -> Result<Self> {
         parse::parse(script, Vec::new())
     }
 
+    /// Returns this description with `further` narrowings on top of those that it has.
     pub fn narrowed(&self, further: &[Narrowing]) -> Result<Self> {
-        parse::parse(self.script.clone(), [&self.narrowings, further].concat())
+        let narrowings = [&self.narrowings, further].concat();
+        parse::parse(self.script.clone(), narrowings)
     }
 
     /// The description as it was written.
@@ -54,18 +45,22 @@ impl Description {
         &self.script.text
     }
 
-    /// Why `input` does not fit, if it does not.
+    /// Says why `input` does not fit the description, or returns `None` if it fits.
     pub fn objection(&self, input: &Blob) -> std::io::Result<Option<String>> {
-        Ok(read::read(self, &input.slice(0, usize::MAX)?).err())
+        let text = input.slice(0, usize::MAX)?;
+        Ok(read::read(self, &text).err())
     }
 
-    /// The same for the same seed and plan, on every platform and in every later release.
+    /// Makes a valid input. The same seed and plan give the same bytes, on every platform and in
+    /// every later release.
     pub fn generate(&self, seed: u64, plan: InputPlan) -> Result<Vec<u8>> {
         generate::generate(self, seed, plan)
     }
 
-    /// Fails if no input fits, or if the largest would be huge.
+    /// Checks that the description can generate inputs. It fails if no input fits, or if the largest
+    /// would have too many values.
     pub fn prove(&self) -> Result<()> {
-        self.generate(0, InputPlan { scale: Scale::Largest, shape: Shape::Random }).map(drop)
+        self.generate(0, InputPlan { scale: Scale::Largest, shape: Shape::Random })?;
+        Ok(())
     }
 }

@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use crate::diagnostic::{Error, Place};
 
+/// Text in the description language, with the place that errors in it should point at.
 #[derive(Clone, Debug)]
 pub struct Script {
     pub text: String,
-    /// The whole value, with its quotes.
+    /// Where the text is written. In a file, this covers the whole value with its quotes.
     pub place: Place,
 }
 
-/// A tighter range for one variable.
+/// A tighter range for one variable of a description, as given in `ranges`.
 #[derive(Clone, Debug)]
 pub struct Narrowing {
     pub name: String,
@@ -19,16 +20,28 @@ pub struct Narrowing {
 }
 
 impl Script {
-    /// Text that stands alone, such as a flag's value.
+    /// Makes a script from text that is in no file, such as a flag's value. Errors show `name` as its path.
     pub fn named(name: &str, text: &str) -> Self {
-        Self { text: text.to_owned(), place: Place { path: name.into(), text: text.into(), span: 0..text.len() } }
+        let place = Place { path: name.into(), text: text.into(), span: 0..text.len() };
+        Self { text: text.to_owned(), place }
     }
 
-    /// Points into the file, or at the whole value if escapes have shifted the text.
+    /// Makes an error that points at `span` of the text. If the file writes the text with escapes,
+    /// offsets in the two differ, and the error points at the whole value instead.
     pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
         let written = self.place.text.get(self.place.span.clone()).unwrap_or_default();
-        let start = written.find(&self.text).map(|offset| self.place.span.start + offset);
-        let span = start.map_or(self.place.span.clone(), |start| start + span.start..start + span.end);
-        Error::input(message).at(Place { span, ..self.place.clone() })
+        let span_in_file = match written.find(&self.text) {
+            Some(offset) => {
+                let text_start = self.place.span.start + offset;
+                text_start + span.start..text_start + span.end
+            }
+            None => self.place.span.clone(),
+        };
+        Error::input(message).at(Place { span: span_in_file, ..self.place.clone() })
+    }
+
+    /// Makes an error that points at all of the text.
+    pub(super) fn error_at_whole_text(&self, message: impl Into<String>) -> Error {
+        self.error(0..self.text.len(), message)
     }
 }

@@ -1,25 +1,28 @@
-//! Makes a failing input as small as it can, keeping it valid and failing.
+//! Makes a failing input as small as it can, while keeping it valid and failing.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use super::edit::{self, Edit, Site};
-use super::model::Value;
+use super::edit::{self, InputEdit, Occurrence};
+use super::expr::Slot;
+use super::model::{Description, InputValue, Node};
 use super::random::Random;
-use super::{Description, read, write};
+use super::{read, write};
 
-/// Up to this size, values are simplified one by one and shorter inputs are searched for.
-const SMALL: usize = 400;
-/// How many new inputs the search tries after its last success.
+/// In an input with at most this many values, they are simplified one by one, and a random search
+/// looks for a shorter input.
+const SMALL_INPUT: usize = 400;
+/// How many new inputs the random search tests after its last success.
 const SEARCH_RUNS: usize = 600;
-/// So many repeats or invalid inputs in a row mean that the search has seen all there are.
+/// After this many repeated or invalid inputs in a row, the search has probably seen all that there are.
 const SEARCH_MISSES: usize = 2000;
 
+/// The error that ends shrinking when the caller has no more time.
 struct OutOfTime;
-type Step<T = ()> = Result<T, OutOfTime>;
 
-/// Offers `test` ever smaller valid inputs; the last that fails is the smallest. `has_time` is
-/// asked between them. Does nothing if `input` does not fit the description.
+/// Calls `test` with ever smaller valid inputs, and `test` says whether each one fails. The last that
+/// fails is the smallest. `has_time` is asked before each one. Nothing happens if `input` does not fit
+/// the description.
 pub fn shrink(
     description: &Description,
     input: &[u8],
@@ -30,189 +33,292 @@ pub fn shrink(
     let Ok(best) = read::read(description, input) else { return };
     let hasher = RandomState::new();
     let tried = HashSet::from([hasher.hash_one(write::write(&description.root, &best))]);
-    let _ = Shrinker { description, best, has_time, test, hasher, tried, runs: 0, wins: 0 }.run(Random(seed));
+    let mut shrinker = InputShrinker { description, best, has_time, test, hasher, tried, runs: 0, improvements: 0 };
+    // Running out of time is no error, because `test` has already seen the best input so far.
+    let _ = shrinker.run(&mut Random(seed));
 }
 
-struct Shrinker<'a> {
+/// The state of shrinking one input.
+struct InputShrinker<'a> {
     description: &'a Description,
-    best: Value,
+    /// The smallest failing input so far.
+    best: InputValue,
     has_time: &'a dyn Fn() -> bool,
     test: &'a mut dyn FnMut(&[u8]) -> bool,
     hasher: RandomState,
+    /// The hashes of the inputs that have been tried, so that none is tested twice.
     tried: HashSet<u64>,
+    /// How often `test` has been called.
     runs: usize,
-    wins: usize,
+    /// How often `best` has been replaced.
+    improvements: usize,
 }
 
-impl Shrinker<'_> {
-    fn run(&mut self, mut random: Random) -> Step {
-        // Where order does not matter, this brings together the like values that halving would part.
-        let sequences = self.description.root.all().into_iter().filter_map(|node| node.as_sequence());
-        for slot in sequences.map(|sequence| sequence.slot).filter(|_| self.best.size() > SMALL).collect::<Vec<_>>() {
-            self.attempt(Edit::Sort(slot))?;
+/// One occurrence of a size in the input, and how many items it counts.
+#[derive(Clone, Copy)]
+struct SizeOccurrence {
+    occurrence: Occurrence,
+    length: usize,
+}
+
+impl InputShrinker<'_> {
+    fn run(&mut self, random: &mut Random) -> Result<(), OutOfTime> {
+        if !self.is_small() {
+            self.sort_sequences()?;
         }
         loop {
-            loop {
-                let before = self.wins;
-                self.remove_items()?;
-                self.simplify_values()?;
-                if self.wins == before {
-                    break;
-                }
-            }
-            if self.best.size() > SMALL || !self.search(&mut random)? {
+            self.reduce_until_stuck()?;
+            if !self.is_small() || !self.search_for_shorter(random)? {
                 return Ok(());
             }
         }
     }
 
-    fn offer(&mut self, candidate: Option<Value>) -> Step<bool> {
+    fn is_small(&self) -> bool {
+        self.best.size() <= SMALL_INPUT
+    }
+
+    /// Tests a candidate if it is new and valid, and keeps it if it fails. Returns whether it was kept.
+    fn try_candidate(&mut self, candidate: Option<InputValue>) -> Result<bool, OutOfTime> {
         if !(self.has_time)() {
             return Err(OutOfTime);
         }
         let Some(candidate) = candidate else { return Ok(false) };
         let text = write::write(&self.description.root, &candidate);
-        if !self.tried.insert(self.hasher.hash_one(&text)) {
+        let is_new = self.tried.insert(self.hasher.hash_one(&text));
+        if !is_new {
             return Ok(false);
         }
         let Ok(valid) = read::read(self.description, &text) else { return Ok(false) };
         self.runs += 1;
         let fails = (self.test)(&text);
         if fails {
-            (self.best, self.wins) = (valid, self.wins + 1);
+            self.best = valid;
+            self.improvements += 1;
         }
         Ok(fails)
     }
 
-    fn attempt(&mut self, edit: Edit<'_>) -> Step<bool> {
-        self.offer(edit::apply(self.description, &self.best, edit))
+    /// Tries the best input with one edit, and returns whether the result was kept.
+    fn try_edit(&mut self, edit: InputEdit<'_>) -> Result<bool, OutOfTime> {
+        let candidate = edit::apply(self.description, &self.best, edit);
+        self.try_candidate(candidate)
     }
 
-    fn values_of(&self, slot: usize) -> Vec<i128> {
-        edit::census(self.description, &self.best).swap_remove(slot)
+    /// The values that a variable has in the best input, in reading order.
+    fn values_of(&self, slot: Slot) -> Vec<i128> {
+        edit::values_by_slot(self.description, &self.best).swap_remove(slot)
     }
 
-    /// The variables whose lowering removes items, outermost first.
-    fn sizes(&self) -> Vec<usize> {
-        let slots =
-            self.description.root.all().into_iter().filter_map(|node| match (node.as_atom(), node.as_sequence()) {
-                (Some(atom), _) => self.description.variables[atom.slot].is_size.then_some(atom.slot),
-                (_, sequence) => sequence.filter(|it| !it.count.is_exact()).map(|it| it.slot),
-            });
-        slots.collect()
+    /// The value of one occurrence in the best input, or 0 if it no longer exists.
+    fn value_at(&self, occurrence: Occurrence) -> i128 {
+        self.values_of(occurrence.slot).get(occurrence.index).copied().unwrap_or(0)
     }
 
-    /// Removes halves, then quarters, and so on. All sizes advance together, so that none is
-    /// picked at item by item while another still makes every run slow.
-    fn remove_items(&mut self) -> Step {
-        let sizes = self.sizes();
-        let longest = |shrinker: &Self| {
-            sizes.iter().flat_map(|&slot| shrinker.values_of(slot)).max().unwrap_or(0).clamp(0, 1 << 60) as usize
-        };
-        let mut chunk = longest(self);
-        while chunk > 0 {
-            for &slot in &sizes {
-                for (occurrence, length) in self.values_of(slot).into_iter().enumerate() {
-                    self.remove_chunks(Site { slot, occurrence }, length.clamp(0, 1 << 60) as usize, chunk)?;
-                }
+    /// Lists the variables that remove items when they are lowered, outermost first.
+    fn size_slots(&self) -> Vec<Slot> {
+        let mut slots = Vec::new();
+        for node in self.description.root.subtree() {
+            match node {
+                Node::Atom(atom) if self.description.variables[atom.slot].is_size => slots.push(atom.slot),
+                Node::Sequence(sequence) if !sequence.count.is_exact() => slots.push(sequence.slot),
+                _ => {}
             }
-            chunk = if chunk == 1 { 0 } else { chunk.min(longest(self)).div_ceil(2) };
+        }
+        slots
+    }
+
+    /// Where order does not matter to the failure, sorting brings equal values together, which
+    /// removing halves would otherwise separate.
+    fn sort_sequences(&mut self) -> Result<(), OutOfTime> {
+        for sequence in self.description.root.subtree().into_iter().filter_map(Node::as_sequence) {
+            self.try_edit(InputEdit::Sort(sequence.slot))?;
         }
         Ok(())
     }
 
-    fn remove_chunks(&mut self, site: Site, length: usize, chunk: usize) -> Step {
-        // A short one is halved in any round, since it may multiply the others.
-        let chunk = chunk.min(length.div_ceil(2));
-        let mut end = length;
+    /// Removes items and simplifies values, until neither changes the input.
+    fn reduce_until_stuck(&mut self) -> Result<(), OutOfTime> {
+        loop {
+            let improvements_before = self.improvements;
+            self.remove_items()?;
+            self.simplify_values()?;
+            if self.improvements == improvements_before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Removes halves, then quarters, and so on. All sizes advance together, so that none is reduced
+    /// item by item while another still makes every run slow.
+    fn remove_items(&mut self) -> Result<(), OutOfTime> {
+        let slots = self.size_slots();
+        let mut chunk = self.greatest_length(&slots);
+        while chunk > 0 {
+            for &slot in &slots {
+                for (index, value) in self.values_of(slot).into_iter().enumerate() {
+                    let size = SizeOccurrence { occurrence: Occurrence { slot, index }, length: as_length(value) };
+                    self.remove_chunks(size, chunk)?;
+                }
+            }
+            if chunk == 1 {
+                break;
+            }
+            chunk = chunk.min(self.greatest_length(&slots)).div_ceil(2);
+        }
+        Ok(())
+    }
+
+    /// The greatest value that any of these sizes has in the best input.
+    fn greatest_length(&self, slots: &[Slot]) -> usize {
+        let values = slots.iter().flat_map(|&slot| self.values_of(slot));
+        as_length(values.max().unwrap_or(0))
+    }
+
+    /// Tries to remove each run of `chunk` items, from the last to the first.
+    fn remove_chunks(&mut self, size: SizeOccurrence, chunk: usize) -> Result<(), OutOfTime> {
+        // A small size is halved in any round, since it may multiply the others.
+        let chunk = chunk.min(size.length.div_ceil(2));
+        let mut end = size.length;
         while end > 0 {
             let start = end.saturating_sub(chunk);
-            self.attempt(Edit::Remove { site, gone: start..end })?;
+            self.try_edit(InputEdit::Remove { size: size.occurrence, items: start..end })?;
             end = start;
         }
         Ok(())
     }
 
-    fn simplify_values(&mut self) -> Step {
-        let slots: Vec<usize> =
-            self.description.root.all().into_iter().filter_map(|node| Some(node.as_atom()?.slot)).collect();
-        for slot in slots.into_iter().filter(|&slot| !self.description.variables[slot].is_size) {
-            // Zero stands for the value nearest to it that the bounds allow.
-            self.attempt(Edit::Set { slot, occurrences: 0..usize::MAX, to: 0 })?;
-            if self.best.size() > SMALL {
+    /// Moves the values that are no sizes towards zero.
+    fn simplify_values(&mut self) -> Result<(), OutOfTime> {
+        for atom in self.description.root.subtree().into_iter().filter_map(Node::as_atom) {
+            let slot = atom.slot;
+            if self.description.variables[slot].is_size {
                 continue;
             }
-            for occurrence in 0..self.values_of(slot).len() {
-                let census = edit::census(self.description, &self.best);
-                let Some(&value) = census[slot].get(occurrence) else { break };
-                let twins = |values: &Vec<i128>| values.iter().filter(|&&other| other == value).count();
-                let site = Site { slot, occurrence };
-                // Equal values may matter only as long as they stay equal.
-                if !census[slot][..occurrence].contains(&value) {
-                    if census.iter().map(twins).sum::<usize>() > twins(&census[slot]) {
-                        self.lower(site, |from, to| Edit::Replace { slot: None, from, to })?;
-                    }
-                    if twins(&census[slot]) > 1 {
-                        self.lower(site, |from, to| Edit::Replace { slot: Some(slot), from, to })?;
-                    }
+            // The edit turns zero into the value nearest to it that the bounds allow.
+            self.try_edit(InputEdit::Set { slot, occurrences: 0..usize::MAX, to: 0 })?;
+            if self.is_small() {
+                for index in 0..self.values_of(slot).len() {
+                    self.simplify_value(Occurrence { slot, index })?;
                 }
-                self.lower(site, |_, to| Edit::Set { slot, occurrences: occurrence..occurrence + 1, to })?;
             }
         }
         Ok(())
     }
 
-    /// Moves a value towards zero: a few small ones first, then round ones, then by bisection.
-    fn lower(&mut self, site: Site, edit: impl Fn(i128, i128) -> Edit<'static>) -> Step {
-        let current = |shrinker: &Self| shrinker.values_of(site.slot).get(site.occurrence).copied().unwrap_or(0);
-        let (mut value, mut passing) = (current(self), 0);
-        let sign = value.signum();
-        let mut guesses = [0, 1, 2, 3].into_iter().chain((1..36).map(|power| 10i128.pow(power)));
-        loop {
-            let guess = guesses.next().filter(|&guess| guess < value.abs()).unwrap_or((passing + value.abs()) / 2);
-            if guess >= value.abs() || (guess <= passing && guess > 0) || value.signum() != sign {
-                return Ok(());
+    /// Moves one value towards zero. Equal values may matter only as long as they stay equal, so the
+    /// first of them is lowered together with the others before it is lowered alone.
+    fn simplify_value(&mut self, occurrence: Occurrence) -> Result<(), OutOfTime> {
+        let Occurrence { slot, index } = occurrence;
+        let values = edit::values_by_slot(self.description, &self.best);
+        let Some(&value) = values[slot].get(index) else { return Ok(()) };
+        let is_first = !values[slot][..index].contains(&value);
+        if is_first {
+            let equal_in_input = values.iter().flatten().filter(|&&other| other == value).count();
+            let equal_in_variable = values[slot].iter().filter(|&&other| other == value).count();
+            if equal_in_input > equal_in_variable {
+                self.lower(occurrence, |from, to| InputEdit::ReplaceEverywhere { from, to })?;
             }
-            if self.attempt(edit(value, guess * sign))? && current(self).abs() < value.abs() {
-                value = current(self);
-                // A round number reads better than the exact threshold.
-                if guess > 100 && guess == 10i128.pow(guess.ilog10()) {
-                    return Ok(());
-                }
-            } else if guess == 0 && value.abs() == 1 {
-                return Ok(());
-            } else {
-                passing = guess;
+            if equal_in_variable > 1 {
+                self.lower(occurrence, |from, to| InputEdit::ReplaceInVariable { slot, from, to })?;
             }
         }
+        self.lower(occurrence, |_, to| InputEdit::set_one(occurrence, to))
     }
 
-    /// Removing items cannot reach a shorter input that needs other values; this tries some.
-    fn search(&mut self, random: &mut Random) -> Step<bool> {
-        let census = edit::census(self.description, &self.best);
-        let occurrences = |slot: usize| {
-            census[slot]
-                .iter()
-                .enumerate()
-                .map(move |(occurrence, &length)| (Site { slot, occurrence }, length as usize))
-        };
-        let sites: Vec<(Site, usize)> =
-            self.sizes().into_iter().flat_map(occurrences).filter(|(_, length)| (1..=SMALL).contains(length)).collect();
-        // The longer the input, the less likely that chance finds a shorter one.
-        let (enough, mut misses) = (self.runs + if self.best.size() > 40 { SEARCH_RUNS / 6 } else { SEARCH_RUNS }, 0);
-        while !sites.is_empty() && self.runs < enough && misses < SEARCH_MISSES {
-            let (site, length) = random.pick(&sites);
-            let count = if random.one_in(4) { 1 + random.below(length) } else { 1 };
-            let start = random.below(length - count + 1);
-            let shorter = edit::apply(self.description, &self.best, Edit::Remove { site, gone: start..start + count });
-            let (odds, before) = (random.pick(&[1, 1, 2, 3]), self.runs);
-            if self.offer(
-                shorter.and_then(|shorter| edit::apply(self.description, &shorter, Edit::Scramble { random, odds })),
-            )? {
+    /// Lowers the magnitude of a value. It tries 0 to 3 first, then powers of ten, and then bisects.
+    /// `make_edit` is given the current value and the one to try.
+    fn lower(
+        &mut self,
+        occurrence: Occurrence,
+        make_edit: impl Fn(i128, i128) -> InputEdit<'static>,
+    ) -> Result<(), OutOfTime> {
+        let mut value = self.value_at(occurrence);
+        let sign = value.signum();
+        // This is the latest magnitude that did not work, and the lower end of the bisection.
+        let mut rejected = 0;
+        let powers_of_ten = (1..36).map(|exponent| 10i128.pow(exponent));
+        let mut round_guesses = [0, 1, 2, 3].into_iter().chain(powers_of_ten);
+        while value.signum() == sign {
+            let magnitude = value.abs();
+            let guess = match round_guesses.next() {
+                Some(round) if round < magnitude => round,
+                _ => (rejected + magnitude) / 2,
+            };
+            let is_known_to_be_rejected = 0 < guess && guess <= rejected;
+            if guess >= magnitude || is_known_to_be_rejected {
+                break;
+            }
+            let was_kept = self.try_edit(make_edit(value, guess * sign))?;
+            // The edit moves the guess into the bounds, so the value need not have become the guess.
+            let new_value = if was_kept { self.value_at(occurrence) } else { value };
+            if new_value.abs() < magnitude {
+                value = new_value;
+                // A round number reads better than the exact threshold.
+                if guess > 100 && guess == 10i128.pow(guess.ilog10()) {
+                    break;
+                }
+            } else if magnitude == 1 {
+                // Zero is the only smaller magnitude, and it has just been tried.
+                break;
+            } else {
+                rejected = guess;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removing items cannot reach a shorter input that fails only with other values. This tries such
+    /// inputs at random, and returns whether one failed.
+    fn search_for_shorter(&mut self, random: &mut Random) -> Result<bool, OutOfTime> {
+        let sizes = self.small_sizes();
+        if sizes.is_empty() {
+            return Ok(false);
+        }
+        // The longer the input, the less likely it is that chance finds a shorter one.
+        let allowed_runs = if self.best.size() > 40 { SEARCH_RUNS / 6 } else { SEARCH_RUNS };
+        let last_run = self.runs + allowed_runs;
+        let mut misses = 0;
+        while self.runs < last_run && misses < SEARCH_MISSES {
+            let runs_before = self.runs;
+            let candidate = self.random_shorter_input(&sizes, random);
+            if self.try_candidate(candidate)? {
                 return Ok(true);
             }
-            misses = if self.runs == before { misses + 1 } else { 0 };
+            let was_tested = self.runs > runs_before;
+            misses = if was_tested { 0 } else { misses + 1 };
         }
         Ok(false)
     }
+
+    /// Lists the sizes in the best input that count at least one item and at most [`SMALL_INPUT`].
+    fn small_sizes(&self) -> Vec<SizeOccurrence> {
+        let values = edit::values_by_slot(self.description, &self.best);
+        let mut sizes = Vec::new();
+        for slot in self.size_slots() {
+            for (index, &value) in values[slot].iter().enumerate() {
+                let length = value as usize;
+                if (1..=SMALL_INPUT).contains(&length) {
+                    sizes.push(SizeOccurrence { occurrence: Occurrence { slot, index }, length });
+                }
+            }
+        }
+        sizes
+    }
+
+    /// Removes some items of one of the `sizes` from the best input, and draws some of its values again.
+    fn random_shorter_input(&self, sizes: &[SizeOccurrence], random: &mut Random) -> Option<InputValue> {
+        let SizeOccurrence { occurrence, length } = random.pick(sizes);
+        let count = if random.one_in(4) { 1 + random.below(length) } else { 1 };
+        let start = random.below(length - count + 1);
+        let odds = random.pick(&[1, 1, 2, 3]);
+        let removal = InputEdit::Remove { size: occurrence, items: start..start + count };
+        let shorter = edit::apply(self.description, &self.best, removal)?;
+        edit::apply(self.description, &shorter, InputEdit::Redraw { random, odds })
+    }
+}
+
+/// Turns the value of a size into a number of items. A size may be negative, or too large for a `usize`.
+fn as_length(value: i128) -> usize {
+    value.clamp(0, 1 << 60) as usize
 }

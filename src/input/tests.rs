@@ -1,4 +1,7 @@
+//! Tests of parsing, validating, generating and shrinking together.
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -6,18 +9,21 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 use crate::store::Digest;
 
+/// One entry of `classics.toml`.
 #[derive(serde::Deserialize)]
-struct Classic {
+struct ClassicProblem {
+    /// The description of the input.
     input: String,
+    /// A valid input.
     good: String,
+    /// An invalid input, and the objection to it.
     bad: (String, String),
 }
 
-fn classics() -> BTreeMap<String, Classic> {
-    toml::from_str(include_str!("classics.toml")).unwrap()
-}
+static CLASSICS: LazyLock<BTreeMap<String, ClassicProblem>> =
+    LazyLock::new(|| toml::from_str(include_str!("classics.toml")).unwrap());
 
-fn described(text: &str) -> Description {
+fn parse_description(text: &str) -> Description {
     Description::parse(Script::named("input", text)).unwrap()
 }
 
@@ -29,41 +35,60 @@ fn numbers(input: &[u8]) -> Vec<i128> {
     str::from_utf8(input).unwrap().split_whitespace().map(|word| word.parse().unwrap()).collect()
 }
 
-/// Every input that the shrinker offers must be valid.
-fn shrunk(description: &Description, input: &[u8], mut fails: impl FnMut(&[u8]) -> bool) -> String {
+/// The numbers in the input that `plan` gives with a fixed seed.
+fn generate_numbers(description: &Description, plan: InputPlan) -> Vec<i128> {
+    numbers(&description.generate(1, plan).unwrap())
+}
+
+/// Shrinks `input` and returns the result. It also checks that every input on the way is valid.
+fn shrink_checked(description: &Description, input: &[u8], mut fails: impl FnMut(&[u8]) -> bool) -> String {
     let mut smallest = input.to_vec();
     shrink(description, input, 1, &|| true, &mut |candidate| {
         assert_eq!(objection(description, candidate), None);
-        fails(candidate).then(|| smallest = candidate.to_vec()).is_some()
+        let is_failing = fails(candidate);
+        if is_failing {
+            smallest = candidate.to_vec();
+        }
+        is_failing
     });
     String::from_utf8(smallest).unwrap()
 }
 
+/// Finds a long input of a classic problem whose numbers fail, shrinks it, and returns the numbers left.
+fn shrink_classic(name: &str, fails: impl Fn(&[i128]) -> bool) -> Vec<i128> {
+    let description = parse_description(&CLASSICS[name].input);
+    let plan = InputPlan { scale: Scale::UpTo(300), shape: Shape::Random };
+    let mut inputs = (0..99).map(|seed| description.generate(seed, plan).unwrap());
+    let input = inputs.find(|input| input.len() > 500 && fails(&numbers(input))).expect(name);
+    let smallest = shrink_checked(&description, &input, |candidate| fails(&numbers(candidate)));
+    numbers(smallest.as_bytes())
+}
+
 #[test]
 fn classic_inputs_are_accepted_or_refused_at_their_place() {
-    assert!(classics().len() >= 20);
-    for (name, classic) in classics() {
-        let description = described(&classic.input);
+    assert!(CLASSICS.len() >= 20);
+    for (name, classic) in CLASSICS.iter() {
+        let description = parse_description(&classic.input);
+        let (bad_input, expected) = &classic.bad;
         assert_eq!(objection(&description, classic.good.as_bytes()), None, "{name}");
-        assert_eq!(objection(&description, classic.bad.0.as_bytes()), Some(classic.bad.1), "{name}");
+        assert_eq!(objection(&description, bad_input.as_bytes()).as_ref(), Some(expected), "{name}");
     }
 }
 
 /// Users' tests are regenerated from seeds, so these hashes must never change.
 #[test]
 fn the_same_seeds_give_the_same_inputs_for_ever() {
-    let hash = |(name, classic): (String, Classic)| {
-        let (description, mut digest) = (described(&classic.input), Digest::default());
+    let mut hashes = String::new();
+    for (name, classic) in CLASSICS.iter() {
+        let description = parse_description(&classic.input);
+        let mut digest = Digest::default();
         for index in 0..14 {
-            digest.add(
-                description
-                    .generate(index as u64, InputPlan::nth(index))
-                    .unwrap_or_else(|error| panic!("{name} {index}: {error}")),
-            );
+            let input = description.generate(index as u64, InputPlan::nth(index));
+            digest.add(input.unwrap_or_else(|error| panic!("{name} {index}: {error}")));
         }
-        format!("{} {name}\n", &digest.hex()[..12])
-    };
-    insta::assert_snapshot!(classics().into_iter().map(hash).collect::<String>(), @"
+        hashes += &format!("{} {name}\n", &digest.hex()[..12]);
+    }
+    insta::assert_snapshot!(hashes, @"
     7177d32a957b a-plus-b
     312b56a3d169 binary-search
     a14857cca1f2 brackets
@@ -94,35 +119,43 @@ fn the_same_seeds_give_the_same_inputs_for_ever() {
 
 #[test]
 fn the_first_plans_hit_each_bound_and_the_telling_shapes() {
-    let list = described("n: int 2..50; a: int -7..1e9 * n");
-    let lists: Vec<Vec<i128>> =
-        (0..10).map(|index| numbers(&list.generate(1, InputPlan::nth(index)).unwrap())).collect();
-    assert_eq!((&lists[2], &lists[3]), (&vec![2, -7, -7], &[vec![50], vec![1_000_000_000; 50]].concat()));
-    let kinds = |list: &[i128]| list[1..].iter().collect::<BTreeSet<_>>().len();
-    assert_eq!([kinds(&lists[5]), kinds(&lists[6]), kinds(&lists[7])], [1, 50, 2]);
-    assert!(lists[6][1..].is_sorted() && lists[8][1..].iter().rev().is_sorted());
+    let list = parse_description("n: int 2..50; a: int -7..1e9 * n");
+    let inputs: Vec<Vec<i128>> = (0..10).map(|index| generate_numbers(&list, InputPlan::nth(index))).collect();
+    assert_eq!(inputs[2], [2, -7, -7]);
+    assert_eq!(inputs[3], [vec![50], vec![1_000_000_000; 50]].concat());
 
-    let tree = described("n: int 1..50; repeat n-1, tree: u: int 1..n, v: int 1..n");
-    let widest = |shape| {
+    let equal = &inputs[5][1..];
+    let sorted = &inputs[6][1..];
+    let alternating = &inputs[7][1..];
+    let reversed = &inputs[8][1..];
+    let count_distinct = |values: &[i128]| BTreeSet::from_iter(values).len();
+    assert_eq!([equal, sorted, alternating].map(count_distinct), [1, 50, 2]);
+    assert!(sorted.is_sorted());
+    assert!(reversed.iter().rev().is_sorted());
+
+    let tree = parse_description("n: int 1..50; repeat n-1, tree: u: int 1..n, v: int 1..n");
+    let max_degree = |shape| {
+        let input = generate_numbers(&tree, InputPlan { scale: Scale::Largest, shape });
         let mut degrees = HashMap::<i128, usize>::new();
-        numbers(&tree.generate(1, InputPlan { scale: Scale::Largest, shape }).unwrap())[1..]
-            .iter()
-            .for_each(|&end| *degrees.entry(end).or_default() += 1);
+        for &vertex in &input[1..] {
+            *degrees.entry(vertex).or_default() += 1;
+        }
         degrees.into_values().max().unwrap()
     };
-    assert_eq!([Shape::Path, Shape::Star, Shape::Sorted, Shape::Equal].map(widest), [2, 49, 2, 49]);
+    assert_eq!([Shape::Path, Shape::Star, Shape::Sorted, Shape::Equal].map(max_degree), [2, 49, 2, 49]);
 }
 
 #[test]
 fn a_bound_on_a_sum_is_reached_by_one_large_case_and_by_many_small() {
-    let description = described("t: int 1..100; repeat t, sum n <= 1000: n: int 1..1000, a: int 0 * n");
+    let description = parse_description("t: int 1..100; repeat t, sum n <= 1000: n: int 1..1000, a: int 0 * n");
+    // The lists hold only zeros, so the other numbers are `t` and each `n`.
     let sizes = |index| {
-        numbers(&description.generate(1, InputPlan::nth(index)).unwrap())
-            .into_iter()
-            .filter(|&it| it > 0)
-            .collect::<Vec<_>>()
+        let mut input = generate_numbers(&description, InputPlan::nth(index));
+        input.retain(|&number| number > 0);
+        input
     };
-    assert_eq!((sizes(1), sizes(3)), ([vec![100], vec![10; 100]].concat(), vec![1, 1000]));
+    assert_eq!(sizes(1), [vec![100], vec![10; 100]].concat());
+    assert_eq!(sizes(3), [1, 1000]);
 }
 
 #[test]
@@ -145,10 +178,10 @@ fn faults_point_at_their_place() {
         ("n: int 1..1e9; a: int 1..9 * n", "a", "more than 10000000 values"),
         ("t: int 1..1e4; repeat t: a: int 1..9 * 1e5", "repeat t:", "more than 10000000 values"),
     ] {
-        let error = Description::parse(Script::named("input", text))
-            .and_then(|description| description.prove())
-            .expect_err(text);
-        assert_eq!(&text[error.place.as_ref().unwrap().span.clone()], marked, "{error}");
+        let parsed = Description::parse(Script::named("input", text));
+        let error = parsed.and_then(|description| description.prove()).expect_err(text);
+        let span = error.place.as_ref().unwrap().span.clone();
+        assert_eq!(&text[span], marked, "{error}");
         assert!(error.to_string().contains(phrase), "{error}");
     }
 }
@@ -156,52 +189,67 @@ fn faults_point_at_their_place() {
 #[test]
 fn a_bug_that_needs_forty_equal_values_shrinks_to_those() {
     let mut values: Vec<u64> = (0..100_000).map(|index| 1_000_000 + index * 7919).collect();
-    (0..40).for_each(|index| values[index * 2477 + 13] = 987_654_321);
-    let input = format!("100000\n{}\n", values.iter().map(u64::to_string).collect::<Vec<_>>().join(" "));
-    let has_forty = |input: &[u8]| {
+    for index in 0..40 {
+        values[index * 2477 + 13] = 987_654_321;
+    }
+    let words: Vec<String> = values.iter().map(u64::to_string).collect();
+    let input = format!("100000\n{}\n", words.join(" "));
+    let has_forty_equal = |input: &[u8]| {
         let mut values = numbers(input).split_off(1);
         values.sort_unstable();
         values.windows(40).any(|run| run[0] == run[39])
     };
-    assert_eq!(
-        shrunk(&described("n: int 1..1e5; a: int 1..1e9 * n"), input.as_bytes(), has_forty),
-        format!("40\n{}\n", ["1"; 40].join(" "))
-    );
+    let description = parse_description("n: int 1..1e5; a: int 1..1e9 * n");
+    let smallest = shrink_checked(&description, input.as_bytes(), has_forty_equal);
+    assert_eq!(smallest, format!("40\n{}\n", ["1"; 40].join(" ")));
 }
 
 #[test]
 fn structures_shrink_to_their_core() {
-    let classics = classics();
-    let shrink = |name: &str, fails: &dyn Fn(&[i128]) -> bool| {
-        let description = described(&classics[name].input);
-        let inputs = (0..).map(|seed| {
-            description.generate(seed, InputPlan { scale: Scale::UpTo(300), shape: Shape::Random }).unwrap()
-        });
-        let input = inputs.take(99).find(|input| input.len() > 500 && fails(&numbers(input))).expect(name);
-        numbers(shrunk(&description, &input, |input| fails(&numbers(input))).as_bytes())
-    };
-    assert_eq!(
-        shrink("inversions", &|input| input[1..].windows(3).any(|run| run[0] > run[1] && run[1] > run[2])),
-        [3, 3, 2, 1]
-    );
+    let has_three_falling = |input: &[i128]| input[1..].windows(3).any(|run| run[0] > run[1] && run[1] > run[2]);
+    assert_eq!(shrink_classic("inversions", has_three_falling), [3, 3, 2, 1]);
+
     let has_fork = |input: &[i128]| {
-        (1..=input[0]).any(|vertex| input[1..].chunks(3).filter(|edge| edge[..2].contains(&vertex)).count() >= 3)
+        let degree = |vertex: i128| input[1..].chunks(3).filter(|edge| edge[..2].contains(&vertex)).count();
+        (1..=input[0]).any(|vertex| degree(vertex) >= 3)
     };
-    assert_eq!(shrink("tree-diameter", &has_fork)[0], 4);
-    assert_eq!(shrink("spanning-tree", &|input| input[1] >= input[0])[..2], [3, 3]);
-    assert_eq!(shrink("many-cases", &|input| input[1..].contains(&5))[..2], [1, 5]);
+    assert_eq!(shrink_classic("tree-diameter", has_fork)[0], 4);
+
+    let has_cycle = |input: &[i128]| input[1] >= input[0];
+    assert_eq!(shrink_classic("spanning-tree", has_cycle)[..2], [3, 3]);
+
+    let has_five = |input: &[i128]| input[1..].contains(&5);
+    assert_eq!(shrink_classic("many-cases", has_five)[..2], [1, 5]);
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn whatever_is_generated_or_shrunk_validates(which in 0..classics().len(), seed: u64, cap in 1..25u32, odds in 1..6u64) {
-        let description = described(&classics().into_values().nth(which).unwrap().input);
-        let input = description.generate(seed, InputPlan { scale: Scale::UpTo(cap), shape: Shape::Mixed }).unwrap();
+    fn whatever_is_generated_or_shrunk_validates(
+        which in 0..CLASSICS.len(),
+        seed: u64,
+        cap in 1..25u32,
+        odds in 1..6u64,
+    ) {
+        let classic = CLASSICS.values().nth(which).unwrap();
+        let description = parse_description(&classic.input);
+        let plan = InputPlan { scale: Scale::UpTo(cap), shape: Shape::Mixed };
+        let input = description.generate(seed, plan).unwrap();
         prop_assert_eq!(objection(&description, &input), None);
-        let (mut random, mut offers) = (Random(seed), 0);
-        let smallest = shrunk(&description, &input, |_| { offers += 1; offers < 30 && random.next() % odds == 0 });
+
+        // Some of the first candidates fail, at random, and none of the later ones do.
+        let mut random = Random(seed);
+        let mut candidates = 0;
+        let smallest = shrink_checked(&description, &input, |_| {
+            candidates += 1;
+            candidates < 30 && random.next() % odds == 0
+        });
         prop_assert!(smallest.lines().count() <= input.split(|&byte| byte == b'\n').count());
     }
 }

@@ -1,0 +1,124 @@
+//! Checks that the edges in an input keep the rules of their graph.
+
+use std::collections::{HashMap, HashSet};
+
+use super::edge::Edge;
+use crate::input::expr::Interval;
+use crate::input::model::{GraphRules, InputValue, ItemViolation};
+
+/// Checks the edges that `rows` begin with. A violation by the graph as a whole names the first edge.
+pub fn check(rules: GraphRules, vertices: Interval, rows: &[InputValue]) -> Result<(), ItemViolation> {
+    check_each_edge(rules, vertices, rows)?;
+    if rules.connected {
+        check_connected(rules, vertices, rows)?;
+    }
+    if rules.acyclic && has_directed_cycle(rows) {
+        return Err(ItemViolation { index: 0, message: "the graph has a cycle, but must be acyclic".into() });
+    }
+    Ok(())
+}
+
+fn edge_violation(index: usize, edge: Edge<i128>, what: &str) -> ItemViolation {
+    ItemViolation { index, message: format!("the edge {} {} {what}", edge.from, edge.to) }
+}
+
+fn check_each_edge(rules: GraphRules, vertices: Interval, rows: &[InputValue]) -> Result<(), ItemViolation> {
+    let mut seen = HashSet::new();
+    for (index, edge) in rows.iter().map(Edge::of_row).enumerate() {
+        if !vertices.contains(edge.from) || !vertices.contains(edge.to) {
+            return Err(edge_violation(index, edge, "leaves the vertices"));
+        }
+        if edge.is_loop() && (rules.simple || rules.acyclic) {
+            return Err(edge_violation(index, edge, "is a loop"));
+        }
+        if rules.simple && !seen.insert(edge.canonical(rules)) {
+            return Err(edge_violation(index, edge, "is given twice"));
+        }
+    }
+    Ok(())
+}
+
+/// Checks that the edges join all vertices if their direction is ignored, and that a tree has no cycle.
+fn check_connected(rules: GraphRules, vertices: Interval, rows: &[InputValue]) -> Result<(), ItemViolation> {
+    // This comes first so that no memory is taken for a huge number of vertices.
+    if vertices.len() - 1 > rows.len() as i128 {
+        let message = format!("{} edges cannot connect {} vertices", rows.len(), vertices.len());
+        return Err(ItemViolation { index: 0, message });
+    }
+    let vertex_count = vertices.len().max(0) as usize;
+    let mut components = DisjointSets::new(vertex_count);
+    for (index, edge) in rows.iter().map(Edge::of_row).enumerate() {
+        let Edge { from, to } = edge.map(|vertex| (vertex - vertices.low) as usize);
+        let were_apart = components.join(from, to);
+        if rules.tree && !were_apart {
+            return Err(edge_violation(index, edge, "closes a cycle in the tree"));
+        }
+    }
+    if let Some(offset) = (0..vertex_count).find(|&vertex| components.root(vertex) != 0) {
+        let unreached = vertices.low + offset as i128;
+        let message = format!("the graph is not connected: nothing joins {} and {unreached}", vertices.low);
+        return Err(ItemViolation { index: 0, message });
+    }
+    Ok(())
+}
+
+/// A union-find structure over the numbers from 0. The root of each set is its least member.
+struct DisjointSets {
+    parents: Vec<usize>,
+}
+
+impl DisjointSets {
+    fn new(count: usize) -> Self {
+        Self { parents: (0..count).collect() }
+    }
+
+    fn root(&mut self, mut member: usize) -> usize {
+        while self.parents[member] != member {
+            // Pointing at the grandparent halves the path for the next search.
+            self.parents[member] = self.parents[self.parents[member]];
+            member = self.parents[member];
+        }
+        member
+    }
+
+    /// Joins the sets of `a` and `b`, and says whether they were two sets.
+    fn join(&mut self, a: usize, b: usize) -> bool {
+        let a = self.root(a);
+        let b = self.root(b);
+        self.parents[a.max(b)] = a.min(b);
+        a != b
+    }
+}
+
+/// The edges at one vertex of a directed graph.
+#[derive(Default)]
+struct Adjacency {
+    in_degree: usize,
+    successors: Vec<i128>,
+}
+
+/// Uses Kahn's algorithm: it removes vertices that no edge enters, and only a cycle leaves any behind.
+fn has_directed_cycle(rows: &[InputValue]) -> bool {
+    let mut remaining = HashMap::<i128, Adjacency>::new();
+    for edge in rows.iter().map(Edge::of_row) {
+        remaining.entry(edge.from).or_default().successors.push(edge.to);
+        remaining.entry(edge.to).or_default().in_degree += 1;
+    }
+    let mut sources = Vec::new();
+    for (&vertex, adjacency) in &remaining {
+        if adjacency.in_degree == 0 {
+            sources.push(vertex);
+        }
+    }
+    while let Some(source) = sources.pop() {
+        let removed = remaining.remove(&source).unwrap_or_default();
+        for successor in removed.successors {
+            let adjacency = remaining.entry(successor).or_default();
+            adjacency.in_degree -= 1;
+            if adjacency.in_degree == 0 {
+                sources.push(successor);
+            }
+        }
+    }
+    !remaining.is_empty()
+}

@@ -1,0 +1,11 @@
+//! Checks, generates and shrinks the graphs that repeated lines describe.
+
+mod check;
+mod edge;
+mod make;
+mod remove;
+
+pub use check::check;
+pub use edge::Edge;
+pub use make::make;
+pub use remove::remove_vertices;

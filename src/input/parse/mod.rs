@@ -1,0 +1,27 @@
+//! Turns the text of a description into a [`Description`].
+
+mod block;
+mod expression;
+mod lexer;
+mod link;
+mod row;
+mod symbols;
+
+use super::model::Description;
+use super::script::{Narrowing, Script};
+use crate::diagnostic::Result;
+use symbols::SymbolTable;
+
+/// Parses `script`, and applies each narrowing to the range that it names.
+pub fn parse(script: Script, narrowings: Vec<Narrowing>) -> Result<Description> {
+    let lines = lexer::tokenize(&script)?;
+    if lines.is_empty() {
+        return Err(script.error(0..0, "the description is empty").help("begin with a line like `n: int 1..100`"));
+    }
+    let mut symbols = SymbolTable::new(&narrowings);
+    let root = block::parse_lines(lines, &mut symbols)?;
+    symbols.check_narrowings_are_used()?;
+    let mut variables = symbols.into_variables();
+    link::link(&root, &mut variables, &script)?;
+    Ok(Description { script, narrowings, root, variables })
+}

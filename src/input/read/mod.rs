@@ -1,0 +1,6 @@
+//! Reads an input strictly, which is how it is validated.
+
+mod reader;
+mod scanner;
+
+pub use reader::read;
