@@ -50,6 +50,7 @@ impl<'a> BlobCursor<'a> {
     }
 
     /// Moves to the start of `range`, and copies its bytes.
+    #[inline]
     pub fn copy_range(&mut self, range: &Range<u64>) -> io::Result<Vec<u8>> {
         let length = (range.end - range.start) as usize;
         self.position = range.start;
