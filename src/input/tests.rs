@@ -248,7 +248,7 @@ proptest! {
         let mut candidates = 0;
         let smallest = shrink_checked(&description, &input, |_| {
             candidates += 1;
-            candidates < 30 && random.next() % odds == 0
+            candidates < 30 && random.next().is_multiple_of(odds)
         });
         prop_assert!(smallest.lines().count() <= input.split(|&byte| byte == b'\n').count());
     }

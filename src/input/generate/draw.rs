@@ -60,7 +60,7 @@ fn sorted_sample(range: Interval, count: usize, random: &mut Random) -> Vec<i128
 
 /// Returns the first number, the last, the second, the last but one, and so on.
 fn from_both_ends(numbers: &[i128]) -> Vec<i128> {
-    let source = |index: usize| if index % 2 == 0 { index / 2 } else { numbers.len() - 1 - index / 2 };
+    let source = |index: usize| if index.is_multiple_of(2) { index / 2 } else { numbers.len() - 1 - index / 2 };
     (0..numbers.len()).map(|index| numbers[source(index)]).collect()
 }
 
