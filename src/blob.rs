@@ -69,7 +69,7 @@ impl Blob {
     }
 
     /// Copies up to `limit` first bytes. The copy keeps no file of the original open.
-    pub fn detached(&self, limit: u64) -> io::Result<Self> {
+    pub fn copy_prefix(&self, limit: u64) -> io::Result<Self> {
         let mut copy = Spool::default();
         self.prefix(limit.min(self.len())).write_to(&mut copy)?;
         copy.finish()
@@ -77,7 +77,7 @@ impl Blob {
 
     /// How many first bytes the two are known to share without reading any, because they begin at
     /// the same place in the same file.
-    pub fn known_common(&self, other: &Self) -> u64 {
+    pub fn shared_prefix_len(&self, other: &Self) -> u64 {
         if let Self::File { file, start, .. } = self
             && let Self::File { file: other_file, start: other_start, .. } = other
             && Arc::ptr_eq(file, other_file)

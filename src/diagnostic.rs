@@ -19,7 +19,7 @@ pub enum Blame {
 
 /// The part of a text file that an error points at.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct FileSpan {
     pub path: PathBuf,
     /// The whole text of the file.
     pub text: Arc<str>,
@@ -27,7 +27,7 @@ pub struct Place {
     pub span: Range<usize>,
 }
 
-impl Place {
+impl FileSpan {
     /// The number of the line on which the part begins, counting from 1.
     pub fn line(&self) -> usize {
         let before = self.text.bytes().take(self.span.start);
@@ -40,7 +40,7 @@ impl Place {
 pub struct Diagnostic {
     pub blame: Blame,
     pub message: String,
-    pub place: Option<Place>,
+    pub place: Option<FileSpan>,
     /// What a program printed, such as a compiler's messages.
     pub output: String,
     /// What the user can do about it.
@@ -90,7 +90,7 @@ impl Error {
     }
 
     /// Points the error at a part of a file.
-    pub fn at(mut self, place: Place) -> Self {
+    pub fn at(mut self, place: FileSpan) -> Self {
         self.0.place = Some(place);
         self
     }

@@ -83,7 +83,7 @@ impl FromStr for Size {
 
 /// Rounds points to two decimals, with halves going up. The small addend is there because a number
 /// like 1.005 is stored as 1.00499…, and would otherwise go down.
-pub fn rounded(points: f64) -> f64 {
+pub fn round_points(points: f64) -> f64 {
     (points * 100.0 + 1e-7).round() / 100.0
 }
 
@@ -93,7 +93,7 @@ pub fn maybe_infinite<'de, D: Deserializer<'de>>(source: D) -> Result<f64, D::Er
 }
 
 /// Formats `value` with at most `decimals` decimals and no trailing zeros.
-pub fn trimmed(value: f64, decimals: usize) -> String {
+pub fn format_decimal(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
     if decimals == 0 {
         return text;
@@ -105,9 +105,9 @@ impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ms = self.0.as_secs_f64() * 1e3;
         let text = match ms {
-            ..10.0 => format!("{} ms", trimmed(ms, 1)),
+            ..10.0 => format!("{} ms", format_decimal(ms, 1)),
             ..999.5 => format!("{ms:.0} ms"),
-            _ => format!("{} s", trimmed(ms / 1e3, 3)),
+            _ => format!("{} s", format_decimal(ms / 1e3, 3)),
         };
         f.pad(&text)
     }
@@ -115,7 +115,7 @@ impl fmt::Display for Time {
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let in_unit = |unit: u64| trimmed(self.0 as f64 / unit as f64, 1);
+        let in_unit = |unit: u64| format_decimal(self.0 as f64 / unit as f64, 1);
         let text = match self.0 {
             ..KIB => format!("{} B", self.0),
             KIB..MIB => format!("{} KiB", in_unit(KIB)),

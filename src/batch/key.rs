@@ -94,7 +94,7 @@ pub struct TestKey {
     checker_args: Option<Vec<String>>,
     rules: Option<CompareRules>,
     /// A checker's score of zero is a failure only on a test that is worth something.
-    is_worthless: bool,
+    has_no_points: bool,
     /// More of a visible test's input is kept as evidence.
     visible: bool,
 }
@@ -155,7 +155,7 @@ impl ProblemKey {
             dir: _,
             tests_dir: _,
             origin: _,
-            held: _,
+            cache_entries: _,
             warnings: _,
             skipped: _,
         } = judge.problem;
@@ -183,7 +183,7 @@ impl CheckKey {
         let CheckConfig { rules, program, interactor, protocol, args, further_passes, score } = check;
         let key_of = |program: &Option<ProgramRef>| -> Result<Option<CheckerKey>> {
             let Some(program) = program else { return Ok(None) };
-            let source = toolchains.source_of(program)?;
+            let source = toolchains.tool_source(program)?;
             Ok(Some(CheckerKey { source: source.digest()?.hex(), language: language_hash(&source.language)? }))
         };
         Ok(Self {
@@ -217,11 +217,11 @@ impl MachineKey {
     fn new(check: &CheckConfig, toolchains: &Toolchains) -> Result<Self> {
         // Which protections hold is known only once a sandbox has started.
         if toolchains.host.is_isolating() && toolchains.host.in_force().is_empty() {
-            toolchains.prove_isolation()?;
+            toolchains.require_isolation()?;
         }
         let mut checker_builds = Vec::new();
         for program in check.programs() {
-            checker_builds.push(toolchains.run_key(&toolchains.source_of(program)?)?.hex());
+            checker_builds.push(toolchains.run_key(&toolchains.tool_source(program)?)?.hex());
         }
         Ok(Self { isolation: toolchains.host.in_force(), checker_builds })
     }
@@ -255,7 +255,7 @@ impl TestKey {
             args: args.clone(),
             checker_args: checker_args.clone(),
             rules: *rules,
-            is_worthless: options.is_worthless(),
+            has_no_points: options.has_no_points(),
             visible: *visible,
         })
     }
@@ -291,5 +291,5 @@ fn published_options(options: &TestOptions) -> String {
         Some(args) => format!("Some({})", list(args)),
         None => "None".to_owned(),
     };
-    format!("({}, {checker_args}, {})", list(&options.args), options.is_worthless())
+    format!("({}, {checker_args}, {})", list(&options.args), options.has_no_points())
 }

@@ -104,10 +104,10 @@ impl<'a> SkipTracker<'a> {
             || policy.scoring == Scoring::All
             || (policy.scoring == Scoring::Min && self.first_failures[index].is_some());
         // A group that takes its worst verdict must go on, since a later test may give a worse one.
-        if failure_leaves_nothing && !policy.takes_worst && self.cannot_pass(index) {
+        if failure_leaves_nothing && !policy.worst_verdict && self.cannot_pass(index) {
             return true;
         }
-        if policy.stops && self.fails_before(index, from) {
+        if policy.stop_at_failure && self.fails_before(index, from) {
             return true;
         }
         if needs.iter().any(|&needed| self.cannot_pass(needed)) {

@@ -186,5 +186,5 @@ fn is_well_within(result: &TestResult, limits: Limits) -> bool {
     let Some(measured) = result.measured else { return false };
     result.verdict != Verdict::Tle
         && measured.cpu < limits.time.mul_f64(CLOSE_TO_TIME_LIMIT)
-        && measured.wall < limits.strict().wall
+        && measured.wall < limits.run_limits().wall
 }

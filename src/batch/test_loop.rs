@@ -240,7 +240,7 @@ impl<'l, 'a> TestLoop<'l, 'a> {
             return Ok(());
         }
         // Not `.out`, which would replace an answer if this were the tests' folder.
-        write_atomically(&saved.folder.join(format!("{}.stdout", test.name)), &run.case.output)?;
-        write_atomically(&saved.folder.join(format!("{}.stderr", test.name)), &run.case.stderr[..].into())
+        write_atomically(&saved.folder.join(format!("{}.stdout", test.name)), &run.data.output)?;
+        write_atomically(&saved.folder.join(format!("{}.stderr", test.name)), &run.data.stderr[..].into())
     }
 }

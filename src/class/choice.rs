@@ -9,7 +9,7 @@ pub const NOTHING_SENT: &str = "no file was sent for it";
 /// What is to be judged as a student's solution to a problem, or why nothing is.
 pub enum Choice {
     /// `attempt` is an index into the upload's attempts.
-    Found { attempt: usize, pick: Pick },
+    Found { attempt: usize, pick: SolutionFiles },
     /// The student sent no usable file, for this reason.
     Missing(String),
     /// The teacher has to decide, for this reason.
@@ -17,7 +17,7 @@ pub enum Choice {
 }
 
 /// The files that make up a solution.
-pub struct Pick {
+pub struct SolutionFiles {
     /// A file, or a folder to be built whole.
     pub path: PathBuf,
     /// Other programs, which must not be built with that folder.

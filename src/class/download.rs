@@ -175,7 +175,7 @@ fn source_on_disk(found: &DirEntry) -> EntrySource {
     } else if kind.is_file() {
         EntrySource::File(found.path().to_owned())
     } else if kind.is_symlink() {
-        EntrySource::Refused(archive::LINK)
+        EntrySource::Refused(archive::SYMLINK_REFUSAL)
     } else {
         EntrySource::Refused("it is not a regular file")
     }

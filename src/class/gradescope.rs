@@ -15,7 +15,7 @@ const MAX_METADATA_SIZE: u64 = 256 * MIB;
 
 /// What the metadata file says about one folder.
 #[derive(Deserialize)]
-struct Submission {
+struct GradescopeSubmission {
     /// A group's submission has several.
     #[serde(rename = ":submitters", default)]
     submitters: Vec<Submitter>,
@@ -84,7 +84,7 @@ pub fn students(download: &Download, entries: &[DownloadEntry]) -> Result<Option
 }
 
 /// The submissions, by the name of their folder.
-fn read_metadata(download: &Download, metadata: &DownloadEntry) -> Result<BTreeMap<String, Submission>> {
+fn read_metadata(download: &Download, metadata: &DownloadEntry) -> Result<BTreeMap<String, GradescopeSubmission>> {
     let broken = |why: String| Error::input(format!("cannot read {METADATA}: {why}"));
     let raw = match download.read(metadata, MAX_METADATA_SIZE) {
         Ok(raw) => raw,

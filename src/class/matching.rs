@@ -5,12 +5,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::choice::{Choice, NOTHING_SENT, Pick};
+use super::choice::{Choice, NOTHING_SENT, SolutionFiles};
 use super::names::{is_name_of, stem};
 use super::owner::{NameFit, owner};
 use super::program::{SourceAnalyzer, is_support_file};
 use super::student::Student;
-use super::upload::{Upload, UploadedFiles};
+use super::upload::{Upload, UploadedAttempt, UploadedFiles};
 use crate::problem::Problem;
 use crate::program::{Language, Languages};
 use crate::text::clip;
@@ -37,7 +37,7 @@ enum AttemptMatch {
     Nothing,
     /// The teacher has to decide, for this reason.
     Ambiguous(String),
-    Found(Pick),
+    Found(SolutionFiles),
 }
 
 impl Matcher<'_> {
@@ -55,7 +55,7 @@ impl Matcher<'_> {
             return Choice::Ambiguous(failure.clone());
         }
         let mut unused = BTreeSet::new();
-        for (attempt, (date, files)) in upload.attempts.iter().enumerate() {
+        for (attempt, UploadedAttempt { date, files }) in upload.attempts.iter().enumerate() {
             let programs = self.programs(files);
             let (allowed, forbidden): (Vec<&Path>, Vec<&Path>) =
                 programs.iter().partition(|path| self.is_in_allowed_language(path, problem));
@@ -220,9 +220,9 @@ impl Matcher<'_> {
     }
 
     /// Decides what is built with `main`. `available` are the programs that are no other problem's.
-    fn pick(&self, analyzer: &SourceAnalyzer<'_>, main: &Path, available: &[&Path]) -> Pick {
+    fn pick(&self, analyzer: &SourceAnalyzer<'_>, main: &Path, available: &[&Path]) -> SolutionFiles {
         if self.is_manifest(main) {
-            return Pick { path: main.with_file_name(""), left_out: BTreeSet::new(), note: None };
+            return SolutionFiles { path: main.with_file_name(""), left_out: BTreeSet::new(), note: None };
         }
         let mut parts = analyzer.linked_files(main, available);
         parts.push(main);
@@ -234,11 +234,11 @@ impl Matcher<'_> {
             Some(format!("judged {}, and not {}", main.display(), list_files(&unused)))
         };
         if parts.len() == 1 || self.compiler_finds_modules(main) {
-            return Pick { path: main.to_owned(), left_out: BTreeSet::new(), note };
+            return SolutionFiles { path: main.to_owned(), left_out: BTreeSet::new(), note };
         }
         let is_left_out = |path: &Path| self.has_source_extension(path) && !parts.contains(&path);
         let left_out: BTreeSet<PathBuf> = analyzer.files.keys().filter(|path| is_left_out(path)).cloned().collect();
-        Pick { path: common_folder(&parts).to_owned(), left_out, note }
+        SolutionFiles { path: common_folder(&parts).to_owned(), left_out, note }
     }
 
     /// Whether the compiler is given `main` alone and finds the other files itself, as Rust's does.
@@ -315,7 +315,7 @@ mod tests {
             let (name, text) = file.split_once('=').unwrap_or((file, ""));
             files.insert(name.into(), text.into());
         }
-        Upload { attempts: vec![(String::new(), files)], ..Upload::default() }
+        Upload { attempts: vec![UploadedAttempt { date: String::new(), files }], ..Upload::default() }
     }
 
     /// What is chosen among `files` for each of the problems with these `ids`.

@@ -24,7 +24,7 @@ mod upload;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use choice::{Choice, Pick};
+pub use choice::{Choice, SolutionFiles};
 pub use download::Download;
 pub use matching::Matcher;
 pub use overrides::{Override, Overrides};

@@ -9,7 +9,7 @@ use super::roster::ID_COLUMNS;
 use super::sheet::{Sheet, cell};
 use crate::diagnostic::{Error, Result};
 use crate::text::{did_you_mean, nearest, quote};
-use crate::units::rounded;
+use crate::units::round_points;
 
 const MAX_SCORE: f64 = 1e12;
 
@@ -22,9 +22,13 @@ pub struct Override {
 
 /// All overrides of a class. The key is the student's id and the problem's id.
 #[derive(Default)]
-pub struct Overrides(pub HashMap<(String, String), Override>);
+pub struct Overrides(HashMap<(String, String), Override>);
 
 impl Overrides {
+    pub fn get(&self, student: &str, problem: &str) -> Option<&Override> {
+        self.0.get(&(student.to_owned(), problem.to_owned()))
+    }
+
     /// Reads CSV files, of which a later one wins over an earlier one.
     /// `students` and `problems` are the ids that a row may name.
     pub fn read(files: &[PathBuf], students: &[&str], problems: &[&str]) -> Result<Self> {
@@ -123,7 +127,7 @@ impl OverrideParser<'_> {
                 .help("write it with two decimals at most, and no separator"));
         }
         match typed.replace(',', ".").parse::<f64>() {
-            Ok(score) if (0.0..=MAX_SCORE).contains(&score) => Ok(rounded(score)),
+            Ok(score) if (0.0..=MAX_SCORE).contains(&score) => Ok(round_points(score)),
             _ => Err(self.error(&format!("{} is not a score of 0 or more", quote(typed)))),
         }
     }

@@ -9,7 +9,7 @@ use super::download::{Download, DownloadEntry, EntrySource, MAX_FILES, ReadFailu
 use super::matching::{MAX_PROJECTS, Matcher};
 use super::names::has_any_extension;
 use super::student::Student;
-use super::upload::{Upload, UploadedFiles};
+use super::upload::{Upload, UploadedAttempt, UploadedFiles};
 use crate::diagnostic::Result;
 use crate::store::archive;
 use crate::units::MIB;
@@ -85,7 +85,7 @@ impl<'a> Unpacker<'a> {
         }
         self.read_files(pending, 0, |entry, limit| download.read(entry, limit));
         let files = std::mem::take(&mut self.files);
-        self.upload.attempts.push((date.to_owned(), files));
+        self.upload.attempts.push(UploadedAttempt { date: date.to_owned(), files });
     }
 
     /// Reads those of the `pending` files that may be part of a solution. They lie inside `zip_depth`

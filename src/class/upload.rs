@@ -6,11 +6,18 @@ use std::path::PathBuf;
 /// The contents of the files of one attempt, by their paths relative to the student's folder.
 pub type UploadedFiles = BTreeMap<PathBuf, Vec<u8>>;
 
+/// The files that a student sent at one time.
+pub struct UploadedAttempt {
+    /// This is empty if the download does not date the attempts.
+    pub date: String,
+    pub files: UploadedFiles,
+}
+
 /// What one student sent.
 #[derive(Default)]
 pub struct Upload {
-    /// The date and the files of each attempt, with the latest attempt first.
-    pub attempts: Vec<(String, UploadedFiles)>,
+    /// The latest attempt comes first.
+    pub attempts: Vec<UploadedAttempt>,
     /// The first few of the files that were not read, because they are not source code.
     pub ignored: Vec<String>,
     /// What the teacher should look into, such as a file that was refused.

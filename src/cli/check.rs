@@ -13,7 +13,8 @@ use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::Isolation;
 use crate::problem::{Problem, ProgramRef};
 use crate::program::{Source, Toolchains};
-use crate::report::check::{self as view, TestLines};
+use crate::report::check as view;
+use crate::report::test_lines::{Folding, TestLines};
 use crate::report::{Page, json, junit, secrecy};
 use crate::workflow::check::{self, FailureHelp};
 use crate::workflow::submission::{self, FoundSolution};
@@ -113,7 +114,7 @@ impl CheckArgs {
             FoundSolution::Refused((verdict, why)) => (Report::unjudged(&problem, verdict, why), Page::new()),
         };
         if self.is_for_student() {
-            report = secrecy::report(&report);
+            report = secrecy::redact_report(&report);
         }
 
         if report.verdict.is_failure() {
@@ -137,7 +138,7 @@ impl CheckArgs {
         let (label, source) = match &self.solution {
             Some(path) if self.is_for_student() => {
                 match submission::load_student_work(path, language, problem, toolchains)? {
-                    FoundSolution::Source { label, source } => (label, source.fitted_to(problem)?),
+                    FoundSolution::Source { label, source } => (label, source.for_problem(problem)?),
                     refused => return Ok(refused),
                 }
             }
@@ -147,7 +148,7 @@ impl CheckArgs {
             }
             None => {
                 let reference = ProgramRef { language: self.lang.clone(), ..problem.require_reference()?.clone() };
-                (reference.name.clone(), toolchains.solution_of(&reference, problem)?)
+                (reference.name.clone(), toolchains.solution_source(&reference, problem)?)
             }
         };
         Ok(FoundSolution::Source { label, source: Box::new(source) })
@@ -186,10 +187,11 @@ impl CheckArgs {
         let mut page = Page::new();
         view::heading(&mut page, problem, label, &source.language.name);
         let names = tests.iter().map(|&test| problem.tests[test].name.as_str());
-        let lines = Mutex::new(TestLines::new(page, names, !self.verbose));
+        let folding = if self.verbose { Folding::Off } else { Folding::On };
+        let lines = Mutex::new(TestLines::new(page, names, folding));
         let first_failure = Once::new();
         let listener = |event: Event<'_>| {
-            output.progress.follow(&event);
+            output.progress.update(&event);
             let Event::Judged(test) = event else { return };
             if let Some(round) = &round
                 && test.verdict.is_failure()
@@ -198,7 +200,7 @@ impl CheckArgs {
             }
             let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
             if self.is_for_student() {
-                lines.add(&secrecy::test(test));
+                lines.add(&secrecy::redact_test(test));
             } else {
                 lines.add(test);
             }

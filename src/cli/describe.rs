@@ -7,7 +7,7 @@ use clap::{Args, Command};
 use super::Exit;
 use super::output::unless_reader_left;
 use crate::diagnostic::{IoResultExt, Result};
-use crate::report::schema::Document;
+use crate::report::schema::SchemaKind;
 
 /// Print a script that makes a shell complete pansa's commands
 #[derive(Args)]
@@ -34,7 +34,7 @@ Examples:
   pansa schema problem
   pansa schema check")]
 pub struct SchemaArgs {
-    document: Document,
+    document: SchemaKind,
 }
 
 fn print(text: &[u8]) -> Result<Exit> {

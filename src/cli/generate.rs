@@ -34,26 +34,30 @@ impl GenerateArgs {
             problem.require_writable()?;
         }
         let listener = output.listener();
-        let outcome = generate::prepare(options.context(&toolchains, &listener), &problem, GenerateScope::Everything)?;
-        let writes = !self.check && outcome.faults.is_empty();
-        if writes {
+        let mut outcome =
+            generate::prepare(options.context(&toolchains, &listener), &problem, GenerateScope::Everything)?;
+        if !self.check && outcome.faults.is_empty() {
             outcome.write(&problem)?;
         }
         let mut page = Page::new();
-        report::generate::show(&mut page, &outcome, self.check);
+        if self.check {
+            report::generate::show_checked(&mut page, &outcome);
+        } else {
+            report::generate::show_written(&mut page, &outcome);
+        }
         output.progress.clear();
         output.show(&mut page);
         output.warn_of_weak_isolation(&toolchains.host);
 
         let exit = match outcome.faults.first() {
-            None if writes || outcome.changes.is_empty() => Exit::Accepted,
+            None if outcome.is_written || outcome.changes.is_empty() => Exit::Accepted,
             Some(fault @ Fault::Invalid(..)) if !self.check => {
                 return Err(Error::input(report::generate::describe(fault)));
             }
             Some(Fault::Sample(_)) if !self.check => Exit::JudgeFailed,
             _ => Exit::Rejected,
         };
-        output.export_json(|| json::generate(&problem, &outcome, writes))?;
+        output.export_json(|| json::generate(&problem, &outcome))?;
         Ok(exit)
     }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use clap::Args;
 
 use super::{Exit, Options, Output, gradebook};
-use crate::class::{Choice, Class, Matcher, Pick, Upload};
+use crate::class::{Choice, Class, Matcher, SolutionFiles, Upload};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::locate;
@@ -70,7 +70,7 @@ pub fn read_problems(
     output: &Output,
 ) -> Result<Vec<Problem>> {
     let mut problems: Vec<Problem> = Vec::new();
-    for path in named.iter().flat_map(|path| locate::expand(path)) {
+    for path in named.iter().flat_map(|path| locate::problems_below(path)) {
         let problem = options.problem(toolchains, output, Some(&path), None)?;
         problem.require_tests()?;
         let is_repeated = problems.iter().any(|other| other.id.eq_ignore_ascii_case(&problem.id));
@@ -126,7 +126,7 @@ impl GradeArgs {
         toolchains.hide(&self.submissions);
         let folder = GradingFolder::open(out)?;
         toolchains.hide(out);
-        toolchains.prove_isolation()?;
+        toolchains.require_isolation()?;
         let student_ids: Vec<&str> = class.students.iter().map(|student| student.id.as_str()).collect();
         let problem_ids: Vec<&str> = problems.iter().map(|problem| problem.id.as_str()).collect();
         let overrides = grade::read_overrides(&folder, self.class.overrides.as_deref(), &student_ids, &problem_ids)?;
@@ -189,7 +189,7 @@ fn dry_run(class: &Class, matcher: &Matcher<'_>, shard: Shard, output: &Output) 
 }
 
 /// The chosen file and the note about it. An empty path stands for the student's whole folder.
-fn describe_pick(pick: &Pick) -> String {
+fn describe_pick(pick: &SolutionFiles) -> String {
     let path = if pick.path.as_os_str().is_empty() { Path::new("./") } else { &pick.path };
     match &pick.note {
         Some(note) => format!("{} ({note})", path.display()),

@@ -14,7 +14,7 @@ use crate::workflow::grade::{self, Gradebook, GradingFolder};
 
 /// Writes the gradebook in all its forms, prints its summary, and gives the exit code.
 pub fn publish(book: &Gradebook, folder: &GradingFolder, output: &Output) -> Result<Exit> {
-    output.progress.follow(&Event::Working("writing the gradebook"));
+    output.progress.update(&Event::Working("writing the gradebook"));
     let stage = |name: &str, write: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
         StagedFile::filled(&folder.out.join(name), |file| {
             let mut buffered = BufWriter::new(file);

@@ -10,7 +10,7 @@ use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::Isolation;
 use crate::judge::Preview;
 use crate::problem::{Test, bundled_ids};
-use crate::report::list::{self as view, Sample};
+use crate::report::list::{self as view, SamplePreview};
 use crate::report::{Page, json};
 use crate::text::{Ending, into_clean};
 
@@ -53,11 +53,11 @@ impl ListArgs {
     }
 }
 
-fn sample(test: &Test) -> Result<Sample> {
+fn sample(test: &Test) -> Result<SamplePreview> {
     let preview = |text: Blob| {
         into_clean(text, Ending::Keep).and_then(|text| Preview::in_full(&text)).cannot("read", &test.input)
     };
-    Ok(Sample {
+    Ok(SamplePreview {
         name: test.name.clone(),
         input: preview(test.read_input(Ending::Keep)?)?,
         answer: preview(test.read_answer()?)?,

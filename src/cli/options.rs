@@ -11,7 +11,7 @@ use super::report_file::ReportFile;
 use crate::batch::Listener;
 use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::{Host, Isolation};
-use crate::locate::{Finder, FoundProblem};
+use crate::locate::{FoundProblem, ProblemFinder};
 use crate::problem::{Allowance, LimitOverrides, Problem};
 use crate::program::{Languages, Toolchains};
 use crate::store::Cache;
@@ -113,8 +113,8 @@ impl Options {
         Ok(Toolchains::new(Host::new(isolation), cache, languages, granted))
     }
 
-    pub fn finder<'a>(&self, toolchains: &'a Toolchains) -> Finder<'a> {
-        Finder {
+    pub fn finder<'a>(&self, toolchains: &'a Toolchains) -> ProblemFinder<'a> {
+        ProblemFinder {
             toolchains,
             flags: LimitOverrides { time: self.time_limit, memory: self.memory_limit, output: None },
             allowance: self.limits.unwrap_or_default(),

@@ -47,7 +47,7 @@ impl Output {
 
     /// A listener that shows a workflow's events on the progress bar.
     pub fn listener(&self) -> impl Fn(Event<'_>) + Sync {
-        |event| self.progress.follow(&event)
+        |event| self.progress.update(&event)
     }
 
     /// Prints the page on stdout and empties it, unless stdout is for JSON.
@@ -124,7 +124,7 @@ impl Output {
     }
 
     /// Writes the reports in those formats that only `check` has.
-    pub fn export_to_services(&self, outcome: services::Outcome<'_>) -> Result<()> {
+    pub fn export_to_services(&self, outcome: services::CheckOutcome<'_>) -> Result<()> {
         for file in &self.files {
             let bytes = match file.format {
                 ReportFormat::Json | ReportFormat::Junit => continue,

@@ -89,11 +89,9 @@ impl RunArgs {
 
         output.progress.clear();
         if !output.is_json() {
-            unless_reader_left(view::print(
-                &outcome.case.output,
-                io::stdout().is_terminal(),
-                &mut io::stdout().lock(),
-            ))?;
+            let mut stdout = io::stdout().lock();
+            let print = if stdout.is_terminal() { view::print_escaped } else { view::print_unchanged };
+            unless_reader_left(print(&outcome.data.output, &mut stdout))?;
             output.show_on_stderr(|page| view::ending(page, &outcome));
         }
         output.warn_of_weak_isolation(&toolchains.host);

@@ -10,7 +10,7 @@ use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Isolation;
 use crate::problem::{Problem, ProblemOrigin};
 use crate::report::{Page, json, style};
-use crate::workflow::setup::{self, quoted};
+use crate::workflow::setup::{self, GitHost, IfExists, shell_quote};
 
 /// Write the files that run pansa on GitHub, GitLab, Gradescope or Slurm
 #[derive(Args)]
@@ -87,8 +87,8 @@ impl SetupArgs {
             ),
             (service, None, [_]) => (
                 setup::student_ci(
-                    service == Service::Github,
-                    &quoted(&self.solution)?,
+                    if service == Service::Github { GitHost::Github } else { GitHost::Gitlab },
+                    &shell_quote(&self.solution)?,
                     &places,
                     &problems,
                     &toolchains,
@@ -97,7 +97,8 @@ impl SetupArgs {
             ),
             (_, None, _) => return Err(Error::input("one student's check takes one problem")),
         };
-        let paths = setup::write(&files, &self.dir, self.force)?;
+        let if_exists = if self.force { IfExists::Replace } else { IfExists::Refuse };
+        let paths = setup::write(&files, &self.dir, if_exists)?;
         let mut page = Page::new();
         for path in &paths {
             page.paragraph((style::GOOD, "wrote "), style::PLAIN, &path.to_string_lossy());
@@ -111,7 +112,7 @@ impl SetupArgs {
     /// The shell word by which the service names a problem.
     fn problem_word(&self, problem: &Problem) -> Result<String> {
         match &problem.origin {
-            ProblemOrigin::Bundled => quoted(&problem.id),
+            ProblemOrigin::Bundled => shell_quote(&problem.id),
             ProblemOrigin::Package(path) => self.path_word(path),
             ProblemOrigin::Folder => self.path_word(&problem.dir),
         }
@@ -121,12 +122,12 @@ impl SetupArgs {
     fn path_word(&self, path: &Path) -> Result<String> {
         let real = path.canonicalize().cannot("read", path)?;
         if matches!(self.service, Service::Slurm | Service::Gradescope) {
-            return quoted(real);
+            return shell_quote(real);
         }
         if let Ok(root) = self.dir.canonicalize()
             && let Ok(inside) = real.strip_prefix(root)
         {
-            return quoted(Path::new(".").join(inside));
+            return shell_quote(Path::new(".").join(inside));
         }
         let error = Error::input(format!("{} is not inside the repository {}", path.display(), self.dir.display()));
         Err(error.help("copy it there, or give the root with `--dir`"))
@@ -141,7 +142,7 @@ impl SetupArgs {
             }
         }
         for weight in &self.class.weights {
-            words.push(format!("--weight {}", quoted(weight)?));
+            words.push(format!("--weight {}", shell_quote(weight)?));
         }
         Ok(words.join(" "))
     }

@@ -9,7 +9,7 @@ use super::check::HelpFlags;
 use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
-use crate::input::{Description, Script};
+use crate::input::{Description, DescriptionSource};
 use crate::problem::{Problem, ProgramRef};
 use crate::program::Toolchains;
 use crate::report::{self, Page, json};
@@ -91,7 +91,7 @@ impl StressArgs {
         // An error in saving waits until the failure has been shown, which took long to find.
         let saved = match &outcome.end {
             StressEnd::Found(failure, ..) if self.save => {
-                add::save(&problem, &new_test, &failure.case.input, &failure.case.answer).map(Some)
+                add::save(&problem, &new_test, &failure.data.input, &failure.data.answer).map(Some)
             }
             _ => Ok(None),
         };
@@ -121,7 +121,7 @@ impl StressArgs {
             problem.require_writable()?;
         }
         if let Some(text) = &self.input {
-            problem.input = Some(Description::parse(Script::named("--input", text))?);
+            problem.input = Some(Description::parse(DescriptionSource::named("--input", text))?);
         }
         Ok(problem)
     }

@@ -7,7 +7,7 @@ use clap::Args;
 use super::{Exit, Options, Output};
 use crate::diagnostic::Result;
 use crate::exec::Isolation;
-use crate::locate::{self, Finder, FoundProblem};
+use crate::locate::{self, FoundProblem, ProblemFinder};
 use crate::report::{self, Page, json, junit};
 use crate::workflow::package::{self, ProgramsNeeded};
 use crate::workflow::verify::{self, Verification, VerifyOptions};
@@ -66,11 +66,11 @@ impl VerifyArgs {
     }
 
     /// The problems that are named; or else those below the current folder; or else the nearest one.
-    fn find_problems(&self, finder: &Finder<'_>) -> Result<Vec<FoundProblem>> {
+    fn find_problems(&self, finder: &ProblemFinder<'_>) -> Result<Vec<FoundProblem>> {
         let named = self.problems.iter().chain(&self.problem);
-        let mut paths: Vec<PathBuf> = named.flat_map(|path| locate::expand(path)).collect();
+        let mut paths: Vec<PathBuf> = named.flat_map(|path| locate::problems_below(path)).collect();
         if paths.is_empty() {
-            paths = locate::expand(".".as_ref());
+            paths = locate::problems_below(".".as_ref());
             if paths == [PathBuf::from(".")] {
                 return Ok(vec![finder.find(None, None)?]);
             }
@@ -80,7 +80,7 @@ impl VerifyArgs {
 }
 
 fn exit_for(verification: &Verification) -> Exit {
-    if verification.broke {
+    if verification.judge_failed {
         Exit::JudgeFailed
     } else if verification.faults.is_empty() {
         Exit::Accepted

@@ -11,11 +11,11 @@ use std::process::{Child, Command};
 use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::own_binary;
-use crate::locate::{self, Finder};
+use crate::locate::{self, ProblemFinder};
 use crate::problem::{Problem, ProblemOrigin};
 use crate::program::{AllowedFiles, Source, Toolchains};
 use crate::report::style;
-use crate::workflow::watch::{GAP, Watcher};
+use crate::workflow::watch::{POLL_INTERVAL, Watcher};
 
 /// This variable is set for the process that runs a round.
 const IN_ROUND: &str = "PANSA_WATCH_ROUND";
@@ -45,7 +45,7 @@ impl WatchRound {
 }
 
 /// The files and folders whose change starts a new round. Errors are left for the round to report.
-fn watched_paths(finder: &Finder<'_>, solution: Option<&Path>, named: Option<&Path>) -> Vec<PathBuf> {
+fn watched_paths(finder: &ProblemFinder<'_>, solution: Option<&Path>, named: Option<&Path>) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     if let Some(path) = solution {
         paths.push(path.to_owned());
@@ -57,7 +57,7 @@ fn watched_paths(finder: &Finder<'_>, solution: Option<&Path>, named: Option<&Pa
         Ok(found) => paths.extend(paths_of_problem(&found.problem)),
         // The user is probably mending the spec, so the folder that should hold it is watched.
         Err(_) => {
-            let folder = named.map(Path::to_owned).or_else(|| locate::nearest(solution).ok().flatten());
+            let folder = named.map(Path::to_owned).or_else(|| locate::nearest_problem(solution).ok().flatten());
             paths.push(folder.unwrap_or(".".into()));
         }
     }
@@ -115,7 +115,7 @@ pub fn watch(
                 is_running = false;
                 output.show_on_stderr(|page| page.line(&[(style::DIM, "waiting for a save; Ctrl-C stops")]));
             }
-            std::thread::sleep(GAP);
+            std::thread::sleep(POLL_INTERVAL);
         }
         if is_running {
             round.kill().failed_to("stop the run")?;

@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use super::Mismatch;
 use super::lines::{self, ClippedLine};
 use super::mismatch::MismatchLocation;
-use super::rules::{CompareRules, Mode};
+use super::rules::{CompareRules, WhitespaceMode};
 use super::text::tokens;
 use super::walk::compare;
 use crate::blob::Blob;
@@ -34,7 +34,7 @@ pub struct Excerpt {
 
 /// Which text a row of a diff comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Side {
+pub enum DiffSide {
     /// The line matches in both texts. The row shows the output's.
     Both,
     Answer,
@@ -44,7 +44,7 @@ pub enum Side {
 /// One line of a diff, cut into three parts around the difference. The parts are safe to show as they are.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DiffRow {
-    pub side: Side,
+    pub side: DiffSide,
     /// The line's number in its own text.
     pub number: u64,
     pub before: String,
@@ -97,7 +97,7 @@ impl Excerpt {
     }
 
     fn ends_with_full_context(&self) -> bool {
-        let matching_rows = self.rows.iter().rev().take_while(|row| row.side == Side::Both);
+        let matching_rows = self.rows.iter().rev().take_while(|row| row.side == DiffSide::Both);
         matching_rows.count() >= CONTEXT_LINES
     }
 
@@ -110,19 +110,19 @@ impl Excerpt {
             return;
         };
         if let Some(line) = aligned.answer {
-            self.rows.push(DiffRow::new(Side::Answer, line, marks.answer));
+            self.rows.push(DiffRow::new(DiffSide::Answer, line, marks.answer));
         }
         if let Some(line) = aligned.output {
-            self.rows.push(DiffRow::new(Side::Output, line, marks.output));
+            self.rows.push(DiffRow::new(DiffSide::Output, line, marks.output));
         }
     }
 }
 
 /// Reads the lines of one text that are diffed. Blank lines at their end are left out, unless they
 /// are a part of the mismatch or all whitespace matters.
-fn read_window(blob: &Blob, location: &MismatchLocation, mode: Mode) -> io::Result<Vec<ClippedLine>> {
+fn read_window(blob: &Blob, location: &MismatchLocation, mode: WhitespaceMode) -> io::Result<Vec<ClippedLine>> {
     let mut lines = lines::read_from(blob, location.anchor, WINDOW_LINES)?;
-    if mode == Mode::Exact {
+    if mode == WhitespaceMode::Exact {
         return Ok(lines);
     }
     while let Some(last) = lines.last() {
@@ -200,7 +200,7 @@ fn pair_in_order<'a>(
 }
 
 /// Finds the operations that turn the answer's lines into the output's.
-fn diff(answer: &[ClippedLine], output: &[ClippedLine], mode: Mode) -> Vec<DiffOp> {
+fn diff(answer: &[ClippedLine], output: &[ClippedLine], mode: WhitespaceMode) -> Vec<DiffOp> {
     let old: Vec<Vec<u8>> = answer.iter().map(|line| normalize(&line.text, mode)).collect();
     let new: Vec<Vec<u8>> = output.iter().map(|line| normalize(&line.text, mode)).collect();
     let deadline = Instant::now() + DIFF_TIME_LIMIT;
@@ -208,22 +208,22 @@ fn diff(answer: &[ClippedLine], output: &[ClippedLine], mode: Mode) -> Vec<DiffO
 }
 
 /// Removes from a line the differences in whitespace that `mode` forgives.
-fn normalize(line: &[u8], mode: Mode) -> Vec<u8> {
+fn normalize(line: &[u8], mode: WhitespaceMode) -> Vec<u8> {
     match mode {
-        Mode::Exact => line.to_vec(),
-        Mode::Lines => line.trim_ascii_end().to_vec(),
-        Mode::Tokens => tokens(line).collect::<Vec<_>>().join(&b' '),
+        WhitespaceMode::Exact => line.to_vec(),
+        WhitespaceMode::Lines => line.trim_ascii_end().to_vec(),
+        WhitespaceMode::Tokens => tokens(line).collect::<Vec<_>>().join(&b' '),
     }
 }
 
 impl DiffRow {
     /// The row for a line that matches in both texts.
     fn matching(line: &ClippedLine) -> Self {
-        Self::new(Side::Both, line, 0..0)
+        Self::new(DiffSide::Both, line, 0..0)
     }
 
     /// The row that shows `line`, with the part of `mark` that falls in it.
-    fn new(side: Side, line: &ClippedLine, mark: Range<u64>) -> Self {
+    fn new(side: DiffSide, line: &ClippedLine, mark: Range<u64>) -> Self {
         let mut mark = line.to_relative(&mark);
         if mark.is_empty() {
             mark = 0..0;
@@ -260,9 +260,9 @@ mod tests {
         let mismatch = compare(&output, &answer, rules).unwrap().unwrap();
         let rows = Excerpt::around(&output, &answer, &mismatch, rules).unwrap().rows;
         let sign = |side| match side {
-            Side::Both => " ",
-            Side::Answer => "-",
-            Side::Output => "+",
+            DiffSide::Both => " ",
+            DiffSide::Answer => "-",
+            DiffSide::Output => "+",
         };
         rows.iter()
             .map(|row| format!("{}{} {}[{}]{}", sign(row.side), row.number, row.before, row.marked, row.after))
@@ -298,7 +298,7 @@ mod tests {
     fn whitespace_at_fault_is_drawn() {
         assert_eq!(shown("1  2\n", "1 2\n", CompareRules::default()), ["-1 1[·]2", "+1 1[··]2"]);
         assert_eq!(
-            shown("1", "1\n", CompareRules { mode: Mode::Exact, ..CompareRules::default() }),
+            shown("1", "1\n", CompareRules { mode: WhitespaceMode::Exact, ..CompareRules::default() }),
             ["-1 1[⏎]", "+1 []1"]
         );
     }

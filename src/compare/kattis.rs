@@ -30,7 +30,7 @@ impl KattisRules {
 
 /// Parses a finite number as C does, which also accepts hexadecimal ones.
 fn parse_c_float(token: &[u8]) -> Option<f64> {
-    number::decimal(token).or_else(|| parse_hex_float(token))
+    number::parse_decimal(token).or_else(|| parse_hex_float(token))
 }
 
 /// Parses a number like `0x1.8p3`: hexadecimal digits, and after `p` the exponent of a power of two.

@@ -13,10 +13,10 @@ mod tests;
 mod text;
 mod walk;
 
-pub use excerpt::{DiffRow, Excerpt, Side};
+pub use excerpt::{DiffRow, DiffSide, Excerpt};
 pub use message::describe;
 pub use mismatch::{Mismatch, MismatchKind};
-pub use number::decimal;
-pub use rules::{CompareRules, Mode};
+pub use number::parse_decimal;
+pub use rules::{CompareRules, WhitespaceMode};
 pub use text::tokens;
 pub use walk::compare;

@@ -11,8 +11,8 @@ pub fn is_close(output: &[u8], answer: &[u8], tolerance: f64) -> bool {
     {
         return output == answer;
     }
-    let Some(output) = decimal(output) else { return false };
-    let Some(answer) = decimal(answer) else { return false };
+    let Some(output) = parse_decimal(output) else { return false };
+    let Some(answer) = parse_decimal(answer) else { return false };
     // The slack covers the rounding of both to binary, so that an error of exactly the tolerance passes.
     let slack = 2.0 * f64::EPSILON * answer.abs().max(output.abs());
     (output - answer).abs() <= tolerance * answer.abs().max(1.0) + slack
@@ -42,7 +42,7 @@ impl<'a> IntegerToken<'a> {
 }
 
 /// Parses a decimal number, which may have an exponent. Infinity and NaN are not numbers here.
-pub fn decimal(token: &[u8]) -> Option<f64> {
+pub fn parse_decimal(token: &[u8]) -> Option<f64> {
     let number: f64 = str::from_utf8(token).ok()?.parse().ok()?;
     number.is_finite().then_some(number)
 }

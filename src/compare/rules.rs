@@ -8,7 +8,7 @@ use crate::text::quote;
 
 /// How much whitespace matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Mode {
+pub enum WhitespaceMode {
     /// Whitespace at the ends of lines and of the file is ignored.
     #[default]
     Lines,
@@ -21,7 +21,7 @@ pub enum Mode {
 /// How an output is compared with an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct CompareRules {
-    pub mode: Mode,
+    pub mode: WhitespaceMode,
     /// The error that a number may have, either absolute or relative.
     pub tolerance: Option<f64>,
     /// How a Kattis package compares tokens. This takes the place of `tolerance`.
@@ -30,17 +30,17 @@ pub struct CompareRules {
 
 impl CompareRules {
     /// The rules that demand the same tokens, and nothing else.
-    pub const TOKENS: Self = Self { mode: Mode::Tokens, tolerance: None, kattis: None };
+    pub const TOKENS: Self = Self { mode: WhitespaceMode::Tokens, tolerance: None, kattis: None };
 
     /// Parses the arguments of Kattis's default output validator. A later flag overrides an earlier one.
     pub fn kattis(args: &[String]) -> Result<Self, String> {
-        let mut mode = Mode::Tokens;
+        let mut mode = WhitespaceMode::Tokens;
         let mut kattis = KattisRules::default();
         let mut args = args.iter();
         while let Some(flag) = args.next() {
             match flag.as_str() {
                 "case_sensitive" => kattis.case_sensitive = true,
-                "space_change_sensitive" => mode = Mode::Exact,
+                "space_change_sensitive" => mode = WhitespaceMode::Exact,
                 "float_absolute_tolerance" => kattis.absolute = parse_tolerance(flag, args.next())?,
                 "float_relative_tolerance" => kattis.relative = parse_tolerance(flag, args.next())?,
                 "float_tolerance" => {
@@ -56,7 +56,7 @@ impl CompareRules {
 
 /// Parses the argument after `flag`. A negative number turns the tolerance off.
 fn parse_tolerance(flag: &str, argument: Option<&String>) -> Result<Option<f64>, String> {
-    let Some(tolerance) = argument.and_then(|word| number::decimal(word.as_bytes())) else {
+    let Some(tolerance) = argument.and_then(|word| number::parse_decimal(word.as_bytes())) else {
         return Err(format!("{} needs a number after it", quote(flag)));
     };
     Ok(if tolerance >= 0.0 { Some(tolerance) } else { None })

@@ -6,11 +6,11 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 use crate::blob::{Blob, BlobFile, CHUNK};
 
-fn rules_of(mode: Mode) -> CompareRules {
+fn rules_of(mode: WhitespaceMode) -> CompareRules {
     CompareRules { mode, tolerance: None, kattis: None }
 }
 
-fn verdict(output: &Blob, answer: &Blob, mode: Mode) -> &'static str {
+fn verdict(output: &Blob, answer: &Blob, mode: WhitespaceMode) -> &'static str {
     match compare(output, answer, rules_of(mode)).unwrap() {
         None => "AC",
         Some(Mismatch { kind: MismatchKind::Whitespace, .. }) => "PE",
@@ -19,14 +19,14 @@ fn verdict(output: &Blob, answer: &Blob, mode: Mode) -> &'static str {
 }
 
 /// The verdict by a model that states the rules as plainly as possible.
-fn model_verdict(output: &str, answer: &str, mode: Mode) -> &'static str {
+fn model_verdict(output: &str, answer: &str, mode: WhitespaceMode) -> &'static str {
     if !tokens(output.as_bytes()).eq(tokens(answer.as_bytes())) {
         return "WA";
     }
     let whitespace_matches = match mode {
-        Mode::Lines => trimmed_lines(output) == trimmed_lines(answer),
-        Mode::Tokens => true,
-        Mode::Exact => output == answer,
+        WhitespaceMode::Lines => trimmed_lines(output) == trimmed_lines(answer),
+        WhitespaceMode::Tokens => true,
+        WhitespaceMode::Exact => output == answer,
     };
     if whitespace_matches { "AC" } else { "PE" }
 }
@@ -56,7 +56,7 @@ fn lines_forgive_only_trailing_whitespace() {
         ("1 2\n 3\0\n", "WA"),
         ("", "WA"),
     ] {
-        assert_eq!(verdict(&output.as_bytes().into(), &answer, Mode::Lines), expected, "{output:?}");
+        assert_eq!(verdict(&output.as_bytes().into(), &answer, WhitespaceMode::Lines), expected, "{output:?}");
     }
 }
 
@@ -87,13 +87,13 @@ proptest! {
         let answer_text = padding + &answer;
         let output = to_blob(&output_text);
         let answer = to_blob(&answer_text);
-        for mode in [Mode::Lines, Mode::Tokens, Mode::Exact] {
+        for mode in [WhitespaceMode::Lines, WhitespaceMode::Tokens, WhitespaceMode::Exact] {
             prop_assert_eq!(verdict(&output, &answer, mode), model_verdict(&output_text, &answer_text, mode));
             let rules = rules_of(mode);
             if let Some(mismatch) = compare(&output, &answer, rules).unwrap() {
                 prop_assert!(!describe(&output, &answer, &mismatch).unwrap().is_empty());
                 let excerpt = Excerpt::around(&output, &answer, &mismatch, rules).unwrap();
-                prop_assert!(excerpt.rows.iter().any(|row| row.side != Side::Both));
+                prop_assert!(excerpt.rows.iter().any(|row| row.side != DiffSide::Both));
             }
         }
     }

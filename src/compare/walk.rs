@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::cursor::BlobCursor;
 use super::mismatch::{Mismatch, MismatchKind, MismatchLocation};
 use super::number::{self, MAX_NUMBER_LENGTH};
-use super::rules::{CompareRules, Mode};
+use super::rules::{CompareRules, WhitespaceMode};
 use super::text::{is_continuation_byte, is_space};
 use crate::blob::Blob;
 
@@ -24,7 +24,7 @@ pub fn compare(output: &Blob, answer: &Blob, rules: CompareRules) -> io::Result<
         let expected = GapAndToken::read(&mut comparer.answer)?;
         if !comparer.tokens_match(&got.token, &expected.token)? {
             // A line can be called short or long only if the lines of both texts have agreed so far.
-            let lines_agree = whitespace_mismatch.is_none() && rules.mode != Mode::Tokens;
+            let lines_agree = whitespace_mismatch.is_none() && rules.mode != WhitespaceMode::Tokens;
             let kind = if lines_agree { kind_by_line_breaks(&got, &expected) } else { MismatchKind::Token };
             return Ok(Some(comparer.token_mismatch(kind, &got, &expected)?));
         }
@@ -113,9 +113,9 @@ impl TokenComparer<'_> {
     fn skip_to_difference(&mut self) -> io::Result<bool> {
         let start = self.output.position;
         if start == 0 && self.answer.position == 0 {
-            let known_common = self.output.blob.known_common(self.answer.blob);
-            self.output.position = known_common;
-            self.answer.position = known_common;
+            let shared_prefix_len = self.output.blob.shared_prefix_len(self.answer.blob);
+            self.output.position = shared_prefix_len;
+            self.answer.position = shared_prefix_len;
         }
         self.output.skip_common(&mut self.answer, u64::MAX)?;
         if self.output.is_at_end() && self.answer.is_at_end() {
@@ -180,12 +180,12 @@ impl TokenComparer<'_> {
     /// Whether the whitespace before two matching tokens is as alike as the mode demands.
     fn gaps_match(&mut self, got: &GapAndToken, expected: &GapAndToken) -> io::Result<bool> {
         match self.rules.mode {
-            Mode::Tokens => Ok(true),
+            WhitespaceMode::Tokens => Ok(true),
             // This is the whitespace at the end of the text.
-            Mode::Lines if got.token.is_empty() => Ok(true),
-            Mode::Lines if got.newlines != expected.newlines => Ok(false),
-            Mode::Lines => self.are_equal(&got.indent(), &expected.indent()),
-            Mode::Exact => self.are_equal(&got.gap(), &expected.gap()),
+            WhitespaceMode::Lines if got.token.is_empty() => Ok(true),
+            WhitespaceMode::Lines if got.newlines != expected.newlines => Ok(false),
+            WhitespaceMode::Lines => self.are_equal(&got.indent(), &expected.indent()),
+            WhitespaceMode::Exact => self.are_equal(&got.gap(), &expected.gap()),
         }
     }
 
@@ -232,7 +232,7 @@ impl TokenComparer<'_> {
     fn whitespace_mismatch(&mut self, got: &GapAndToken, expected: &GapAndToken) -> io::Result<Mismatch> {
         let mut got_mark = got.gap();
         let mut expected_mark = expected.gap();
-        if self.rules.mode == Mode::Exact {
+        if self.rules.mode == WhitespaceMode::Exact {
             let common = self.common_prefix_length(&got_mark, &expected_mark)?;
             got_mark.start += common;
             expected_mark.start += common;

@@ -8,7 +8,7 @@ use super::run::{Command, MAX_WALL_FACTOR, RunLimits, RunOutput, Stop, Usage};
 use super::sandbox::Sandbox;
 
 /// One of the two programs of a dialogue, and where and how to run it.
-pub struct Party<'a> {
+pub struct InteractiveProgram<'a> {
     pub sandbox: &'a Sandbox,
     pub command: Command,
     pub limits: RunLimits,
@@ -26,8 +26,8 @@ pub struct Dialogue {
 /// The interactor's wall limit counts from the solution's end. If the interactor ends first, and
 /// `settles_verdict` says that the way in which it ended decides the verdict, the solution is stopped.
 pub fn converse(
-    solution: Party<'_>,
-    interactor: Party<'_>,
+    solution: InteractiveProgram<'_>,
+    interactor: InteractiveProgram<'_>,
     settles_verdict: impl Fn(&Usage) -> bool,
     on_output: &mut dyn FnMut(Speaker, &[u8]),
 ) -> io::Result<Dialogue> {

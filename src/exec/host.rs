@@ -45,13 +45,13 @@ impl Host {
     }
 
     /// The isolation that every sandbox so far had, and by which mechanisms.
-    pub fn record(&self) -> IsolationStatus {
+    pub fn isolation_status(&self) -> IsolationStatus {
         self.lock_status().clone().unwrap_or_default()
     }
 
     /// The protections that every sandbox so far had.
     pub fn in_force(&self) -> Vec<Protection> {
-        self.record().in_force.iter().map(|&(protection, _)| protection).collect()
+        self.isolation_status().in_force.iter().map(|&(protection, _)| protection).collect()
     }
 
     /// The protections that were wanted, and that some sandbox lacked.

@@ -25,7 +25,7 @@ mod workdir;
 
 use std::process::ExitCode;
 
-pub use dialogue::{Dialogue, Party, converse};
+pub use dialogue::{Dialogue, InteractiveProgram, converse};
 pub use helper::own_binary;
 pub use host::Host;
 pub use isolation::{Isolation, Protection, SandboxPolicy};

@@ -94,7 +94,7 @@ impl Sandbox {
     }
 
     /// Opens a regular file that the last run left, unless its path goes through a symbolic link.
-    pub fn take(&self, name: &Path) -> Option<Blob> {
+    pub fn open_output(&self, name: &Path) -> Option<Blob> {
         let is_link = |part: &Path| !part.as_os_str().is_empty() && self.files().join(part).is_symlink();
         let path = self.files().join(name);
         if !path.is_file() || name.ancestors().any(is_link) {

@@ -14,20 +14,20 @@ use crate::program::{Language, Program};
 use crate::units::Size;
 
 /// Explains a runtime error from what the program printed on stderr, and from a run with sanitizers.
-pub fn explain_runtime_error(failed: FailedProgram<'_>, case: &RunData) -> Vec<Hint> {
+pub fn explain_runtime_error(failed: FailedProgram<'_>, data: &RunData) -> Vec<Hint> {
     let language = &failed.source.language;
     let mut hints = Vec::new();
-    if let Some(hint) = trace::source_line_from_stderr(failed.source, &case.stderr) {
+    if let Some(hint) = trace::source_line_from_stderr(failed.source, &data.stderr) {
         hints.push(hint);
     }
     if let Some(pattern) = &language.stack_overflow
-        && pattern.is_in(&case.stderr)
+        && pattern.is_in(&data.stderr)
     {
         let advice = language.stack_advice.as_deref().unwrap_or_default();
         let text = format!("The calls went too deep. {RECURSION_QUESTION} {advice}");
         hints.push(Hint::new(HintKind::StackOverflow, text.trim_end()));
     }
-    hints.extend(sanitizer::explain(failed, &case.input, OriginalRun::Crashed));
+    hints.extend(sanitizer::explain(failed, &data.input, OriginalRun::Crashed));
     hints
 }
 
@@ -66,7 +66,7 @@ fn rerun_with_stack(failed: FailedProgram<'_>, input: &Blob, stack_bytes: u64) -
     // segmentation fault proves an overflow only if it happens within the real memory limit.
     let reports_overflow = failed.source.language.stack_overflow.is_some();
     let memory = if reports_overflow { failed.limits.memory * 4 } else { failed.limits.memory };
-    let limits = RunLimits { stack: Some(stack_bytes), memory, ..failed.limits.strict() };
+    let limits = RunLimits { stack: Some(stack_bytes), memory, ..failed.limits.run_limits() };
 
     let with_limiter = build_with_stack_limiter(failed, stack_bytes);
     let program = with_limiter.as_ref().unwrap_or(failed.program);

@@ -26,25 +26,25 @@ use sanitizer::OriginalRun;
 ///
 /// This may rebuild the solution and run it again. An error in doing so only means one hint fewer.
 pub fn explain(failed: FailedProgram<'_>, failure: &JudgedRun) -> Vec<Hint> {
-    let JudgedRun { case, judgement, measured } = failure;
+    let JudgedRun { data, judgement, measured } = failure;
     let hints = match judgement.verdict {
-        Verdict::Wa | Verdict::Pe => explain_wrong_output(failed, case, judgement.verdict),
-        Verdict::Re => crash::explain_runtime_error(failed, case),
-        Verdict::Mle => crash::explain_memory_limit(failed, &case.input),
+        Verdict::Wa | Verdict::Pe => explain_wrong_output(failed, data, judgement.verdict),
+        Verdict::Re => crash::explain_runtime_error(failed, data),
+        Verdict::Mle => crash::explain_memory_limit(failed, &data.input),
         // A program that ran out of time with so little CPU time used was waiting for something.
-        Verdict::Tle if measured.cpu < failed.limits.time / 2 => vec![idle::explain(case.transcript.as_ref())],
+        Verdict::Tle if measured.cpu < failed.limits.time / 2 => vec![idle::explain(data.transcript.as_ref())],
         _ => Vec::new(),
     };
     first_of_each_kind(hints)
 }
 
 /// Compares the output with the answer, and then looks for undefined behaviour if that could be the cause.
-fn explain_wrong_output(failed: FailedProgram<'_>, case: &RunData, verdict: Verdict) -> Vec<Hint> {
+fn explain_wrong_output(failed: FailedProgram<'_>, data: &RunData, verdict: Verdict) -> Vec<Hint> {
     let integers =
         if failed.source.language.unbounded_integers { IntegerWidth::Unbounded } else { IntegerWidth::Fixed };
     let mut hints = Vec::new();
-    let is_comparable = case.rules.is_some();
-    if is_comparable && let Some(hint) = output::explain(case, verdict, integers) {
+    let is_comparable = data.rules.is_some();
+    if is_comparable && let Some(hint) = output::explain(data, verdict, integers) {
         // If only the form of the output is wrong, the computation is right, and a sanitizer has nothing to add.
         let is_about_form = !matches!(hint.kind, HintKind::Overflow | HintKind::NoOutput);
         if is_about_form {
@@ -52,7 +52,7 @@ fn explain_wrong_output(failed: FailedProgram<'_>, case: &RunData, verdict: Verd
         }
         hints.push(hint);
     }
-    hints.extend(sanitizer::explain(failed, &case.input, OriginalRun::Finished));
+    hints.extend(sanitizer::explain(failed, &data.input, OriginalRun::Finished));
     hints
 }
 

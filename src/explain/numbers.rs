@@ -1,11 +1,11 @@
 //! Tells whether a wrong number is the right one after rounding, or after an integer overflow.
 
-use crate::compare::decimal;
+use crate::compare::parse_decimal;
 
 /// Whether `got` differs from `expected` only in precision or notation.
 pub fn differs_by_rounding(got: &str, expected: &str) -> bool {
-    let Some(got_value) = decimal(got.as_bytes()) else { return false };
-    let Some(expected_value) = decimal(expected.as_bytes()) else { return false };
+    let Some(got_value) = parse_decimal(got.as_bytes()) else { return false };
+    let Some(expected_value) = parse_decimal(expected.as_bytes()) else { return false };
     if !is_written_as_real(got) && !is_written_as_real(expected) {
         return false;
     }

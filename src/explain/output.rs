@@ -19,15 +19,15 @@ pub enum IntegerWidth {
 }
 
 /// Looks for one common mistake that accounts for the difference between the output and the answer.
-pub fn explain(case: &RunData, verdict: Verdict, integers: IntegerWidth) -> Option<Hint> {
-    if case.output.is_empty() && !case.answer.is_empty() {
+pub fn explain(data: &RunData, verdict: Verdict, integers: IntegerWidth) -> Option<Hint> {
+    if data.output.is_empty() && !data.answer.is_empty() {
         return Some(no_output());
     }
-    if case.output.len() > MAX_BYTES || case.answer.len() > MAX_BYTES {
+    if data.output.len() > MAX_BYTES || data.answer.len() > MAX_BYTES {
         return None;
     }
-    let output = case.output.slice(0, usize::MAX).ok()?;
-    let answer = case.answer.slice(0, usize::MAX).ok()?;
+    let output = data.output.slice(0, usize::MAX).ok()?;
+    let answer = data.answer.slice(0, usize::MAX).ok()?;
     explain_texts(&String::from_utf8_lossy(&output), &String::from_utf8_lossy(&answer), verdict, integers)
 }
 

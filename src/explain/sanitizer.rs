@@ -51,7 +51,7 @@ pub fn report(failed: FailedProgram<'_>, input: &Blob, stack_bytes: Option<u64>)
         return None;
     }
     let program = failed.build_variant(&failed.source.sanitized()?)?;
-    let limits = RunLimits { stack: stack_bytes, ..with_room_for_sanitizers(failed.limits.strict()) };
+    let limits = RunLimits { stack: stack_bytes, ..with_room_for_sanitizers(failed.limits.run_limits()) };
     let run = failed.rerun(&program, input, &limits)?;
 
     let stderr = String::from_utf8_lossy(&run.stderr);

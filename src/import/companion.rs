@@ -18,7 +18,7 @@ const MAX_SAMPLES: usize = 1000;
 /// A problem as Competitive Companion sends it. The editor extension cph stores the same with a few more keys.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Sent {
+pub struct CompanionProblem {
     pub name: String,
     /// The name of the contest or the site.
     #[serde(default)]
@@ -70,7 +70,7 @@ pub struct CompanionBatch {
     pub size: usize,
 }
 
-impl Sent {
+impl CompanionProblem {
     /// Parses a problem and checks that it can be translated. The error says what is wrong with it.
     pub fn parse(json: &str) -> Result<Self, String> {
         let sent: Self =

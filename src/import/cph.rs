@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::companion::Sent;
+use super::companion::CompanionProblem;
 use super::draft::{Draft, DraftTest};
 use super::root::name_of;
 use super::unsupported::unsupported;
@@ -34,7 +34,7 @@ pub fn read_cph(path: &Path, cache: &Cache) -> Result<CphProblem> {
     }
 
     let mut draft = saved.draft().map_err(Error::input)?;
-    let test_files = cache.hold(&saved.test_files())?;
+    let test_files = cache.store_by_content(&saved.test_files())?;
     for number in 1..=saved.tests.len() {
         let name = format!("sample/{number}");
         let input = test_files.path.join(format!("tests/{name}.in"));
@@ -76,7 +76,7 @@ fn is_stored_for(prob_file: &Path, solution: &Path) -> bool {
     recorded == solution.canonicalize().ok()
 }
 
-fn parse_file(path: &Path) -> Result<Sent> {
+fn parse_file(path: &Path) -> Result<CompanionProblem> {
     let json = read_text(path, 64 * MIB)?;
-    Sent::parse(&json).map_err(|why| Error::input(format!("{}: {why}", path.display())))
+    CompanionProblem::parse(&json).map_err(|why| Error::input(format!("{}: {why}", path.display())))
 }

@@ -39,7 +39,7 @@ pub struct Draft {
     /// The parts of the package that are left out, each as a name and a reason.
     pub skipped: Vec<String>,
     /// How to derive a time limit, if the package stores none.
-    pub timing: Option<Timing>,
+    pub timing: Option<TimeLimitRule>,
     /// The SHA-256 that each generated file must have, by its path below the tests' folder.
     pub hashes: BTreeMap<String, String>,
 }
@@ -76,7 +76,7 @@ pub(super) struct DraftSolution {
 
 /// How to derive a time limit from the running times of the jury's solutions.
 #[derive(Clone, Debug)]
-pub struct Timing {
+pub struct TimeLimitRule {
     /// The slowest run is multiplied by this.
     pub multiplier: f64,
     /// The limit is a multiple of this many seconds.
@@ -186,7 +186,7 @@ impl Draft {
     }
 
     /// Removes every mention of a solution or a validator from the spec.
-    pub fn forget(&mut self, program: &str) {
+    pub fn remove_program(&mut self, program: &str) {
         self.solutions.retain(|solution| solution.program != program);
         self.validators.retain(|validator| validator.program != program);
         for test in &mut self.tests {

@@ -25,9 +25,9 @@ mod yaml;
 
 use std::path::Path;
 
-pub use companion::Sent;
+pub use companion::CompanionProblem;
 pub use cph::{cph_file, read_cph};
-pub use draft::{Draft, Timing};
+pub use draft::{Draft, TimeLimitRule};
 pub use kattis::PythonRuntime;
 pub use numbered::{has_numbered_tests, is_named_like_jury_program};
 use root::PackageRoot;
@@ -35,7 +35,7 @@ pub use root::name_of;
 pub use unzip::{is_archive, unzip};
 
 use crate::diagnostic::{Error, Result};
-use crate::problem::child;
+use crate::problem::find_entry;
 
 /// A layout of a problem's folder that pansa can translate.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl PackageFormat {
     pub fn detect(dir: &Path) -> Result<Option<Self>> {
         let mut found: Option<(&str, Self)> = None;
         for (marker, format) in MARKER_FILES {
-            if child(dir, marker)?.is_none() {
+            if find_entry(dir, marker)?.is_none() {
                 continue;
             }
             if let Some((earlier_marker, earlier_format)) = found

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::problem::{MAX_TEST_SIZE, MAX_TESTS, child};
+use crate::problem::{MAX_TEST_SIZE, MAX_TESTS, find_entry};
 use crate::units::Size;
 
 /// How many files and folders one walk may meet.
@@ -54,7 +54,7 @@ impl PackageRoot {
         }
         let mut path = self.dir.clone();
         for name in relative.split(SLASHES).filter(|name| !matches!(*name, "" | ".")) {
-            let Some(next) = child(&path, name)? else { return Ok(None) };
+            let Some(next) = find_entry(&path, name)? else { return Ok(None) };
             path = next;
         }
         self.require_inside(&path)?;

@@ -41,7 +41,7 @@ pub fn unzip(path: &Path, cache: &Cache) -> Result<CacheEntry> {
     let key = cache_key(path)?;
     let cannot_unpack = |why: &dyn Display| Error::input(format!("cannot unpack {}: {why}", path.display()));
     // The cache lets its caller decline to fill an entry through an inner error. Unpacking never declines.
-    let Ok(entry) = cache.entry::<Infallible>(&key, |writer| {
+    let Ok(entry) = cache.get_or_fill::<Infallible>(&key, |writer| {
         let file = File::open(path).cannot("read", path)?;
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| cannot_unpack(&error))?;
         unpack(zip, writer).map_err(|why| cannot_unpack(&why))?;
@@ -72,7 +72,7 @@ fn unpack(mut zip: ZipArchive<BufReader<File>>, writer: &EntryWriter) -> Result<
     let mut links = Vec::new();
     for member in members.iter().filter(|member| is_package_file(member)) {
         let path: PathBuf = member.path.iter().collect();
-        if member.refusal == Some(archive::LINK) {
+        if member.refusal == Some(archive::SYMLINK_REFUSAL) {
             let written_target = archive::extract(&mut zip, member.index, 4096).map_err(|why| fault_in(member, why))?;
             if let Some(target) = resolve_target(member, &written_target) {
                 links.push(ZipLink { path, target });

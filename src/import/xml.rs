@@ -7,7 +7,7 @@ use std::str::FromStr;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::diagnostic::{Error, Place, Result};
+use crate::diagnostic::{Error, FileSpan, Result};
 use crate::text::{quote, read_text};
 use crate::units::MIB;
 
@@ -21,7 +21,7 @@ pub struct XmlElement {
     pub children: Vec<XmlElement>,
     text: String,
     /// Where its opening tag is.
-    place: Place,
+    place: FileSpan,
 }
 
 /// A `name="value"` pair in an opening tag.
@@ -30,20 +30,20 @@ struct XmlAttribute {
     value: String,
 }
 
-fn invalid_xml(why: impl Display, place: &Place) -> Error {
+fn invalid_xml(why: impl Display, place: &FileSpan) -> Error {
     Error::input(format!("this is not valid XML: {why}")).at(place.clone())
 }
 
 impl XmlElement {
     /// Reads a file, and returns its outermost element.
     pub fn read(path: &Path) -> Result<Self> {
-        let file = Place { path: path.to_owned(), text: read_text(path, 16 * MIB)?.into(), span: 0..0 };
+        let file = FileSpan { path: path.to_owned(), text: read_text(path, 16 * MIB)?.into(), span: 0..0 };
         let mut reader = Reader::from_str(&file.text);
         // These elements still wait for their closing tags. The innermost is last.
         let mut open: Vec<Self> = Vec::new();
         loop {
             let start = reader.buffer_position() as usize;
-            let place = Place { span: start..start + 1, ..file.clone() };
+            let place = FileSpan { span: start..start + 1, ..file.clone() };
             let event = reader.read_event().map_err(|error| invalid_xml(error, &place))?;
             let closed = match event {
                 Event::Start(tag) => {
@@ -73,7 +73,7 @@ impl XmlElement {
     }
 
     /// An element with the name and the attributes of `tag`, and nothing inside it yet.
-    fn from_tag(tag: &BytesStart<'_>, place: &Place) -> Result<Self> {
+    fn from_tag(tag: &BytesStart<'_>, place: &FileSpan) -> Result<Self> {
         Ok(Self {
             name: tag.name().as_ref().to_owned(),
             attributes: read_attributes(tag).map_err(|error| invalid_xml(error, place))?,

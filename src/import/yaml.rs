@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use crate::diagnostic::{Error, Place, Result};
+use crate::diagnostic::{Error, FileSpan, Result};
 use crate::text::{quote, read_text};
 use crate::units::MIB;
 
@@ -14,7 +14,7 @@ use crate::units::MIB;
 #[derive(Clone)]
 pub struct YamlMap {
     /// Where the map starts in its file.
-    place: Place,
+    place: FileSpan,
     pub entries: Map<String, Value>,
 }
 
@@ -42,7 +42,7 @@ impl YamlMap {
     }
 
     fn parse(path: &Path, text: String) -> Result<Self> {
-        let place = Place { path: path.to_owned(), text: text.into(), span: 0..0 };
+        let place = FileSpan { path: path.to_owned(), text: text.into(), span: 0..0 };
         let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
         match serde_saphyr::from_str_with_options(&place.text, options) {
             Ok(Value::Object(entries)) => Ok(Self { place, entries }),
@@ -51,24 +51,24 @@ impl YamlMap {
             Err(error) => {
                 let lines_before = error.location().map_or(0, |location| location.line().saturating_sub(1) as usize);
                 let line_start = place.text.split_inclusive('\n').take(lines_before).map(str::len).sum();
-                let place = Place { span: line_start..line_start, ..place };
+                let place = FileSpan { span: line_start..line_start, ..place };
                 Err(Error::input(format!("this is not valid YAML: {error}")).at(place))
             }
         }
     }
 
     /// Where `key` is written, or else where the map starts. The parser keeps no positions, so this searches the text.
-    fn place_of(&self, key: &str) -> Place {
+    fn place_of(&self, key: &str) -> FileSpan {
         let text = &self.place.text;
         let map_start = self.place.span.start;
         for (offset, _) in text[map_start..].match_indices(key) {
             let start = map_start + offset;
             let end = start + key.len();
             if is_key_between(&text[..start], &text[end..]) {
-                return Place { span: start..end, ..self.place.clone() };
+                return FileSpan { span: start..end, ..self.place.clone() };
             }
         }
-        Place { span: map_start..map_start, ..self.place.clone() }
+        FileSpan { span: map_start..map_start, ..self.place.clone() }
     }
 
     /// An error that points at `key`.

@@ -23,14 +23,14 @@ mod write;
 pub use model::Description;
 pub use plan::{InputPlan, Scale, Shape};
 pub use random::Random;
-pub use script::{Narrowing, Script};
+pub use script::{DescriptionSource, Narrowing};
 pub use shrink::shrink;
 
 use crate::blob::Blob;
 use crate::diagnostic::Result;
 
 impl Description {
-    pub fn parse(script: Script) -> Result<Self> {
+    pub fn parse(script: DescriptionSource) -> Result<Self> {
         parse::parse(script, Vec::new())
     }
 
@@ -46,7 +46,7 @@ impl Description {
     }
 
     /// Says why `input` does not fit the description, or returns `None` if it fits.
-    pub fn objection(&self, input: &Blob) -> std::io::Result<Option<String>> {
+    pub fn validation_error(&self, input: &Blob) -> std::io::Result<Option<String>> {
         let text = input.slice(0, usize::MAX)?;
         Ok(read::read(self, &text).err())
     }
@@ -59,7 +59,7 @@ impl Description {
 
     /// Checks that the description can generate inputs. It fails if no input fits, or if the largest
     /// would have too many values.
-    pub fn prove(&self) -> Result<()> {
+    pub fn check_can_generate(&self) -> Result<()> {
         self.generate(0, InputPlan { scale: Scale::Largest, shape: Shape::Random })?;
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::expr::{Bounds, Expr, Interval, Number, Slot, VariablePlusConstant};
-use super::script::{Narrowing, Script};
+use super::script::{DescriptionSource, Narrowing};
 
 /// The most numbers and letters that one input may have.
 pub const MAX_VALUES: usize = 10_000_000;
@@ -11,7 +11,7 @@ pub const MAX_VALUES: usize = 10_000_000;
 /// The format of a problem's input and the bounds on its values.
 #[derive(Debug)]
 pub struct Description {
-    pub(super) script: Script,
+    pub(super) script: DescriptionSource,
     pub(super) narrowings: Vec<Narrowing>,
     pub(super) root: Node,
     /// Every variable, indexed by its slot.

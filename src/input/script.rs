@@ -2,27 +2,27 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::{Error, Place};
+use crate::diagnostic::{Error, FileSpan};
 
 /// Text in the description language, with the place that errors in it should point at.
 #[derive(Clone, Debug)]
-pub struct Script {
+pub struct DescriptionSource {
     pub text: String,
     /// Where the text is written. In a file, this covers the whole value with its quotes.
-    pub place: Place,
+    pub place: FileSpan,
 }
 
 /// A tighter range for one variable of a description, as given in `ranges`.
 #[derive(Clone, Debug)]
 pub struct Narrowing {
     pub name: String,
-    pub range: Script,
+    pub range: DescriptionSource,
 }
 
-impl Script {
+impl DescriptionSource {
     /// Makes a script from text that is in no file, such as a flag's value. Errors show `name` as its path.
     pub fn named(name: &str, text: &str) -> Self {
-        let place = Place { path: name.into(), text: text.into(), span: 0..text.len() };
+        let place = FileSpan { path: name.into(), text: text.into(), span: 0..text.len() };
         Self { text: text.to_owned(), place }
     }
 
@@ -37,7 +37,7 @@ impl Script {
             }
             None => self.place.span.clone(),
         };
-        Error::input(message).at(Place { span: span_in_file, ..self.place.clone() })
+        Error::input(message).at(FileSpan { span: span_in_file, ..self.place.clone() })
     }
 
     /// Makes an error that points at all of the text.

@@ -24,11 +24,11 @@ static CLASSICS: LazyLock<BTreeMap<String, ClassicProblem>> =
     LazyLock::new(|| toml::from_str(include_str!("classics.toml")).unwrap());
 
 fn parse_description(text: &str) -> Description {
-    Description::parse(Script::named("input", text)).unwrap()
+    Description::parse(DescriptionSource::named("input", text)).unwrap()
 }
 
-fn objection(description: &Description, input: &[u8]) -> Option<String> {
-    description.objection(&input.into()).unwrap()
+fn validation_error(description: &Description, input: &[u8]) -> Option<String> {
+    description.validation_error(&input.into()).unwrap()
 }
 
 fn numbers(input: &[u8]) -> Vec<i128> {
@@ -44,7 +44,7 @@ fn generate_numbers(description: &Description, plan: InputPlan) -> Vec<i128> {
 fn shrink_checked(description: &Description, input: &[u8], mut fails: impl FnMut(&[u8]) -> bool) -> String {
     let mut smallest = input.to_vec();
     shrink(description, input, 1, &|| true, &mut |candidate| {
-        assert_eq!(objection(description, candidate), None);
+        assert_eq!(validation_error(description, candidate), None);
         let is_failing = fails(candidate);
         if is_failing {
             smallest = candidate.to_vec();
@@ -70,8 +70,8 @@ fn classic_inputs_are_accepted_or_refused_at_their_place() {
     for (name, classic) in CLASSICS.iter() {
         let description = parse_description(&classic.input);
         let (bad_input, expected) = &classic.bad;
-        assert_eq!(objection(&description, classic.good.as_bytes()), None, "{name}");
-        assert_eq!(objection(&description, bad_input.as_bytes()).as_ref(), Some(expected), "{name}");
+        assert_eq!(validation_error(&description, classic.good.as_bytes()), None, "{name}");
+        assert_eq!(validation_error(&description, bad_input.as_bytes()).as_ref(), Some(expected), "{name}");
     }
 }
 
@@ -178,8 +178,8 @@ fn faults_point_at_their_place() {
         ("n: int 1..1e9; a: int 1..9 * n", "a", "more than 10000000 values"),
         ("t: int 1..1e4; repeat t: a: int 1..9 * 1e5", "repeat t:", "more than 10000000 values"),
     ] {
-        let parsed = Description::parse(Script::named("input", text));
-        let error = parsed.and_then(|description| description.prove()).expect_err(text);
+        let parsed = Description::parse(DescriptionSource::named("input", text));
+        let error = parsed.and_then(|description| description.check_can_generate()).expect_err(text);
         let span = error.place.as_ref().unwrap().span.clone();
         assert_eq!(&text[span], marked, "{error}");
         assert!(error.to_string().contains(phrase), "{error}");
@@ -241,7 +241,7 @@ proptest! {
         let description = parse_description(&classic.input);
         let plan = InputPlan { scale: Scale::UpTo(cap), shape: Shape::Mixed };
         let input = description.generate(seed, plan).unwrap();
-        prop_assert_eq!(objection(&description, &input), None);
+        prop_assert_eq!(validation_error(&description, &input), None);
 
         // Some of the first candidates fail, at random, and none of the later ones do.
         let mut random = Random(seed);

@@ -31,12 +31,12 @@ pub fn arguments(protocol: Protocol, extra: &[String]) -> Vec<String> {
 /// and gets an empty folder for its feedback.
 pub fn files<'a>(
     protocol: Protocol,
-    case: &'a RunData,
+    data: &'a RunData,
     output: &'a Blob,
     from_last_pass: &'a [(String, Blob)],
 ) -> Vec<(&'a str, &'a Blob)> {
     static EMPTY: Blob = Blob::Memory(Vec::new());
-    let mut files = vec![(INPUT, &case.input), (ANSWER, &case.answer)];
+    let mut files = vec![(INPUT, &data.input), (ANSWER, &data.answer)];
     files.push(match protocol {
         Protocol::Testlib | Protocol::Plain => (OUTPUT, output),
         Protocol::Kattis => (FEEDBACK, &EMPTY),
@@ -134,7 +134,7 @@ impl CheckerRun<'_> {
 
         // In testlib, a score of nothing is a rejection, unless the test has no points to give.
         let gives_nothing = matches!(credit, Some(Credit::Fraction(0.0) | Credit::Points(0.0)));
-        if gives_nothing && self.protocol() == Protocol::Testlib && !options.is_worthless() {
+        if gives_nothing && self.protocol() == Protocol::Testlib && !options.has_no_points() {
             verdict = Verdict::Wa;
         }
         if verdict != Verdict::Ac {
@@ -149,11 +149,11 @@ impl CheckerRun<'_> {
     }
 
     fn next_pass(&self) -> Result<Option<NextPass>> {
-        let Some(input) = self.sandbox.written(NEXT_PASS, MAX_TEST_SIZE)? else { return Ok(None) };
+        let Some(input) = self.sandbox.read_file(NEXT_PASS, MAX_TEST_SIZE)? else { return Ok(None) };
         let mut files = Vec::new();
-        for name in self.sandbox.left_in(FEEDBACK) {
+        for name in self.sandbox.list_files(FEEDBACK) {
             if name != NEXT_PASS
-                && let Some(contents) = self.sandbox.written(&name, MAX_TEST_SIZE)?
+                && let Some(contents) = self.sandbox.read_file(&name, MAX_TEST_SIZE)?
             {
                 files.push((name, contents));
             }
@@ -166,7 +166,7 @@ impl CheckerRun<'_> {
         if self.protocol() != Protocol::Kattis {
             return Ok(None);
         }
-        let Some(file) = self.sandbox.written(&format!("{FEEDBACK}{name}"), LONGEST_REMARK)? else { return Ok(None) };
+        let Some(file) = self.sandbox.read_file(&format!("{FEEDBACK}{name}"), LONGEST_REMARK)? else { return Ok(None) };
         file.slice(0, usize::MAX).map(Some).failed_to("read the checker's message")
     }
 
@@ -251,7 +251,7 @@ impl CheckerRun<'_> {
 
 fn parse_score(text: &[u8]) -> Result<f64, ProtocolFault> {
     let text = text.trim_ascii();
-    crate::compare::decimal(text).ok_or_else(|| format!("gave the score {}, which is no number", quote(text)))
+    crate::compare::parse_decimal(text).ok_or_else(|| format!("gave the score {}, which is no number", quote(text)))
 }
 
 fn first_line(text: &[u8]) -> String {

@@ -67,13 +67,13 @@ impl<'a> Differential<'a> {
         if oracle_run.judgement.verdict != Verdict::Ac {
             return Ok(Comparison::OracleFailed(Box::new(oracle_run)));
         }
-        let answered = TestData { answer: Some(oracle_run.case.answer), ..data.clone() };
+        let answered = TestData { answer: Some(oracle_run.data.answer), ..data.clone() };
         let mut run = runner.evaluate(self.solution, &answered, self.solution_limits)?;
         if run.judgement.verdict == Verdict::Ac {
             return Ok(Comparison::Passed);
         }
         // A later pass has another input, which would not bring the failure back.
-        run.case.input = answered.input;
+        run.data.input = answered.input;
         Ok(Comparison::Failed(Box::new(run)))
     }
 

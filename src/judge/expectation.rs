@@ -4,7 +4,7 @@ use super::result::TestResult;
 use super::score::Score;
 use crate::problem::{Rule, Solution};
 use crate::text::quote;
-use crate::units::{rounded, trimmed};
+use crate::units::{format_decimal, round_points};
 use crate::verdict::Verdict;
 
 /// A sentence for each expectation that the solution does not meet. `overall` is its verdict.
@@ -45,12 +45,15 @@ fn check_total(rule: &Rule, overall: Verdict, score: &Score, tests: &[TestResult
         ));
     }
     let (least, most) = rule.score?;
-    if (rounded(least)..=rounded(most)).contains(&points) {
+    if (round_points(least)..=round_points(most)).contains(&points) {
         return None;
     }
-    let range =
-        if least == most { trimmed(least, 2) } else { format!("{} to {}", trimmed(least, 2), trimmed(most, 2)) };
-    Some(format!("should score {range}{place}, but scored {}", trimmed(points, 2)))
+    let range = if least == most {
+        format_decimal(least, 2)
+    } else {
+        format!("{} to {}", format_decimal(least, 2), format_decimal(most, 2))
+    };
+    Some(format!("should score {range}{place}, but scored {}", format_decimal(points, 2)))
 }
 
 /// How the results of single tests break `rule`.

@@ -111,11 +111,11 @@ impl GeneratorProgram<'_> {
         };
         let judge = runner.judge;
         let limits = judge.problem.limits.of_tools();
-        let room = if self.writes.is_some() { 2 * MAX_TEST_SIZE } else { 0 };
+        let output_file_bytes = if self.writes.is_some() { 2 * MAX_TEST_SIZE } else { 0 };
 
         let _shared = judge.machine.share();
         let sandbox = runner.sandbox_of(self.program);
-        let run = sandbox.run(RunInput { args: &args, room, ..RunInput::default() }, &limits)?;
+        let run = sandbox.run(RunInput { args: &args, output_file_bytes, ..RunInput::default() }, &limits)?;
         let failure = |how: String| {
             let error = Error::judge(format!("the generator {} {how}, given `{}`", self.name, args.join(" ")));
             error.output(String::from_utf8_lossy(&run.stderr))
@@ -125,7 +125,7 @@ impl GeneratorProgram<'_> {
         }
         let input = match self.writes {
             Some(file) => {
-                sandbox.written(file, limits.stdout)?.ok_or_else(|| failure(format!("wrote no file {file}")))?
+                sandbox.read_file(file, limits.stdout)?.ok_or_else(|| failure(format!("wrote no file {file}")))?
             }
             None => run.stdout.clone(),
         };

@@ -94,7 +94,7 @@ impl<'a> Judge<'a> {
     fn validators(&self) -> Result<&[Arc<Program>]> {
         let built = self.validators.get_or_init(|| {
             let listed = self.problem.validators.iter();
-            listed.map(|(program, _)| self.toolchains.build_tool(program, "validator")).collect()
+            listed.map(|validator| self.toolchains.build_tool(&validator.program, "validator")).collect()
         });
         built.as_deref().map_err(Error::clone)
     }

@@ -61,7 +61,7 @@ pub struct RunData {
 /// A judged run with all of its data, which may be large. What is kept of it is a [`TestResult`].
 #[derive(Clone, Debug)]
 pub struct JudgedRun {
-    pub case: RunData,
+    pub data: RunData,
     pub judgement: Judgement,
     pub measured: Measurements,
 }
@@ -80,13 +80,13 @@ impl JudgedRun {
     /// Its result with evidence that holds enough of the input to copy it.
     pub fn result_in_full(&self, name: &str, problem: &Problem) -> Result<TestResult> {
         let mut evidence = self.evidence(problem)?;
-        evidence.show_whole_input(&self.case.input).failed_to("show the input")?;
+        evidence.show_whole_input(&self.data.input).failed_to("show the input")?;
         Ok(TestResult { evidence: Some(Box::new(evidence)), ..self.result(name) })
     }
 
     /// What to show of this run, which has failed.
     pub fn evidence(&self, problem: &Problem) -> Result<Evidence> {
-        let RunData { input, answer, output, stderr, transcript, rules } = &self.case;
+        let RunData { input, answer, output, stderr, transcript, rules } = &self.data;
         let mut evidence = Evidence::of_stderr(stderr);
         evidence.show_start_of_input(input).failed_to("show the input")?;
         evidence.other_answers = problem.check.program.is_some();

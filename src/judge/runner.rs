@@ -12,7 +12,7 @@ use crate::blob::Blob;
 use crate::compare::{self, MismatchKind};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{Limits, MAX_TEST_SIZE, Problem, Protocol, TestOptions};
-use crate::program::{Program, RunInput, SandboxedProgram, Toolchains};
+use crate::program::{Program, ProgramRun, RunInput, SandboxedProgram, Toolchains};
 use crate::text;
 use crate::verdict::Verdict;
 
@@ -78,9 +78,9 @@ impl<'a> TestRunner<'a> {
     /// Asks only the validator programs. That is enough for an input that was made from the description.
     pub(super) fn run_validators(&mut self, data: &TestData) -> Result<Validity> {
         let problem = self.judge.problem;
-        for (program, (listed, protocol)) in self.judge.validators()?.iter().zip(&problem.validators) {
+        for (program, listed) in self.judge.validators()?.iter().zip(&problem.validators) {
             let _shared = self.judge.machine.share();
-            let validity = validator::run(self.tools.get(program), &listed.name, *protocol, data, problem)?;
+            let validity = validator::run(self.tools.get(program), listed, data, problem)?;
             if let Validity::Invalid(_) = validity {
                 return Ok(validity);
             }
@@ -97,18 +97,18 @@ impl<'a> TestRunner<'a> {
     /// Runs a trusted program to get the answer to an input, which the result then holds.
     /// The checker is asked only if the program cannot run without it.
     pub fn answer(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<JudgedRun> {
-        if !self.judge.problem.check.is_one_way() {
+        if !self.judge.problem.check.is_single_run() {
             return self.evaluate(program, data, limits);
         }
         let UncheckedRun { run, measured, failure } = self.run(program, data, limits)?;
-        let case = RunData {
+        let run_data = RunData {
             input: data.input.clone(),
             answer: run.stdout.clone(),
             output: run.stdout,
             stderr: run.stderr,
             ..RunData::default()
         };
-        Ok(JudgedRun { case, judgement: failure.unwrap_or_else(Judgement::accepted), measured })
+        Ok(JudgedRun { data: run_data, judgement: failure.unwrap_or_else(Judgement::accepted), measured })
     }
 
     /// Judges a program on one test. An `Err` means that the checker or the sandbox failed, never the program.
@@ -154,35 +154,36 @@ impl<'a> TestRunner<'a> {
     ) -> Result<(JudgedRun, Option<NextPass>)> {
         let check = &self.judge.problem.check;
         let answer = data.answer.clone().unwrap_or_default();
-        let mut case = RunData { input: data.input.clone(), answer, ..RunData::default() };
-        if check.is_one_way() {
-            case.rules = Some(data.options.rules.unwrap_or(check.rules));
+        let mut run_data = RunData { input: data.input.clone(), answer, ..RunData::default() };
+        if check.is_single_run() {
+            run_data.rules = Some(data.options.rules.unwrap_or(check.rules));
         }
 
         let (unchecked, interactor_ruling) = match &self.judge.checking_programs()?.interactor {
             Some(interactor) => {
-                let (unchecked, ruling) = self.interact(program, interactor, data, limits, &mut case, checker_files)?;
+                let (unchecked, ruling) =
+                    self.interact(program, interactor, data, limits, &mut run_data, checker_files)?;
                 (unchecked, Some(ruling))
             }
             None => (self.run(program, data, limits)?, None),
         };
-        case.output = unchecked.run.stdout;
-        case.stderr = unchecked.run.stderr;
+        run_data.output = unchecked.run.stdout;
+        run_data.stderr = unchecked.run.stderr;
         if data.answer.is_none() && check.has_answers() {
-            case.answer = case.output.clone();
+            run_data.answer = run_data.output.clone();
         }
 
         let ruling = match (unchecked.failure, interactor_ruling) {
             (Some(failure), _) => Ruling::last(failure),
-            (None, None) => self.rule_on_output(&mut case, &data.options, checker_files)?,
+            (None, None) => self.rule_on_output(&mut run_data, &data.options, checker_files)?,
             (None, Some(first)) if first.judgement.verdict != Verdict::Ac || check.program.is_none() => first,
             (None, Some(first)) => {
-                let mut second = self.rule_on_output(&mut case, &data.options, checker_files)?;
+                let mut second = self.rule_on_output(&mut run_data, &data.options, checker_files)?;
                 second.judgement.credit = second.judgement.credit.or(first.judgement.credit);
                 second
             }
         };
-        Ok((JudgedRun { case, judgement: ruling.judgement, measured: unchecked.measured }, ruling.next_pass))
+        Ok((JudgedRun { data: run_data, judgement: ruling.judgement, measured: unchecked.measured }, ruling.next_pass))
     }
 
     /// Runs the program against the interactor. The run's output is then the file that the interactor wrote.
@@ -192,21 +193,21 @@ impl<'a> TestRunner<'a> {
         interactor: &Arc<Program>,
         data: &TestData,
         limits: Limits,
-        case: &mut RunData,
+        run_data: &mut RunData,
         checker_files: &[(String, Blob)],
     ) -> Result<(UncheckedRun, Ruling)> {
         let problem = self.judge.problem;
         let protocol = problem.check.protocol;
-        clean_answer(problem, case)?;
+        clean_answer(problem, run_data)?;
         // Where a checker follows the interactor, the problem's arguments are for that checker.
         let extra_args = if problem.check.program.is_some() { &[] } else { checker_args(problem, &data.options) };
         let args = checker::arguments(protocol, extra_args);
         let empty = Blob::default();
-        let files = checker::files(protocol, case, &empty, checker_files);
+        let files = checker::files(protocol, run_data, &empty, checker_files);
+        let input = RunInput { args: &args, files: &files, ..RunInput::default() };
         let mut interactor = Interactor {
             sandbox: self.tools.get(interactor),
-            input: RunInput { args: &args, files: &files, ..RunInput::default() },
-            limits: problem.limits.of_tools(),
+            run: ProgramRun { input, limits: problem.limits.of_tools() },
             protocol,
         };
         let mut solution = LimitedSolution { sandbox: self.programs.get(program), limits, machine: self.judge.machine };
@@ -218,22 +219,22 @@ impl<'a> TestRunner<'a> {
         if ended.ended_first && ruling.judgement.verdict.is_failure() {
             unchecked.failure = None;
         }
-        unchecked.run.stdout = interactor.sandbox.written(checker::OUTPUT, MAX_TEST_SIZE)?.unwrap_or_default();
-        case.transcript = Some(ended.transcript);
+        unchecked.run.stdout = interactor.sandbox.read_file(checker::OUTPUT, MAX_TEST_SIZE)?.unwrap_or_default();
+        run_data.transcript = Some(ended.transcript);
         Ok((unchecked, ruling))
     }
 
     /// Judges an output that no program has produced, as `verify` does to try the checker with junk.
     pub fn check_output(&mut self, data: &TestData, output: Blob) -> Result<Judgement> {
         let answer = data.answer.clone().unwrap_or_default();
-        let mut case = RunData { input: data.input.clone(), answer, output, ..RunData::default() };
-        Ok(self.rule_on_output(&mut case, &data.options, &[])?.judgement)
+        let mut run_data = RunData { input: data.input.clone(), answer, output, ..RunData::default() };
+        Ok(self.rule_on_output(&mut run_data, &data.options, &[])?.judgement)
     }
 
     /// Asks the checker, or compares the output with the answer if the problem has no checker.
     fn rule_on_output(
         &mut self,
-        case: &mut RunData,
+        run_data: &mut RunData,
         options: &TestOptions,
         checker_files: &[(String, Blob)],
     ) -> Result<Ruling> {
@@ -241,15 +242,15 @@ impl<'a> TestRunner<'a> {
         let checker = self.judge.checking_programs()?.checker.as_ref();
         let _shared = self.judge.machine.share();
         let Some(checker) = checker else {
-            return Ok(Ruling::last(compare_with_answer(problem, case, options)?));
+            return Ok(Ruling::last(compare_with_answer(problem, run_data, options)?));
         };
 
-        clean_answer(problem, case)?;
+        clean_answer(problem, run_data)?;
         let protocol = problem.check.protocol;
         let args = checker::arguments(protocol, checker_args(problem, options));
         let empty = Blob::default();
-        let files = checker::files(protocol, case, &case.output, checker_files);
-        let stdin = if protocol == Protocol::Kattis { &case.output } else { &empty };
+        let files = checker::files(protocol, run_data, &run_data.output, checker_files);
+        let stdin = if protocol == Protocol::Kattis { &run_data.output } else { &empty };
         let input = RunInput { args: &args, files: &files, stdin: Some(stdin), ..RunInput::default() };
         let sandbox = self.tools.get(checker);
         let run = sandbox.run(input, &problem.limits.of_tools())?;
@@ -264,24 +265,26 @@ fn checker_args<'a>(problem: &'a Problem, options: &'a TestOptions) -> &'a [Stri
 
 /// Undoes what an editor may have done to the answer's file, such as Windows line ends.
 /// Returns whether that changed it.
-fn clean_answer(problem: &Problem, case: &mut RunData) -> Result<bool> {
-    let Some(cleaned) = text::clean(&case.answer, problem.check.ending()).failed_to("read the answer")? else {
+fn clean_answer(problem: &Problem, run_data: &mut RunData) -> Result<bool> {
+    let Some(cleaned) = text::clean(&run_data.answer, problem.check.ending()).failed_to("read the answer")? else {
         return Ok(false);
     };
-    case.answer = cleaned;
+    run_data.answer = cleaned;
     Ok(true)
 }
 
-fn compare_with_answer(problem: &Problem, case: &mut RunData, options: &TestOptions) -> Result<Judgement> {
+fn compare_with_answer(problem: &Problem, run_data: &mut RunData, options: &TestOptions) -> Result<Judgement> {
     let rules = options.rules.unwrap_or(problem.check.rules);
-    let compare = |case: &RunData| compare::compare(&case.output, &case.answer, rules).failed_to("compare the output");
+    let compare = |run_data: &RunData| {
+        compare::compare(&run_data.output, &run_data.answer, rules).failed_to("compare the output")
+    };
     // Most outputs match the answer as it was saved, and then nobody pays for cleaning it.
-    let mut mismatch = compare(case)?;
-    if mismatch.is_some() && clean_answer(problem, case)? {
-        mismatch = compare(case)?;
+    let mut mismatch = compare(run_data)?;
+    if mismatch.is_some() && clean_answer(problem, run_data)? {
+        mismatch = compare(run_data)?;
     }
     let Some(mismatch) = mismatch else { return Ok(Judgement::accepted()) };
-    let message = compare::describe(&case.output, &case.answer, &mismatch).failed_to("compare the output")?;
+    let message = compare::describe(&run_data.output, &run_data.answer, &mismatch).failed_to("compare the output")?;
     // Kattis has no verdict PE.
     let is_layout_only = mismatch.kind == MismatchKind::Whitespace && rules.kattis.is_none();
     let verdict = if is_layout_only { Verdict::Pe } else { Verdict::Wa };

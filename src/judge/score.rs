@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::result::{Credit, TestResult};
 use crate::problem::{Group, GroupPolicy, Passing, Problem, Scoring};
 use crate::text::quote;
-use crate::units::{maybe_infinite, rounded, trimmed};
+use crate::units::{format_decimal, maybe_infinite, round_points};
 use crate::verdict::Verdict;
 
 /// The failures from the worst to the mildest, as Kattis ranks them.
@@ -86,12 +86,12 @@ impl Score {
         }
         let shown = problem.groups.iter().zip(&scores).map(|(group, score)| GroupScore {
             name: group.name.clone(),
-            score: rounded(score.points),
-            max_score: rounded(score.max),
+            score: round_points(score.points),
+            max_score: round_points(score.max),
             verdict: score.verdict,
             part_of: group.parent.map(|parent| groups[parent].name.clone()),
         });
-        (Self { points: rounded(points), max: rounded(max), groups: shown.collect() }, scorer.fault)
+        (Self { points: round_points(points), max: round_points(max), groups: shown.collect() }, scorer.fault)
     }
 }
 
@@ -134,7 +134,7 @@ fn group_verdict(policy: GroupPolicy, members: &[MemberScore]) -> Verdict {
     if passes_anyway {
         return Verdict::Ac;
     }
-    let failure = if policy.takes_worst {
+    let failure = if policy.worst_verdict {
         WORST_FIRST.into_iter().find(|&verdict| has(verdict))
     } else {
         members.iter().map(|member| member.verdict).find(|verdict| verdict.is_failure())
@@ -161,7 +161,7 @@ impl Scorer<'_> {
         members.sort_by_key(|member| member.first_test);
 
         let max = group.points.unwrap_or_else(|| combine(policy.scoring, members.iter().map(|member| member.max)));
-        if policy.stops
+        if policy.stop_at_failure
             && let Some(failed) = members.iter().position(|member| member.verdict.is_failure())
         {
             members.truncate(failed + 1);
@@ -179,7 +179,10 @@ impl Scorer<'_> {
         };
         if exceeds(points, max) {
             let name = quote(&group.name);
-            self.note_fault(format!("the group {name} earns {}, more than its {max} points", trimmed(points, 6)));
+            self.note_fault(format!(
+                "the group {name} earns {}, more than its {max} points",
+                format_decimal(points, 6)
+            ));
         }
         let first_test = members.first().map_or(0, |first| first.first_test);
         let score = MemberScore { verdict, points, max, first_test };
@@ -223,7 +226,7 @@ impl Scorer<'_> {
             self.note_fault(checker_gave("no score, though the test has no fixed one"));
             points = 0.0;
         } else if exceeds(points, max) {
-            let worth = trimmed(max, 6);
+            let worth = format_decimal(max, 6);
             self.note_fault(checker_gave(&format!("{points} points, more than the {worth} that it is worth")));
         } else if scoring == Scoring::All && result.credit.is_some() && exceeds(max, points) {
             let name = quote(&group.name);

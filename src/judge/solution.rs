@@ -11,7 +11,7 @@ use super::transcript::Transcript;
 use crate::diagnostic::Result;
 use crate::exec::{Dialogue, RunLimits, RunOutput, Status, Stop, Usage};
 use crate::problem::{IoFiles, Limits, Protocol};
-use crate::program::{RunInput, SandboxedProgram};
+use crate::program::{ProgramRun, RunInput, SandboxedProgram};
 use crate::text::quote;
 use crate::verdict::Verdict;
 
@@ -36,8 +36,7 @@ pub struct UncheckedRun {
 /// An interactor in its sandbox, and all that it needs for one test.
 pub struct Interactor<'s, 'a> {
     pub sandbox: &'s mut SandboxedProgram<'a>,
-    pub input: RunInput<'s>,
-    pub limits: RunLimits,
+    pub run: ProgramRun<'s>,
     pub protocol: Protocol,
 }
 
@@ -62,14 +61,14 @@ impl LimitedSolution<'_, '_> {
         let input = RunInput {
             args: &data.options.args,
             files: &files,
-            room: if io_files.output.is_some() { output_limit } else { 0 },
+            output_file_bytes: if io_files.output.is_some() { output_limit } else { 0 },
             stdin,
             likely_output: data.answer.as_ref(),
         };
         let (mut unchecked, missing_file) = self.run_and_retry_if_just_over(|sandbox, limits| {
             let mut run = sandbox.run(input, &limits)?;
             let Some(output_name) = &io_files.output else { return Ok((run, None)) };
-            let written = sandbox.written(output_name, output_limit)?;
+            let written = sandbox.read_file(output_name, output_limit)?;
             let missing_file = if written.is_none() { Some(output_name) } else { None };
             run.stdout = written.unwrap_or_default();
             Ok((run, missing_file))
@@ -118,7 +117,7 @@ impl LimitedSolution<'_, '_> {
         &mut self,
         mut run_once: impl FnMut(&mut SandboxedProgram<'_>, RunLimits) -> Result<(RunOutput, T)>,
     ) -> Result<(UncheckedRun, T)> {
-        let strict = self.limits.strict();
+        let strict = self.limits.run_limits();
         let generous = RunLimits { cpu: strict.cpu.mul_f64(self.machine.shared_time_factor()), ..strict };
 
         let shared = self.machine.share();
@@ -146,7 +145,7 @@ impl LimitedSolution<'_, '_> {
         let heap_ran_out =
             usage.status != Status::Exited(0) && out_of_memory.is_some_and(|pattern| pattern.is_in(&run.stderr));
         let facts = OutputFacts { stdout_bytes: run.stdout.len(), heap_ran_out };
-        let failure = classify::failure(&usage, facts, &self.limits.strict());
+        let failure = classify::failure(&usage, facts, &self.limits.run_limits());
         let close = usage.stop.is_none() && usage.cpu >= self.limits.time.mul_f64(CLOSE_TO_TIME_LIMIT);
         let measured = Measurements { cpu: usage.cpu, wall: usage.wall, memory: usage.memory, close };
         UncheckedRun { run, measured, failure }
@@ -164,9 +163,9 @@ impl Interactor<'_, '_> {
         let mut transcript = Transcript::default();
         let protocol = self.protocol;
         let settles_verdict = |usage: &Usage| has_rejected(protocol, usage);
-        let interactor = (&mut *self.sandbox, self.input, self.limits);
         let mut record = |speaker, bytes: &[u8]| transcript.record(speaker, bytes);
-        let dialogue = solution.converse((input, limits), interactor, settles_verdict, &mut record)?;
+        let dialogue =
+            solution.converse(ProgramRun { input, limits }, self.sandbox, self.run, settles_verdict, &mut record)?;
         Ok((dialogue, transcript.finished()))
     }
 }

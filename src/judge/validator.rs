@@ -3,7 +3,7 @@
 use super::test_data::TestData;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Status;
-use crate::problem::{Problem, Protocol};
+use crate::problem::{Problem, Protocol, ValidatorRef};
 use crate::program::{RunInput, SandboxedProgram};
 use crate::text::{clip, last_line, quote, visible};
 
@@ -18,29 +18,28 @@ pub enum Validity {
 /// Holds an input to the `input` description, and then to the ranges of each group that its test is in.
 pub fn check_description(problem: &Problem, data: &TestData) -> Result<Validity> {
     let Some(description) = &problem.input else { return Ok(Validity::Valid) };
-    if let Some(why) = description.objection(&data.input).failed_to("read an input")? {
+    if let Some(why) = description.validation_error(&data.input).failed_to("read an input")? {
         return Ok(Validity::Invalid(why));
     }
     let Some(test_name) = &data.test_name else { return Ok(Validity::Valid) };
     for group in problem.narrowing_groups(test_name) {
         let narrowed = description.narrowed(&group.ranges)?;
-        if let Some(why) = narrowed.objection(&data.input).failed_to("read an input")? {
+        if let Some(why) = narrowed.validation_error(&data.input).failed_to("read an input")? {
             return Ok(Validity::Invalid(format!("{why} in the group {}", quote(&group.name))));
         }
     }
     Ok(Validity::Valid)
 }
 
-/// Runs the validator called `name`. Its crash counts as a refusal, since many refuse by a failed assertion.
+/// Runs one validator. Its crash counts as a refusal, since many refuse by a failed assertion.
 pub fn run(
     validator: &mut SandboxedProgram<'_>,
-    name: &str,
-    protocol: Protocol,
+    listed: &ValidatorRef,
     data: &TestData,
     problem: &Problem,
 ) -> Result<Validity> {
     let limits = problem.limits.of_tools();
-    let args = data.options.validator_args.get(name).map(Vec::as_slice).unwrap_or_default();
+    let args = data.options.validator_args.get(&listed.program.name).map(Vec::as_slice).unwrap_or_default();
     let files = data.borrowed_files();
     let input = RunInput { args, files: &files, stdin: Some(&data.input), ..RunInput::default() };
     let run = validator.run(input, &limits)?;
@@ -49,7 +48,7 @@ pub fn run(
     if run.usage.stop.is_some() {
         return Err(Error::judge(ending));
     }
-    let accepting_code = if protocol == Protocol::Kattis { 42 } else { 0 };
+    let accepting_code = if listed.protocol == Protocol::Kattis { 42 } else { 0 };
     if run.usage.status == Status::Exited(accepting_code) {
         return Ok(Validity::Valid);
     }

@@ -4,15 +4,15 @@ mod search;
 
 use std::path::{Path, PathBuf};
 
-pub use search::{expand, nearest};
 use search::{folder_of, folder_with_loose_tests, has_spec};
+pub use search::{nearest_problem, problems_below};
 
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::import::{self, Draft, PackageFormat, PythonRuntime, name_of};
 use crate::problem::spec::{self, SpecLocation};
 use crate::problem::{
-    Allowance, LimitOverrides, LimitTable, Problem, ProblemOrigin, SPEC_FILE, bundled, child, has_extension,
+    Allowance, LimitOverrides, LimitTable, Problem, ProblemOrigin, SPEC_FILE, bundled, find_entry, has_extension,
 };
 use crate::program::Toolchains;
 
@@ -23,7 +23,7 @@ const MISNAMED_SPECS: [&str; 3] = ["problem.toml.txt", "problem.yaml.txt", "prob
 const NUMBERED_TESTS_DEPTH: usize = 4;
 
 /// Loads problems of every format, and applies the command line's limits to them.
-pub struct Finder<'a> {
+pub struct ProblemFinder<'a> {
     pub toolchains: &'a Toolchains,
     /// The limits that were given as flags.
     pub flags: LimitOverrides,
@@ -52,7 +52,7 @@ enum ProblemFolderKind {
     Unzipped,
 }
 
-impl Finder<'_> {
+impl ProblemFinder<'_> {
     /// Loads the problem that is named, or else the one nearest to `solution` or to the current folder.
     /// It also hides the problem's folders from every program that runs afterwards.
     pub fn find(&self, named: Option<&Path>, solution: Option<&Path>) -> Result<FoundProblem> {
@@ -70,7 +70,7 @@ impl Finder<'_> {
 
     /// Does what [`Self::find`] does. But if no problem is named or near, it returns one that has only default limits.
     pub fn find_or_blank(&self, named: Option<&Path>, solution: Option<&Path>) -> Result<FoundProblem> {
-        if named.is_some() || nearest(solution)?.is_some() {
+        if named.is_some() || nearest_problem(solution)?.is_some() {
             return self.find(named, solution);
         }
         let limits = LimitTable { flags: self.flags, allowance: self.allowance, ..LimitTable::default() };
@@ -82,7 +82,7 @@ impl Finder<'_> {
         let id = bundled::find(typed)?;
         let entry = bundled::unpack(id, &self.toolchains.cache)?;
         let problem = self.load_folder(&entry.path.join(id), ProblemFolderKind::Local)?.problem;
-        Ok(Problem { origin: ProblemOrigin::Bundled, held: vec![entry], ..problem })
+        Ok(Problem { origin: ProblemOrigin::Bundled, cache_entries: vec![entry], ..problem })
     }
 
     /// Loads what `-p` can name: a folder, a file, or else a bundled id.
@@ -99,7 +99,7 @@ impl Finder<'_> {
     /// Loads a folder as a native problem if it has a spec, or else as a package, or else as bare tests.
     fn load_folder(&self, dir: &Path, kind: ProblemFolderKind) -> Result<FoundProblem> {
         let is_unzipped = kind == ProblemFolderKind::Unzipped;
-        if let Some(spec) = child(dir, SPEC_FILE)? {
+        if let Some(spec) = find_entry(dir, SPEC_FILE)? {
             let location = SpecLocation { spec: Some(&spec), tests: None, is_confined: is_unzipped };
             return Ok(self.load_native(dir, location)?.into());
         }
@@ -151,7 +151,7 @@ impl Finder<'_> {
     fn load_cph(&self, path: &Path) -> Result<FoundProblem> {
         let saved = import::read_cph(path, &self.toolchains.cache)?;
         let mut found = self.load_draft(path, saved.draft)?;
-        found.problem.held.push(saved.test_files);
+        found.problem.cache_entries.push(saved.test_files);
         found.problem.id = "cph".into();
         Ok(found)
     }
@@ -160,7 +160,7 @@ impl Finder<'_> {
     fn load_draft(&self, package: &Path, mut draft: Draft) -> Result<FoundProblem> {
         let files: Vec<_> =
             draft.native_files()?.into_iter().map(|(name, contents)| (name, Blob::Memory(contents))).collect();
-        let entry = self.toolchains.cache.hold(&files)?;
+        let entry = self.toolchains.cache.store_by_content(&files)?;
         let spec = entry.path.join(SPEC_FILE);
         let location = SpecLocation { spec: Some(&spec), tests: Some(draft.native_tests()?), is_confined: true };
         // The user has never seen the translated spec, so an error names the package rather than a line of that.
@@ -170,7 +170,7 @@ impl Finder<'_> {
         let problem = Problem {
             id: name_of(&package.canonicalize().cannot("read", package)?),
             origin: ProblemOrigin::Package(package.to_owned()),
-            held: vec![entry],
+            cache_entries: vec![entry],
             warnings: std::mem::take(&mut draft.warnings),
             skipped: std::mem::take(&mut draft.skipped),
             ..translated
@@ -193,14 +193,14 @@ impl Finder<'_> {
         }
         problem.id = id_of_zip(zip);
         problem.origin = ProblemOrigin::Package(zip.to_owned());
-        problem.held.push(entry);
+        problem.cache_entries.push(entry);
         Ok(found)
     }
 }
 
 /// The problem that is meant when the user names none.
 fn implied_problem(solution: Option<&Path>) -> Result<PathBuf> {
-    if let Some(path) = nearest(solution)? {
+    if let Some(path) = nearest_problem(solution)? {
         return Ok(path);
     }
     folder_with_loose_tests(solution).ok_or_else(|| {
@@ -236,7 +236,7 @@ fn unused_program_warnings(dir: &Path) -> Vec<String> {
 
 /// The folder that has a spec, among the files that `zip` was unpacked to. Without one, it is the top folder.
 fn problem_folder_in_zip(unpacked: &Path, zip: &Path) -> Result<PathBuf> {
-    match &expand(unpacked)[..] {
+    match &problems_below(unpacked)[..] {
         [only] if only.is_dir() && has_spec(only) => Ok(only.clone()),
         [first, _, ..] if has_spec(first) => {
             let error = Error::input(format!("{} holds several problems", zip.display()));

@@ -6,17 +6,17 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::Result;
 use crate::import::{self, PackageFormat, name_of};
-use crate::problem::{SPEC_FILE, bundled, child, has_extension, has_inputs, has_inputs_below, test_files};
+use crate::problem::{SPEC_FILE, bundled, find_entry, has_extension, has_inputs, has_inputs_below, test_files};
 use crate::text::natural_order;
 
-/// How many levels below a named folder [`expand`] looks for problems.
+/// How many levels below a named folder [`problems_below`] looks for problems.
 const MAX_SEARCH_DEPTH: usize = 4;
 
 /// The problems that a path stands for.
 ///
 /// A folder that is no problem itself stands for the problems below it or, if there are none, for the zips directly in
 /// it. Anything else stands for itself.
-pub fn expand(named: &Path) -> Vec<PathBuf> {
+pub fn problems_below(named: &Path) -> Vec<PathBuf> {
     let by_name = |a: &DirEntry, b: &DirEntry| natural_order(&name_of(a.path()), &name_of(b.path()));
     let mut walk = WalkDir::new(named).follow_links(true).max_depth(MAX_SEARCH_DEPTH).sort_by(by_name).into_iter();
     let mut folders = Vec::new();
@@ -47,7 +47,7 @@ pub fn expand(named: &Path) -> Vec<PathBuf> {
 
 /// Whether `dir` has a spec of any format. Two that clash count as well, so that loading it shows the error about them.
 pub fn has_spec(dir: &Path) -> bool {
-    let lacks_spec = matches!(child(dir, SPEC_FILE), Ok(None)) && matches!(PackageFormat::detect(dir), Ok(None));
+    let lacks_spec = matches!(find_entry(dir, SPEC_FILE), Ok(None)) && matches!(PackageFormat::detect(dir), Ok(None));
     !lacks_spec
 }
 
@@ -61,13 +61,13 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// Whether `dir` has a folder `tests` with inputs somewhere below it.
 fn has_tests_folder(dir: &Path) -> bool {
-    let Ok(Some(tests)) = child(dir, "tests") else { return false };
+    let Ok(Some(tests)) = find_entry(dir, "tests") else { return false };
     tests.is_dir() && has_inputs_below(&tests)
 }
 
 /// The problem nearest to `solution` or to the current folder, as `-p` would name it: a file that the editor extension
 /// cph has stored, a folder, or a bundled id.
-pub fn nearest(solution: Option<&Path>) -> Result<Option<PathBuf>> {
+pub fn nearest_problem(solution: Option<&Path>) -> Result<Option<PathBuf>> {
     // A spec beside the solution takes precedence over what cph has stored.
     if let Some(solution) = solution
         && !has_spec(folder_of(solution))
@@ -143,7 +143,7 @@ fn looks_like_problem(dir: &Path) -> bool {
 
 /// Whether `dir` has a spec, and `inner` is its folder `tests` or `data`, or lies below that.
 fn keeps_tests_in(dir: &Path, inner: &Path) -> bool {
-    let lies_in = |name| matches!(child(dir, name), Ok(Some(tests)) if inner.starts_with(&tests));
+    let lies_in = |name| matches!(find_entry(dir, name), Ok(Some(tests)) if inner.starts_with(&tests));
     (lies_in("tests") || lies_in("data")) && has_spec(dir)
 }
 

@@ -63,5 +63,5 @@ pub fn unpack(id: &str, cache: &Cache) -> Result<CacheEntry> {
     for (path, contents) in bundled_files(id)? {
         files.push((Path::new(id).join(path), Blob::from(contents)));
     }
-    cache.hold(&files)
+    cache.store_by_content(&files)
 }

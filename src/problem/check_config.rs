@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::program_ref::ProgramRef;
 use super::reader::{SpecReader, Words};
-use crate::compare::{CompareRules, Mode};
+use crate::compare::{CompareRules, WhitespaceMode};
 use crate::diagnostic::Result;
 use crate::text::{Ending, Spanned};
 
@@ -36,11 +36,15 @@ impl CheckConfig {
 
     /// Whether a test file that lacks a final newline gets one.
     pub fn ending(&self) -> Ending {
-        if self.rules.mode == Mode::Exact || self.rules.kattis.is_some() { Ending::Keep } else { Ending::AddNewline }
+        if self.rules.mode == WhitespaceMode::Exact || self.rules.kattis.is_some() {
+            Ending::Keep
+        } else {
+            Ending::AddNewline
+        }
     }
 
     /// Whether a single run turns an input into the output, with no interactor and no further pass.
-    pub fn is_one_way(&self) -> bool {
+    pub fn is_single_run(&self) -> bool {
         self.interactor.is_none() && self.further_passes == 0
     }
 
@@ -141,7 +145,7 @@ fn read_compare_rules(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<Compa
     Ok(match spec.mode() {
         ModeSpec::Lines => CompareRules { tolerance, ..CompareRules::default() },
         ModeSpec::Tokens => CompareRules { tolerance, ..CompareRules::TOKENS },
-        ModeSpec::Exact => CompareRules { mode: Mode::Exact, ..CompareRules::default() },
+        ModeSpec::Exact => CompareRules { mode: WhitespaceMode::Exact, ..CompareRules::default() },
         ModeSpec::Kattis => CompareRules::kattis(&[]).unwrap_or_default(),
     })
 }

@@ -53,9 +53,9 @@ pub struct GroupPolicy {
     pub scoring: Scoring,
     pub passing: Passing,
     /// Whether the group stops at the first member that fails, so that the later ones do not count.
-    pub stops: bool,
+    pub stop_at_failure: bool,
     /// Whether the group's verdict is its most serious failure, rather than its first.
-    pub takes_worst: bool,
+    pub worst_verdict: bool,
     /// Whether the group earns nothing unless it passes.
     pub zero_if_failed: bool,
 }
@@ -121,8 +121,8 @@ impl GroupSpec {
         GroupPolicy {
             scoring: self.scoring,
             passing: self.passing,
-            stops: self.stop_at_failure,
-            takes_worst: self.worst_verdict,
+            stop_at_failure: self.stop_at_failure,
+            worst_verdict: self.worst_verdict,
             zero_if_failed: self.zero_if_failed,
         }
     }

@@ -28,7 +28,7 @@ pub struct Limits {
 
 impl Limits {
     /// The greater time, the greater memory and the greater output of the two.
-    pub fn widened(self, other: Self) -> Self {
+    pub fn max(self, other: Self) -> Self {
         Self {
             time: self.time.max(other.time),
             memory: self.memory.max(other.memory),
@@ -39,7 +39,7 @@ impl Limits {
     /// The limits for a sandbox that stops a program at exactly these figures.
     ///
     /// The wall limit is longer than the CPU limit, because it is only there for a program that sleeps or waits.
-    pub fn strict(self) -> RunLimits {
+    pub fn run_limits(self) -> RunLimits {
         RunLimits {
             cpu: self.time,
             wall: 2 * self.time + Duration::from_secs(1),

@@ -36,7 +36,7 @@ pub struct Problem {
     pub tests_dir: PathBuf,
     pub origin: ProblemOrigin,
     /// The cache entries that hold the problem's files. The cache does not remove an entry while it is held here.
-    pub held: Vec<CacheEntry>,
+    pub cache_entries: Vec<CacheEntry>,
     pub limits: LimitTable,
     pub check: CheckConfig,
     pub files: IoFiles,
@@ -44,7 +44,7 @@ pub struct Problem {
     /// The solution whose outputs become the tests' answers.
     pub reference: Option<ProgramRef>,
     /// The programs that check the tests' inputs, each with the protocol that it follows.
-    pub validators: Vec<(ProgramRef, Protocol)>,
+    pub validators: Vec<ValidatorRef>,
     /// What a valid input looks like.
     pub input: Option<Description>,
     pub solutions: Vec<Solution>,
@@ -73,6 +73,12 @@ pub enum ProblemOrigin {
     Package(PathBuf),
 }
 
+/// A validator that the spec names, and the convention by which it accepts an input.
+pub struct ValidatorRef {
+    pub program: ProgramRef,
+    pub protocol: Protocol,
+}
+
 impl Problem {
     /// Fails unless there are tests, and every one has its input and its answer.
     pub fn require_tests(&self) -> Result<()> {
@@ -82,7 +88,7 @@ impl Problem {
                 .help("add NAME.in, with its answer in NAME.ans or NAME.out"));
         }
         // An interactive or multi-pass problem can be judged without answer files.
-        if self.check.is_one_way() {
+        if self.check.is_single_run() {
             self.require_answers()?;
         }
         Ok(())
@@ -138,18 +144,18 @@ impl Problem {
         }
         let groups = self.groups.iter().filter(|group| group.patterns.matches(test));
         let group_limits = groups.map(|group| self.limits.in_group(group.limits.as_ref(), language));
-        group_limits.reduce(Limits::widened).unwrap_or_else(|| self.limits.of(language))
+        group_limits.reduce(Limits::max).unwrap_or_else(|| self.limits.of(language))
     }
 
     /// The most time, memory and output that any test allows.
     pub fn widest_limits(&self, language: &str) -> Limits {
         let test_limits = self.tests.iter().map(|test| self.limits_of(&test.name, language));
-        test_limits.reduce(Limits::widened).unwrap_or_else(|| self.limits.of(language))
+        test_limits.reduce(Limits::max).unwrap_or_else(|| self.limits.of(language))
     }
 
     /// Whether a solution does nothing but turn stdin into stdout, in a single run.
-    pub fn is_a_filter(&self) -> bool {
-        self.check.is_one_way() && self.files == IoFiles::default()
+    pub fn uses_only_stdio(&self) -> bool {
+        self.check.is_single_run() && self.files == IoFiles::default()
     }
 
     /// Every folder that holds files of the problem.
@@ -187,7 +193,7 @@ impl Problem {
         programs.extend(&self.reference);
         programs.extend(self.check.programs());
         programs.extend(self.grader.folders.values());
-        programs.extend(self.validators.iter().map(|(program, _)| program));
+        programs.extend(self.validators.iter().map(|validator| &validator.program));
         programs.extend(self.solutions.iter().map(|solution| &solution.program));
         programs.extend(self.recipes.iter().filter_map(Recipe::program));
         programs
@@ -216,7 +222,7 @@ impl Problem {
 
     /// The text of the problem's `statement.md`, if it has one.
     pub fn statement(&self) -> Result<Option<String>> {
-        match paths::child(&self.dir, "statement.md")? {
+        match paths::find_entry(&self.dir, "statement.md")? {
             Some(path) => Ok(Some(read_text(&path, MIB)?)),
             None => Ok(None),
         }

@@ -16,7 +16,7 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
 /// The entry of `folder` that is called `name`, in any letter case.
 ///
 /// The exact spelling wins. If that does not exist and several other spellings do, this fails.
-pub fn child(folder: &Path, name: &str) -> Result<Option<PathBuf>> {
+pub fn find_entry(folder: &Path, name: &str) -> Result<Option<PathBuf>> {
     let exact = folder.join(name);
     if exact.symlink_metadata().is_ok() {
         return Ok(Some(exact));
@@ -45,7 +45,7 @@ pub fn resolve(folder: &Path, written: &str) -> Result<PathBuf, String> {
             continue;
         };
         let name = name.to_string_lossy();
-        match child(&path, &name) {
+        match find_entry(&path, &name) {
             Ok(Some(found)) => path = found,
             Ok(None) => return Err(advice_for_missing(&path, &name)),
             Err(error) => return Err(error.to_string()),

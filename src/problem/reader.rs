@@ -11,8 +11,8 @@ use toml::de::{DeString, DeTable, DeValue};
 use super::paths;
 use super::patterns::Patterns;
 use super::program_ref::ProgramRef;
-use crate::diagnostic::{Error, Place, Result};
-use crate::input::Script;
+use crate::diagnostic::{Error, FileSpan, Result};
+use crate::input::DescriptionSource;
 use crate::text::{Spanned, TomlFile, did_you_mean, nearest, quote};
 
 const MAX_FILE_NAME_BYTES: usize = 200;
@@ -184,7 +184,7 @@ impl SpecReader<'_> {
     }
 
     /// Text in the language of input descriptions, with its place in the spec for later errors.
-    pub fn script(&self, text: String, span: Range<usize>) -> Script {
-        Script { text, place: Place { path: self.file.path.clone(), text: self.file.text.clone(), span } }
+    pub fn script(&self, text: String, span: Range<usize>) -> DescriptionSource {
+        DescriptionSource { text, place: FileSpan { path: self.file.path.clone(), text: self.file.text.clone(), span } }
     }
 }

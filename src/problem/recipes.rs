@@ -22,9 +22,8 @@ pub struct Recipe {
 
 /// What makes a generated input.
 pub enum RecipeKind {
-    /// A generator program makes it. The fields are the program, its arguments, and the name of the file that
-    /// it writes, if it does not print the input.
-    Program(ProgramRef, Vec<String>, Option<String>),
+    /// A generator program makes it. `output_file` is the file that it writes, if it does not print the input.
+    Program { generator: ProgramRef, args: Vec<String>, output_file: Option<String> },
     /// pansa draws it at random from the problem's input description, narrowed by `ranges`.
     Described { seed: u64, plan: InputPlan, ranges: Arc<[Narrowing]> },
 }
@@ -33,7 +32,7 @@ impl Recipe {
     /// The generator program, if the recipe uses one.
     pub fn program(&self) -> Option<&ProgramRef> {
         match &self.kind {
-            RecipeKind::Program(program, ..) => Some(program),
+            RecipeKind::Program { generator, .. } => Some(generator),
             RecipeKind::Described { .. } => None,
         }
     }
@@ -101,7 +100,7 @@ pub fn read(reader: &SpecReader<'_>, specs: &[GenerateSpec], input: Option<&Desc
                 Some(generator) => {
                     let args = arg_templates.iter().map(|template| fill_in(template, seed, number)).collect();
                     let output_file = reader.file_name(spec.writes.as_ref())?;
-                    RecipeKind::Program(generator.clone(), args, output_file)
+                    RecipeKind::Program { generator: generator.clone(), args, output_file }
                 }
                 None => RecipeKind::Described { seed: seed.into(), plan: spec.plan(number), ranges: ranges.clone() },
             };

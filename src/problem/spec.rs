@@ -14,9 +14,8 @@ use super::grader::{self, GraderSpec};
 use super::groups::{self, Group, GroupSpec};
 use super::io_files::{self, FilesSpec};
 use super::limit_table::{self, LimitsOwner, LimitsSpec};
-use super::model::Problem;
+use super::model::{Problem, ValidatorRef};
 use super::paths::{self, SPEC_FILE};
-use super::program_ref::ProgramRef;
 use super::reader::{Globs, SpecReader};
 use super::recipes::{self, GenerateSpec};
 use super::solutions::{self, Expectations};
@@ -118,7 +117,7 @@ pub fn load(dir: &Path, location: SpecLocation<'_>, languages: &[&str]) -> Resul
     show_tests_of_visible_groups(&groups, &mut tests);
 
     let validators = read_validators(&reader, &spec);
-    let validator_names: Vec<&str> = validators.iter().map(|(program, _)| program.name.as_str()).collect();
+    let validator_names: Vec<&str> = validators.iter().map(|validator| validator.program.name.as_str()).collect();
     let settings = test_settings::read(&reader, &spec.tests, &check, &validator_names)?;
     for test in &mut tests {
         for setting in &settings {
@@ -173,7 +172,7 @@ fn read_description(reader: &SpecReader<'_>, spec: &Spec) -> Result<Option<Descr
 /// The folder that holds the tests of the problem in `dir`, or that will hold them once they are written.
 fn find_tests_dir(dir: &Path, location: &SpecLocation<'_>) -> Result<PathBuf> {
     let has_spec = location.spec.is_some();
-    if let Some(tests_dir) = paths::child(dir, "tests")?
+    if let Some(tests_dir) = paths::find_entry(dir, "tests")?
         && tests_dir.is_dir()
     {
         // Without a spec, tests that lie in the folder itself win over those in `tests`.
@@ -206,13 +205,13 @@ fn show_tests_of_visible_groups(groups: &[Group], tests: &mut [Test]) {
 }
 
 /// The program of the key `validator`, and then those of the `[[validators]]` entries.
-fn read_validators(reader: &SpecReader<'_>, spec: &Spec) -> Vec<(ProgramRef, Protocol)> {
+fn read_validators(reader: &SpecReader<'_>, spec: &Spec) -> Vec<ValidatorRef> {
     let mut validators = Vec::new();
     if let Some(name) = &spec.validator {
-        validators.push((reader.program(name), Protocol::Plain));
+        validators.push(ValidatorRef { program: reader.program(name), protocol: Protocol::Plain });
     }
     for entry in &spec.validators {
-        validators.push((reader.program(&entry.program), entry.protocol));
+        validators.push(ValidatorRef { program: reader.program(&entry.program), protocol: entry.protocol });
     }
     validators
 }

@@ -24,12 +24,7 @@ pub struct TestOptions {
 
 impl TestOptions {
     /// Whether the test is worth no points.
-    pub fn is_worthless(&self) -> bool {
+    pub fn has_no_points(&self) -> bool {
         self.points == Some(0.0)
-    }
-
-    /// All of it that can change a test's result, but its files.
-    pub fn terms(&self) -> String {
-        format!("{:?}", (&self.args, &self.checker_args, self.is_worthless()))
     }
 }

@@ -57,7 +57,7 @@ impl Toolchains {
         // The header's entry is made before the build's entry is begun, because the cache's locks do not nest.
         let toolchain_key = self.toolchain_key(&source.language, compile)?;
         let header = self.precompiled_header(source, compile, toolchain_key)?;
-        self.cache.entry(key, |writer| self.write_build(source, compile, header.as_ref(), writer))
+        self.cache.get_or_fill(key, |writer| self.write_build(source, compile, header.as_ref(), writer))
     }
 
     /// Fills a new cache entry with the build of `source`. `header` holds a precompiled header that may help.

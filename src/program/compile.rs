@@ -70,7 +70,7 @@ impl Toolchains {
     pub(super) fn compile_to_file(&self, source: &Source, compile: &Invocation, output: &str) -> Result<Option<Blob>> {
         let policy = self.compiler_policy(&source.language, compile, None);
         self.in_compiler_sandbox(policy, |sandbox| match self.run_compiler(sandbox, source, compile)? {
-            Ok(()) => Ok(sandbox.take(Path::new(output))),
+            Ok(()) => Ok(sandbox.open_output(Path::new(output))),
             Err(_) => Ok(None),
         })
     }

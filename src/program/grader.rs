@@ -32,7 +32,7 @@ fn read_supplied(supplied: &ProgramRef, language: &Language) -> Result<BTreeMap<
 
 impl Source {
     /// This source as a solution to `problem`, with the problem's limits on compiling and with its grader's files.
-    pub fn fitted_to(mut self, problem: &Problem) -> Result<Self> {
+    pub fn for_problem(mut self, problem: &Problem) -> Result<Self> {
         // The size is checked first, because the grader's files do not count.
         self.refusal = self.size_refusal(problem);
         if let Some(time) = problem.limits.compile {

@@ -35,6 +35,6 @@ pub use compile::CompileError;
 pub use grader::grader_digest;
 pub use language::Language;
 pub use language_table::Languages;
-pub use sandboxed_program::{RunInput, SandboxedProgram};
+pub use sandboxed_program::{ProgramRun, RunInput, SandboxedProgram};
 pub use source::Source;
-pub use toolchains::Toolchains;
+pub use toolchains::{TimeSpent, Toolchains};

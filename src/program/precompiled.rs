@@ -36,7 +36,7 @@ impl Toolchains {
         }
 
         let precompiled_name = format!("{header}.gch");
-        let Ok(entry) = self.cache.entry::<Infallible>(toolchain_key.add(header), |writer| {
+        let Ok(entry) = self.cache.get_or_fill::<Infallible>(toolchain_key.add(header), |writer| {
             // A failure leaves the entry empty, so that the header is not tried again for every build.
             if let Some(precompiled) = self.compile_header(language, compile, header, output)? {
                 writer.put(Path::new(&precompiled_name), &precompiled)?;

@@ -17,7 +17,7 @@ const MIN_TOOL_COMPILE_TIME: Time = Time(Duration::from_secs(60));
 
 impl Toolchains {
     /// The source of a checker, interactor, validator or generator.
-    pub fn source_of(&self, tool: &ProgramRef) -> Result<Source> {
+    pub fn tool_source(&self, tool: &ProgramRef) -> Result<Source> {
         let path = tool.path.clone()?;
         let allowed = AllowedFiles::of(tool);
         let mut source = if folder::has_scripts(&path) {
@@ -30,21 +30,21 @@ impl Toolchains {
     }
 
     /// The source of one of the problem's own solutions, or of an oracle, together with the problem's grader.
-    pub fn solution_of(&self, program: &ProgramRef, problem: &Problem) -> Result<Source> {
+    pub fn solution_source(&self, program: &ProgramRef, problem: &Problem) -> Result<Source> {
         let path = program.path.clone()?;
         let source = Source::load(&path, program.language.as_deref(), &self.languages, &AllowedFiles::of(program))?;
-        source.fitted_to(problem)
+        source.for_problem(problem)
     }
 
     /// Builds a checker, interactor, validator or generator. `role` is what an error calls it.
     pub fn build_tool(&self, tool: &ProgramRef, role: &str) -> Result<Arc<Program>> {
-        let source = self.source_of(tool)?;
+        let source = self.tool_source(tool)?;
         self.build_or_fail(&source, tool, role)
     }
 
     /// Builds an oracle, which is a solution whose output is taken to be right. `role` is what an error calls it.
     pub fn build_oracle(&self, oracle: &ProgramRef, problem: &Problem, role: &str) -> Result<Arc<Program>> {
-        let source = self.solution_of(oracle, problem)?;
+        let source = self.solution_source(oracle, problem)?;
         self.build_or_fail(&source, oracle, role)
     }
 

@@ -10,7 +10,7 @@ use super::build::Program;
 use super::toolchains::Toolchains;
 use crate::blob::{Blob, Spool};
 use crate::diagnostic::{IoResultExt, Result};
-use crate::exec::{self, Command, Dialogue, Party, RunLimits, RunOutput, Sandbox, Speaker, Usage};
+use crate::exec::{self, Command, Dialogue, InteractiveProgram, RunLimits, RunOutput, Sandbox, Speaker, Usage};
 use crate::units::MIB;
 
 /// The usual size of a program's working folder.
@@ -25,10 +25,17 @@ pub struct RunInput<'a> {
     /// The names and contents of all files that the working folder holds when the run starts.
     pub files: &'a [(&'a str, &'a Blob)],
     /// The size of a file that the program is meant to write in its working folder.
-    pub room: u64,
+    pub output_file_bytes: u64,
     pub stdin: Option<&'a Blob>,
     /// What the program will probably print. Output that matches this need not be stored.
     pub likely_output: Option<&'a Blob>,
+}
+
+/// What one side of a dialogue is given, and the limits that it runs under.
+#[derive(Clone, Copy)]
+pub struct ProgramRun<'a> {
+    pub input: RunInput<'a>,
+    pub limits: RunLimits,
 }
 
 /// A program together with the sandbox in which it runs. Each run starts with an emptied working folder.
@@ -70,16 +77,23 @@ impl<'a> SandboxedProgram<'a> {
     /// all that either side says. See [`exec::converse`].
     pub fn converse(
         &mut self,
-        (input, limits): (RunInput<'_>, RunLimits),
-        (interactor, interactor_input, interactor_limits): (&mut SandboxedProgram<'_>, RunInput<'_>, RunLimits),
+        own: ProgramRun<'_>,
+        interactor: &mut SandboxedProgram<'_>,
+        theirs: ProgramRun<'_>,
         settles: impl Fn(&Usage) -> bool,
         hear: &mut dyn FnMut(Speaker, &[u8]),
     ) -> Result<Dialogue> {
+        let ProgramRun { input, limits } = own;
+        let ProgramRun { input: interactor_input, limits: interactor_limits } = theirs;
         let solution_run = self.prepare(input, &limits)?;
         let interactor_run = interactor.prepare(interactor_input, &interactor_limits)?;
-        let solution_party = Party { sandbox: &solution_run.sandbox, command: solution_run.command, limits };
-        let interactor_party =
-            Party { sandbox: &interactor_run.sandbox, command: interactor_run.command, limits: interactor_limits };
+        let solution_party =
+            InteractiveProgram { sandbox: &solution_run.sandbox, command: solution_run.command, limits };
+        let interactor_party = InteractiveProgram {
+            sandbox: &interactor_run.sandbox,
+            command: interactor_run.command,
+            limits: interactor_limits,
+        };
         let mut dialogue =
             exec::converse(solution_party, interactor_party, settles, hear).failed_to("run the dialogue")?;
         self.toolchains.add_run_time(dialogue.solution.usage.wall);
@@ -110,7 +124,7 @@ impl<'a> SandboxedProgram<'a> {
     /// Enlarges the working folder if the run's files need it. That takes a new sandbox.
     fn make_room(&mut self, input: RunInput<'_>) {
         let file_bytes: u64 = input.files.iter().map(|(_, contents)| contents.len()).sum();
-        let needed_bytes = file_bytes + input.room;
+        let needed_bytes = file_bytes + input.output_file_bytes;
         if needed_bytes > JUDGE_SHARE_BYTES + self.extra_work_bytes {
             self.extra_work_bytes = needed_bytes.next_power_of_two();
             self.sandbox = None;
@@ -137,16 +151,16 @@ impl<'a> SandboxedProgram<'a> {
     /// The file `name`, if the last run wrote it.
     ///
     /// The result has at most `limit + 1` bytes, so that the caller can tell when the file is over the limit.
-    pub fn written(&self, name: &str, limit: u64) -> Result<Option<Blob>> {
+    pub fn read_file(&self, name: &str, limit: u64) -> Result<Option<Blob>> {
         let Some(sandbox) = &self.sandbox else { return Ok(None) };
-        let Some(file) = sandbox.take(Path::new(name)) else { return Ok(None) };
+        let Some(file) = sandbox.open_output(Path::new(name)) else { return Ok(None) };
         // The file is copied, because one that is held open would take up space in the next run's folder.
-        let copy = file.detached(limit + 1).failed_to("read what a program wrote")?;
+        let copy = file.copy_prefix(limit + 1).failed_to("read what a program wrote")?;
         Ok(Some(copy))
     }
 
     /// The paths of all that the last run left at or below `folder`, relative to the working folder.
-    pub fn left_in(&self, folder: &str) -> Vec<String> {
+    pub fn list_files(&self, folder: &str) -> Vec<String> {
         let Some(sandbox) = &self.sandbox else { return Vec::new() };
         let work_dir = sandbox.files();
         let mut paths = Vec::new();

@@ -37,10 +37,11 @@ struct IdleSandbox {
 }
 
 /// The wall time that programs have taken so far, added up over all threads.
-#[derive(Default)]
-struct TimeSpent {
-    compiling: Duration,
-    running: Duration,
+#[derive(Clone, Copy, Default)]
+pub struct TimeSpent {
+    pub compiling: Duration,
+    /// In all other programs than compilers.
+    pub running: Duration,
 }
 
 impl Toolchains {
@@ -105,7 +106,7 @@ impl Toolchains {
 
     /// Starts a sandbox and ends it again. If the required isolation is missing, grading then fails once at the
     /// start, rather than for every student.
-    pub fn prove_isolation(&self) -> Result<()> {
+    pub fn require_isolation(&self) -> Result<()> {
         let policy = SandboxPolicy {
             program: None,
             readable: Vec::new(),
@@ -138,10 +139,8 @@ impl Toolchains {
         lock(&self.time_spent).running += time;
     }
 
-    /// The wall time spent in compilers, and then the wall time spent in all other programs.
-    pub fn time_spent(&self) -> [Duration; 2] {
-        let spent = lock(&self.time_spent);
-        [spent.compiling, spent.running]
+    pub fn time_spent(&self) -> TimeSpent {
+        *lock(&self.time_spent)
     }
 }
 

@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::test_lines::Folding;
-pub use super::test_lines::TestLines;
+use super::test_lines::TestLines;
 use super::{Page, failure, labels, style};
 use crate::batch::Report;
 use crate::judge::{GroupScore, TestResult};
@@ -50,7 +50,7 @@ fn list_tests(page: &mut Page, tests: &[TestResult], folding: Folding) {
     // `TestLines` owns its page, so this one is moved into it and back.
     let moved_page = std::mem::replace(page, Page::of_width(0));
     let names = tests.iter().map(|test| test.name.as_str());
-    let mut lines = TestLines::with_folding(moved_page, names, folding);
+    let mut lines = TestLines::new(moved_page, names, folding);
     for test in tests {
         lines.add(test);
     }

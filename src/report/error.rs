@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::{Page, style};
-use crate::diagnostic::{Error, Place};
+use crate::diagnostic::{Error, FileSpan};
 use crate::text::{clip, clip_start, visible, width};
 
 /// An error is laid out this wide, so that it is not wrapped or clipped: a path must stay whole to be
@@ -34,7 +34,7 @@ pub fn show(page: &mut Page, error: &Error) {
 }
 
 /// Shows the file's name and the line, cut to fit `columns`, with carets under the part that is wrong.
-fn show_place(page: &mut Page, place: &Place, columns: usize) {
+fn show_place(page: &mut Page, place: &FileSpan, columns: usize) {
     let (text_before, text_after) = place.text.split_at_checked(place.span.start).unwrap_or((&place.text, ""));
     // The line is taken in two halves, which meet where the wrong part begins.
     let line_start = text_before.rsplit('\n').next().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Shows a failure in full: the test's input, the diff or the dialogue, stderr, and the hints.
 
 use super::{Page, labels, style};
-use crate::compare::{DiffRow, Excerpt, Side};
+use crate::compare::{DiffRow, DiffSide, Excerpt};
 use crate::hint::Hint;
 use crate::judge::{Evidence, Preview, TestResult, Transcript};
 use crate::text::{clip, clip_start, count, width, wrap};
@@ -131,9 +131,9 @@ fn show_diff(page: &mut Page, diff: &Excerpt, answer_label: &str) {
     let row_with_carets = index_of_row_with_carets(&diff.rows);
     for (index, row) in diff.rows.iter().enumerate() {
         let (sign, colour) = match row.side {
-            Side::Both => (' ', style::DIM),
-            Side::Answer => ('-', style::GOOD),
-            Side::Output => ('+', style::BAD),
+            DiffSide::Both => (' ', style::DIM),
+            DiffSide::Answer => ('-', style::GOOD),
+            DiffSide::Output => ('+', style::BAD),
         };
         let gutter = format!("{sign} {:digits$} │ ", row.number);
         let columns = page.width.saturating_sub(width(&gutter));
@@ -155,9 +155,9 @@ fn show_diff(page: &mut Page, diff: &Excerpt, answer_label: &str) {
 /// Carets go under the first row that differs. If that is the answer's, and the output's row follows with a
 /// difference marked in it, they go under the output's instead.
 fn index_of_row_with_carets(rows: &[DiffRow]) -> usize {
-    let first = rows.iter().position(|row| row.side != Side::Both).unwrap_or(0);
+    let first = rows.iter().position(|row| row.side != DiffSide::Both).unwrap_or(0);
     let Some(next_row) = rows.get(first + 1) else { return first };
-    if rows[first].side == Side::Answer && next_row.side == Side::Output && !next_row.marked.is_empty() {
+    if rows[first].side == DiffSide::Answer && next_row.side == DiffSide::Output && !next_row.marked.is_empty() {
         return first + 1;
     }
     first

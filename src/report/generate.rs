@@ -18,17 +18,8 @@ pub fn describe(fault: &Fault) -> String {
     }
 }
 
-/// Shows the files that were written, or with `only_checking` those that are out of date, and any faults.
-pub fn show(page: &mut Page, outcome: &GenerateOutcome, only_checking: bool) {
-    if only_checking {
-        show_checked(page, outcome);
-    } else {
-        show_written(page, outcome);
-    }
-}
-
 /// Shows the result of `pansa gen --check`, which changes no file.
-fn show_checked(page: &mut Page, outcome: &GenerateOutcome) {
+pub fn show_checked(page: &mut Page, outcome: &GenerateOutcome) {
     for change in &outcome.changes {
         let status = if change.is_new { "  missing  " } else { "  stale    " };
         show_file(page, (style::BAD, status), &change.path);
@@ -38,7 +29,7 @@ fn show_checked(page: &mut Page, outcome: &GenerateOutcome) {
 }
 
 /// Shows the result of `pansa gen`, which writes its files only if there is no fault.
-fn show_written(page: &mut Page, outcome: &GenerateOutcome) {
+pub fn show_written(page: &mut Page, outcome: &GenerateOutcome) {
     if outcome.faults.is_empty() {
         for change in &outcome.changes {
             let status = if change.is_new { (style::GOOD, "  new      ") } else { (style::WARN, "  changed  ") };

@@ -90,7 +90,7 @@ pub fn verify(verification: &Verification) -> Suite {
     let mut cases: Vec<JunitCase> = verification.rows.iter().map(solution_case).collect();
     let verdict = if verification.faults.is_empty() {
         Verdict::Ac
-    } else if verification.broke {
+    } else if verification.judge_failed {
         Verdict::Je
     } else {
         Verdict::Wa

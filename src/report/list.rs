@@ -7,7 +7,7 @@ use crate::text::{count, pad, width};
 use crate::units::{Size, Time};
 
 /// A sample test, as it is shown under a problem's statement.
-pub struct Sample {
+pub struct SamplePreview {
     pub name: String,
     pub input: Preview,
     pub answer: Preview,
@@ -27,7 +27,7 @@ pub fn table(page: &mut Page, problems: &[Problem]) {
 }
 
 /// Shows one problem in full: its limits, where it comes from, its statement in Markdown, and its samples.
-pub fn statement(page: &mut Page, problem: &Problem, statement: Option<&str>, samples: &[Sample]) {
+pub fn statement(page: &mut Page, problem: &Problem, statement: Option<&str>, samples: &[SamplePreview]) {
     page.line(&[(style::BOLD, &problem.id), (style::PLAIN, &format!("  {}", limits_and_test_count(problem)))]);
     if let Some(source) = &problem.source {
         page.paragraph((style::PLAIN, ""), style::DIM, source);

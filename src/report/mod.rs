@@ -26,7 +26,7 @@ pub mod secrecy;
 pub mod services;
 pub mod stress;
 pub mod style;
-mod test_lines;
+pub mod test_lines;
 pub mod verify;
 
 pub use page::Page;

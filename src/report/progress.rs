@@ -24,7 +24,7 @@ impl Progress {
     }
 
     /// Updates the bar for `event`.
-    pub fn follow(&self, event: &Event<'_>) {
+    pub fn update(&self, event: &Event<'_>) {
         let Some(bar) = &self.bar else { return };
         match *event {
             Event::Working(label) => begin_stage(bar, SPINNER_TEMPLATE, label),

@@ -8,18 +8,15 @@ use crate::text::visible;
 use crate::units::{Size, Time};
 use crate::workflow::run::RunOutcome;
 
-/// Prints a program's output: escaped on a terminal, and byte for byte into a file or a pipe.
-pub fn print(output: &Blob, is_terminal: bool, sink: &mut impl Write) -> io::Result<()> {
-    if is_terminal { print_escaped(output, sink) } else { print_unchanged(output, sink) }
-}
-
-fn print_unchanged(output: &Blob, sink: &mut impl Write) -> io::Result<()> {
+/// Prints a program's output byte for byte, for a file or a pipe.
+pub fn print_unchanged(output: &Blob, sink: &mut impl Write) -> io::Result<()> {
     output.write_to(sink)?;
     sink.flush()
 }
 
-/// Spells out every invisible character but tabs and line breaks, so that nothing can act on the terminal.
-fn print_escaped(output: &Blob, sink: &mut impl Write) -> io::Result<()> {
+/// Prints a program's output for a terminal. Every invisible character but tabs and line breaks is spelt
+/// out, so that nothing can act on the terminal.
+pub fn print_escaped(output: &Blob, sink: &mut impl Write) -> io::Result<()> {
     let mut sink = io::BufWriter::new(sink);
     let bytes = output.slice(0, usize::MAX)?;
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
@@ -32,8 +29,8 @@ fn print_escaped(output: &Blob, sink: &mut impl Write) -> io::Result<()> {
 
 /// Shows what follows the program's output: its stderr, the compiler's output, the hints, and how it ended.
 pub fn ending(page: &mut Page, outcome: &RunOutcome) {
-    if !outcome.case.stderr.is_empty() {
-        failure::show_stderr(page, &String::from_utf8_lossy(&outcome.case.stderr));
+    if !outcome.data.stderr.is_empty() {
+        failure::show_stderr(page, &String::from_utf8_lossy(&outcome.data.stderr));
     }
     failure::show_compiler_output(page, &outcome.compiler_output);
     failure::show_hints(page, &outcome.hints);

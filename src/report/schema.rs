@@ -8,7 +8,7 @@ use crate::problem::spec::Spec;
 
 /// A document whose schema `pansa schema` can print. The comments on the variants are that command's help.
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Document {
+pub enum SchemaKind {
     /// problem.toml
     Problem,
     Check,
@@ -37,7 +37,7 @@ fn output_schema<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>()
 }
 
-impl Document {
+impl SchemaKind {
     pub fn schema(self) -> Schema {
         match self {
             Self::Problem => input_schema::<Spec>(),

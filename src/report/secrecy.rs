@@ -11,7 +11,7 @@ use crate::verdict::Verdict;
 const JUDGE_FAILED: &str = "the judge failed, through no fault of yours; tell your teacher";
 
 /// Returns what a student may see of one test.
-pub fn test(test: &TestResult) -> TestResult {
+pub fn redact_test(test: &TestResult) -> TestResult {
     if test.verdict == Verdict::Je {
         let replacement = TestResult::not_run(&test.name, Verdict::Je, JUDGE_FAILED.into());
         return TestResult { visible: test.visible, ..replacement };
@@ -24,7 +24,7 @@ pub fn test(test: &TestResult) -> TestResult {
 }
 
 /// Returns what a student may see of a whole report.
-pub fn report(full: &Report) -> Report {
+pub fn redact_report(full: &Report) -> Report {
     let judge_failed = full.verdict == Verdict::Je;
     // Hints are about the test that decided the verdict, and may quote its output or its answer.
     let may_see_hints = !judge_failed && full.deciding_test().is_none_or(|test| test.visible);
@@ -39,7 +39,7 @@ pub fn report(full: &Report) -> Report {
         isolation: full.isolation.clone(),
         message: if judge_failed { JUDGE_FAILED.into() } else { full.message.clone() },
         output: if judge_failed { String::new() } else { full.output.clone() },
-        tests: full.tests.iter().map(test).collect(),
+        tests: full.tests.iter().map(redact_test).collect(),
         shrunk: None,
         hints: if may_see_hints { full.hints.clone() } else { Vec::new() },
     }

@@ -60,7 +60,7 @@ fn show_summary(page: &mut Page, outcome: &StressOutcome, saved: Option<&Path>) 
         }
         StressEnd::Found(failed_run, _, original_size) => {
             parts.push(format!("found at input {}", outcome.runs));
-            if *original_size != failed_run.case.input.len() {
+            if *original_size != failed_run.data.input.len() {
                 parts.push(format!("shrunk from {}", Size(*original_size)));
             }
         }

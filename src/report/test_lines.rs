@@ -3,7 +3,7 @@
 use super::{Page, style};
 use crate::judge::{Credit, Measurements, TestResult};
 use crate::text::{clip_start, pad, visible, width};
-use crate::units::{Size, Time, trimmed};
+use crate::units::{Size, Time, format_decimal};
 use crate::verdict::Verdict;
 
 /// A streak of more tests than this is folded.
@@ -42,13 +42,8 @@ struct TestStreak {
 }
 
 impl TestLines {
-    /// Like [`TestLines::with_folding`], with folding on if `folds` is true.
-    pub fn new<'a>(page: Page, names: impl Iterator<Item = &'a str>, folds: bool) -> Self {
-        Self::with_folding(page, names, if folds { Folding::On } else { Folding::Off })
-    }
-
     /// Takes the `names` of all the tests that will be added, to choose the width of their column.
-    pub fn with_folding<'a>(page: Page, names: impl Iterator<Item = &'a str>, folding: Folding) -> Self {
+    pub fn new<'a>(page: Page, names: impl Iterator<Item = &'a str>, folding: Folding) -> Self {
         let widest_name = names.map(|name| width(&visible(name))).max().unwrap_or(0);
         let available = page.width.saturating_sub(FIXED_COLUMNS).clamp(6, 40);
         let name_width = widest_name.max(12).min(available);
@@ -127,8 +122,8 @@ fn is_close_to_limit(test: &TestResult) -> bool {
 /// Writes the score that a checker gave, if it gave one.
 fn credit_text(credit: Option<Credit>) -> String {
     match credit {
-        Some(Credit::Fraction(share)) => format!("  {}%", trimmed(share * 100.0, 2)),
-        Some(Credit::Points(points)) => format!("  {} pt", trimmed(points, 2)),
+        Some(Credit::Fraction(share)) => format!("  {}%", format_decimal(share * 100.0, 2)),
+        Some(Credit::Points(points)) => format!("  {} pt", format_decimal(points, 2)),
         None => String::new(),
     }
 }

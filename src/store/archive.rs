@@ -9,7 +9,7 @@ use zip::ZipArchive;
 use crate::units::Size;
 
 /// The reason for which a symbolic link is refused.
-pub const LINK: &str = "it is a symbolic link";
+pub const SYMLINK_REFUSAL: &str = "it is a symbolic link";
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
 const MAX_PATH_BYTES: usize = 1000;
@@ -55,7 +55,7 @@ pub fn members(archive: &ZipArchive<impl Read + Seek>) -> Result<Vec<Member>, St
         } else if name.contains('\0') || is_too_long {
             Some("its name cannot be a file's")
         } else if entry.is_symlink() {
-            Some(LINK)
+            Some(SYMLINK_REFUSAL)
         } else {
             None
         };

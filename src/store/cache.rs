@@ -83,8 +83,8 @@ impl Cache {
     }
 
     /// The entry for `key`. If there is none yet, it is made of `files`, each a name and its contents.
-    pub fn keep(&self, key: &Digest, files: &[(impl AsRef<Path>, Blob)]) -> Result<CacheEntry> {
-        let Ok(entry) = self.entry::<Infallible>(key, |writer| {
+    pub fn store_files(&self, key: &Digest, files: &[(impl AsRef<Path>, Blob)]) -> Result<CacheEntry> {
+        let Ok(entry) = self.get_or_fill::<Infallible>(key, |writer| {
             for (name, contents) in files {
                 writer.put(name.as_ref(), contents)?;
             }
@@ -93,15 +93,15 @@ impl Cache {
         Ok(entry)
     }
 
-    /// As [`Self::keep`], with a key that is the hash of the files themselves.
-    pub fn hold(&self, files: &[(impl AsRef<Path>, Blob)]) -> Result<CacheEntry> {
+    /// As [`Self::store_files`], with a key that is the hash of the files themselves.
+    pub fn store_by_content(&self, files: &[(impl AsRef<Path>, Blob)]) -> Result<CacheEntry> {
         let mut key = Digest::default();
         for (name, contents) in files {
             key.add("file");
             key.add(name.as_ref().as_os_str().as_encoded_bytes());
             key.add_blob(contents).failed_to("write to the cache")?;
         }
-        self.keep(&key, files)
+        self.store_files(&key, files)
     }
 
     /// The value that is remembered under `key`, if there is one and it is a `T`.
@@ -114,7 +114,7 @@ impl Cache {
     /// Stores `value` under `key`. If a value is remembered under that key already, that one stays.
     pub fn remember(&self, key: &Digest, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_vec(value).failed_to("write to the cache")?;
-        self.keep(key, &[(VALUE, Blob::Memory(json))])?;
+        self.store_files(key, &[(VALUE, Blob::Memory(json))])?;
         Ok(())
     }
 
@@ -128,7 +128,7 @@ impl Cache {
     ///
     /// In both results, the outer error means that pansa could not do its work. The inner `E` is an
     /// ordinary outcome that leaves nothing to store, such as a compile error; it is passed on from `fill`.
-    pub fn entry<E>(
+    pub fn get_or_fill<E>(
         &self,
         key: &Digest,
         fill: impl FnOnce(&EntryWriter) -> Result<Result<(), E>>,
@@ -232,7 +232,7 @@ mod tests {
             writer.put(Path::new("a/data"), &Blob::Memory(vec![7; 100_000]))?;
             Ok(Ok(()))
         };
-        cache.entry::<Infallible>(Digest::default().add(key), fill).unwrap().unwrap()
+        cache.get_or_fill::<Infallible>(Digest::default().add(key), fill).unwrap().unwrap()
     }
 
     #[test]

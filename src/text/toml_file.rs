@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 use super::clean::read_text;
 use super::escape::quote;
 use super::suggest::did_you_mean;
-use crate::diagnostic::{Error, Place, Result};
+use crate::diagnostic::{Error, FileSpan, Result};
 use crate::units::MIB;
 
 const MAX_SIZE: u64 = MIB;
@@ -44,7 +44,7 @@ impl TomlFile {
 
     /// An input error that points at the bytes `span` of this file.
     pub fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
-        Error::input(message).at(Place { path: self.path.clone(), text: self.text.clone(), span })
+        Error::input(message).at(FileSpan { path: self.path.clone(), text: self.text.clone(), span })
     }
 
     /// Turns the parser's error into one with a place and, where there is any to give, advice.

@@ -61,7 +61,7 @@ fn answer_of_reference(runner: &mut TestRunner<'_>, test: &Test, data: &TestData
     if run.judgement.verdict != Verdict::Ac {
         return Err(Error::judge(format!("the reference got {}: {}", run.judgement.verdict, run.judgement.message)));
     }
-    Ok(run.case.answer)
+    Ok(run.data.answer)
 }
 
 /// Writes `test` without validating it, unless some test has that input already. Returns the input's file.

@@ -65,7 +65,7 @@ pub fn check(
 
     if problem.check.programs().next().is_some() {
         (context.listener)(Event::Working(&format!("building {}", submission.label)));
-        let checkers = problem.check.programs().map(|checker| toolchains.source_of(checker));
+        let checkers = problem.check.programs().map(|checker| toolchains.tool_source(checker));
         context.build_ahead(checkers.chain([Ok(source.clone())]));
     }
     let judged = Batch::new(&judge, &store).judge(submission, context.jobs, context.listener)?.unless_bad_input()?;
@@ -83,18 +83,18 @@ pub fn check(
         return Ok(report);
     }
 
-    let failing = TestData::template_like(failed_test)?.with_input(failure.case.input.clone());
+    let failing = TestData::template_like(failed_test)?.with_input(failure.data.input.clone());
     if help.shrink
         && let Some(smaller) = shrink(context, &judge, &program, &failing, report.verdict)
     {
-        let input = smaller.case.input.slice(0, usize::MAX).failed_to("show the input")?;
+        let input = smaller.data.input.slice(0, usize::MAX).failed_to("show the input")?;
         let input = String::from_utf8_lossy(&input).into_owned();
         report.shrunk = Some(ShrunkInput { input, result: smaller.result_in_full("a shrunk input", problem)? });
         failure = smaller;
     }
     if help.hints {
         (context.listener)(Event::Working("looking for the cause"));
-        let can_rerun = problem.is_a_filter() && failing.is_input_only();
+        let can_rerun = problem.uses_only_stdio() && failing.is_input_only();
         let failed = FailedProgram { toolchains, source, program: &program, limits: report.limits, can_rerun };
         report.hints = explain::explain(failed, &failure);
     }
@@ -124,5 +124,5 @@ fn shrink(
     let differential = Differential::new(problem, solution, &reference);
     let deadline = Instant::now() + SHRINK_TIME;
     let smallest = differential.shrink(&mut judge.runner(), description, failing, verdict, 0, deadline)?;
-    (smallest.case.input.len() < size).then_some(smallest)
+    (smallest.data.input.len() < size).then_some(smallest)
 }

@@ -76,7 +76,7 @@ fn check_sandbox(toolchains: &Toolchains) -> Result<Diagnosis> {
 
     let breaches = find_breaches(&mut pansa, &targets)?;
     let host = &toolchains.host;
-    let status = host.record();
+    let status = host.isolation_status();
     let mut checks = Vec::new();
     for protection in Protection::ALL {
         let claim = status.in_force.iter().find(|(claimed, _)| *claimed == protection);

@@ -50,7 +50,7 @@ pub fn store_for<'a>(problem: &Problem, toolchains: &'a Toolchains) -> ResultSto
 }
 
 pub fn read_sources(solutions: &[Solution], problem: &Problem, toolchains: &Toolchains) -> Result<Vec<Source>> {
-    solutions.iter().map(|solution| toolchains.solution_of(&solution.program, problem)).collect()
+    solutions.iter().map(|solution| toolchains.solution_source(&solution.program, problem)).collect()
 }
 
 /// Judges `solutions`, whose files are `sources`, on all tests.

@@ -61,22 +61,22 @@ fn drop_programs_that_cannot_run(toolchains: &Toolchains, problem: &mut Problem,
         }
     };
     for solution in &problem.solutions {
-        try_program(&solution.program, toolchains.solution_of(&solution.program, problem));
+        try_program(&solution.program, toolchains.solution_source(&solution.program, problem));
     }
-    for (validator, _) in &problem.validators {
-        try_program(validator, toolchains.source_of(validator));
+    for validator in &problem.validators {
+        try_program(&validator.program, toolchains.tool_source(&validator.program));
     }
 
     // A reference that has answers to make is still needed, and then its error is the one to show.
     let needs_reference = problem.tests.iter().any(|test| test.answer.is_none());
     for (name, why) in obstacles {
         problem.solutions.retain(|solution| solution.program.name != name);
-        problem.validators.retain(|(validator, _)| validator.name != name);
+        problem.validators.retain(|validator| validator.program.name != name);
         if !needs_reference {
             problem.reference.take_if(|reference| reference.name == name);
         }
         problem.skipped.push(format!("{name}: {why}"));
-        draft.forget(&name);
+        draft.remove_program(&name);
     }
 }
 
@@ -119,7 +119,7 @@ fn generate_missing(context: Context<'_>, problem: &mut Problem, draft: &mut Dra
                 let test = &mut problem.tests[index];
                 test.input = file_in(&problem.tests_dir, &test.name, "in");
             }
-            cache.keep(&key, &generate_files(context, problem, draft)?)?
+            cache.store_files(&key, &generate_files(context, problem, draft)?)?
         }
     };
     for &index in &without_input {
@@ -129,7 +129,7 @@ fn generate_missing(context: Context<'_>, problem: &mut Problem, draft: &mut Dra
     for test in &mut problem.tests {
         test.answer.get_or_insert_with(|| file_in(&entry.path, &test.name, "ans"));
     }
-    problem.held.push(entry);
+    problem.cache_entries.push(entry);
     Ok(())
 }
 

@@ -21,7 +21,7 @@ pub struct RunOutcome {
     pub limits: Limits,
     /// Why it did not end well, if it did not.
     pub failure: Option<Judgement>,
-    pub case: RunData,
+    pub data: RunData,
     pub measured: Option<Measurements>,
     pub compiler_output: String,
     pub hints: Vec<Hint>,
@@ -46,17 +46,17 @@ pub fn run(
     let judge = Judge::new(problem, toolchains, &machine);
     let UncheckedRun { run, measured, failure } = judge.runner().run(&program, &data, limits)?;
     let can_rerun = problem.files == IoFiles::default() && data.is_input_only();
-    let case = RunData { input: data.input, output: run.stdout, stderr: run.stderr, ..RunData::default() };
+    let run_data = RunData { input: data.input, output: run.stdout, stderr: run.stderr, ..RunData::default() };
 
     let mut hints = Vec::new();
     if request.hints
         && let Some(judgement) = &failure
     {
-        let failed_run = JudgedRun { case: case.clone(), judgement: judgement.clone(), measured };
+        let failed_run = JudgedRun { data: run_data.clone(), judgement: judgement.clone(), measured };
         hints =
             explain::explain(FailedProgram { toolchains, source, program: &program, limits, can_rerun }, &failed_run);
     }
-    Ok(RunOutcome { limits, failure, case, measured: Some(measured), compiler_output: String::new(), hints })
+    Ok(RunOutcome { limits, failure, data: run_data, measured: Some(measured), compiler_output: String::new(), hints })
 }
 
 fn not_compiled(context: Context<'_>, request: &RunRequest<'_>, failure: CompileError) -> RunOutcome {
@@ -67,7 +67,7 @@ fn not_compiled(context: Context<'_>, request: &RunRequest<'_>, failure: Compile
     RunOutcome {
         limits: request.limits,
         failure: Some(Judgement::new(Verdict::Ce, failure.message)),
-        case: RunData::default(),
+        data: RunData::default(),
         measured: None,
         compiler_output: failure.output,
         hints,

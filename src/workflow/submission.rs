@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::class::{Choice, Matcher, Pick, Upload, UploadedFiles};
+use crate::class::{Choice, Matcher, SolutionFiles, Upload, UploadedFiles};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{Problem, has_extension};
 use crate::program::{AllowedFiles, Source, Toolchains};
@@ -32,15 +32,14 @@ pub fn load_chosen(
     toolchains: &Toolchains,
     scratch: &Path,
 ) -> Result<FoundSolution> {
-    let (attempt, Pick { path, left_out, .. }) = match choice {
+    let (attempt, SolutionFiles { path, left_out, .. }) = match choice {
         Choice::Found { attempt, pick } => (*attempt, pick),
         Choice::Missing(why) => return Ok(FoundSolution::Refused((Verdict::Missing, why.clone()))),
         Choice::Ambiguous(why) => return Ok(FoundSolution::Refused((Verdict::Ambiguous, why.clone()))),
     };
     let copy = tempfile::tempdir_in(scratch).cannot("write in", scratch)?;
     let root = copy.path().canonicalize().cannot("write in", scratch)?;
-    let (_, files) = &upload.attempts[attempt];
-    match write_files(files, left_out, &root) {
+    match write_files(&upload.attempts[attempt].files, left_out, &root) {
         Err(error) if error.kind() == io::ErrorKind::InvalidFilename => {
             return Ok(FoundSolution::Refused((Verdict::Ambiguous, "a file's path is too long".into())));
         }
@@ -121,7 +120,7 @@ pub fn load_solution(
     let package = problem.package().and_then(|root| root.canonicalize().ok());
     let within = package.filter(|root| real.starts_with(root));
     let source = Source::load(path, language, &toolchains.languages, &AllowedFiles { forbidden, within })?;
-    source.fitted_to(problem)
+    source.for_problem(problem)
 }
 
 /// Finds and reads one student's solution in a file, a folder or a zip, as `grade` would. The grader is not added.

@@ -9,7 +9,7 @@ use super::Context;
 use super::own_solutions::{SolutionResult, VerifyOptions, judge_solutions, read_sources, store_for};
 use crate::batch::{Batch, Event, Parallelism, ProblemKey, SkipPolicy, StoreKey, Submission, TIMING_LIMIT};
 use crate::diagnostic::{Error, Result};
-use crate::import::Timing;
+use crate::import::TimeLimitRule;
 use crate::judge::{Judge, MachineLock};
 use crate::problem::{Problem, Solution};
 use crate::program::Source;
@@ -55,7 +55,7 @@ struct TimedSolutions {
 }
 
 impl TimedSolutions {
-    fn new(problem: &Problem, timing: &Timing) -> Self {
+    fn new(problem: &Problem, timing: &TimeLimitRule) -> Self {
         let mut timed = Self::default();
         for solution in &problem.solutions {
             let entries = timing.solutions.iter().filter(|(name, _)| *name == solution.program.name);
@@ -77,14 +77,14 @@ impl TimedSolutions {
 }
 
 /// Sets the problem's time limit, and returns it.
-pub fn derive(context: Context<'_>, problem: &mut Problem, timing: &Timing) -> Result<DerivedLimit> {
+pub fn derive(context: Context<'_>, problem: &mut Problem, timing: &TimeLimitRule) -> Result<DerivedLimit> {
     problem.limits.all.time = Some(Time(TIMING_LIMIT));
     let derived = recall_or_measure(context, problem, timing)?;
     problem.limits.all.time = Some(Time(derived.limit));
     Ok(derived)
 }
 
-fn recall_or_measure(context: Context<'_>, problem: &Problem, timing: &Timing) -> Result<DerivedLimit> {
+fn recall_or_measure(context: Context<'_>, problem: &Problem, timing: &TimeLimitRule) -> Result<DerivedLimit> {
     let toolchains = context.toolchains;
     let timed = TimedSolutions::new(problem, timing);
     let whole_sources = read_sources(&timed.whole, problem, toolchains)?;
@@ -109,7 +109,7 @@ fn recall_or_measure(context: Context<'_>, problem: &Problem, timing: &Timing) -
     }
 
     (context.listener)(Event::Working(&format!("building the solutions of {}", problem.id)));
-    let checkers = problem.check.programs().map(|checker| toolchains.source_of(checker));
+    let checkers = problem.check.programs().map(|checker| toolchains.tool_source(checker));
     context.build_ahead(checkers.chain(sources().cloned().map(Ok)));
     let slowest = slowest_run(context, &batch, &timed, &whole_sources, &partial_sources)?;
     let steps = (slowest.as_secs_f64() * timing.multiplier / timing.resolution).ceil().max(1.0);

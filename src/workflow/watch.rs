@@ -14,7 +14,7 @@ use crate::program::Languages;
 use crate::store::FileStamp;
 
 /// How long to wait between two looks at the files.
-pub const GAP: Duration = Duration::from_millis(40);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(40);
 /// No more files and folders than this are looked at below each path.
 const MAX_ENTRIES: usize = 5000;
 /// Waiting for the files to settle ends after this many looks.
@@ -57,7 +57,7 @@ impl<'a> Watcher<'a> {
     /// several steps, between which the file is missing.
     pub fn wait_until_settled(&mut self) {
         for _ in 0..MAX_SETTLING_LOOKS {
-            std::thread::sleep(GAP);
+            std::thread::sleep(POLL_INTERVAL);
             if !self.has_changed() && self.paths.iter().all(|path| path.exists()) {
                 return;
             }

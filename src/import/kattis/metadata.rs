@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::package::{KattisPackage, native_language};
 use crate::diagnostic::{Error, Result};
-use crate::import::draft::Timing;
+use crate::import::draft::TimeLimitRule;
 use crate::import::table::{non_empty, table};
 use crate::import::unsupported::unsupported;
 use crate::import::yaml::{YamlMap, scalar_text};
@@ -102,11 +102,11 @@ impl KattisPackage<'_> {
     }
 
     /// How to derive a time limit. Its solutions are added later, with the submissions.
-    fn read_timing(&self, limits: &YamlMap) -> Result<Timing> {
+    fn read_timing(&self, limits: &YamlMap) -> Result<TimeLimitRule> {
         let modern_multiplier = limits.section("time_multipliers")?.positive_number("ac_to_time_limit")?;
         let legacy_multiplier = limits.positive_number("time_multiplier")?;
         let default_multiplier = if self.is_legacy { 5.0 } else { 2.0 };
-        Ok(Timing {
+        Ok(TimeLimitRule {
             multiplier: modern_multiplier.or(legacy_multiplier).unwrap_or(default_multiplier),
             resolution: limits.positive_number("time_resolution")?.unwrap_or(1.0),
             solutions: Vec::new(),

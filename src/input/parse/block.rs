@@ -8,7 +8,7 @@ use super::row::{eat_sequence_rule, parse_row};
 use super::symbols::SymbolTable;
 use crate::diagnostic::Result;
 use crate::input::model::{AtomKind, GraphRules, Node, Sequence, SequenceKind, SequenceRules, SumLimit};
-use crate::input::script::Script;
+use crate::input::script::DescriptionSource;
 use crate::text::did_you_mean;
 
 /// How many blocks may be inside each other.
@@ -202,7 +202,7 @@ fn eat_graph_rule(line: &mut TokenLine<'_>, rules: &mut SequenceRules) -> bool {
 }
 
 /// Fails unless repeated lines can be read as the edges of a graph. `header` is the span of their first line.
-fn check_edge_list(sequence: &Sequence, script: &Script, header: Range<usize>) -> Result<()> {
+fn check_edge_list(sequence: &Sequence, script: &DescriptionSource, header: Range<usize>) -> Result<()> {
     let ends_are_integers = sequence
         .edge_atoms()
         .is_some_and(|(from, to)| matches!(from.kind, AtomKind::Integer) && matches!(to.kind, AtomKind::Integer));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::diagnostic::{Error, Result};
 use crate::input::expr::Number;
-use crate::input::script::Script;
+use crate::input::script::DescriptionSource;
 use crate::text::quote;
 
 const MAX_TOKENS: usize = 5000;
@@ -33,7 +33,7 @@ pub struct Token<'a> {
 /// The tokens of one line, and how far they have been read.
 #[derive(Clone)]
 pub struct TokenLine<'a> {
-    pub script: &'a Script,
+    pub script: &'a DescriptionSource,
     pub indent: usize,
     tokens: Vec<Token<'a>>,
     /// The index of the first token that has not been taken.
@@ -42,7 +42,7 @@ pub struct TokenLine<'a> {
 
 /// Returns the lines that have tokens. A `#` begins a comment. A `;` begins a new line with the same
 /// indentation, so that a description fits on a command line.
-pub fn tokenize(script: &Script) -> Result<Vec<TokenLine<'_>>> {
+pub fn tokenize(script: &DescriptionSource) -> Result<Vec<TokenLine<'_>>> {
     let mut lines = Vec::new();
     let mut token_count = 0;
     let mut line_start = 0;
@@ -78,7 +78,7 @@ fn indentation(line: &str) -> usize {
 }
 
 /// Reads the first token in `span` of the script. Returns `None` if only whitespace or a comment is there.
-fn first_token(script: &Script, span: Range<usize>) -> Result<Option<Token<'_>>> {
+fn first_token(script: &DescriptionSource, span: Range<usize>) -> Result<Option<Token<'_>>> {
     let rest = script.text[span.clone()].trim_start();
     let start = span.end - rest.len();
     let first = match rest.chars().next() {
@@ -159,7 +159,7 @@ fn parse_number(text: &str) -> Option<Number> {
 }
 
 impl<'a> TokenLine<'a> {
-    fn new(script: &'a Script, indent: usize) -> Self {
+    fn new(script: &'a DescriptionSource, indent: usize) -> Self {
         Self { script, indent, tokens: Vec::new(), next: 0 }
     }
 

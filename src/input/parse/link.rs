@@ -5,10 +5,10 @@ use crate::diagnostic::Result;
 use crate::input::expr::Operator::{Add, Divide, Multiply, Subtract};
 use crate::input::expr::{Bounds, Expr, Slot};
 use crate::input::model::{Atom, AtomKind, GraphRules, Node, Sequence, SequenceKind, Variable};
-use crate::input::script::Script;
+use crate::input::script::DescriptionSource;
 
 /// Fills in what `variables` say beyond their names. Fails if repeated lines have no recognisable end.
-pub fn link(root: &Node, variables: &mut [Variable], script: &Script) -> Result<()> {
+pub fn link(root: &Node, variables: &mut [Variable], script: &DescriptionSource) -> Result<()> {
     let nodes = root.subtree();
     for sequence in nodes.iter().filter_map(|node| node.as_sequence()) {
         if runs_to_end_of_input(sequence) && !comes_last(sequence, root) {

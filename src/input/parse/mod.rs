@@ -8,12 +8,12 @@ mod row;
 mod symbols;
 
 use super::model::Description;
-use super::script::{Narrowing, Script};
+use super::script::{DescriptionSource, Narrowing};
 use crate::diagnostic::Result;
 use symbols::SymbolTable;
 
 /// Parses `script`, and applies each narrowing to the range that it names.
-pub fn parse(script: Script, narrowings: Vec<Narrowing>) -> Result<Description> {
+pub fn parse(script: DescriptionSource, narrowings: Vec<Narrowing>) -> Result<Description> {
     let lines = lexer::tokenize(&script)?;
     if lines.is_empty() {
         return Err(script.error(0..0, "the description is empty").help("begin with a line like `n: int 1..100`"));

@@ -7,7 +7,7 @@ use super::lexer;
 use crate::diagnostic::Result;
 use crate::input::expr::{Bounds, Slot};
 use crate::input::model::Variable;
-use crate::input::script::{Narrowing, Script};
+use crate::input::script::{DescriptionSource, Narrowing};
 use crate::text::{did_you_mean, quote};
 
 /// The variables that have been declared so far, and the narrowings that apply to them.
@@ -62,7 +62,7 @@ impl<'a> SymbolTable<'a> {
         Ok(bounds)
     }
 
-    fn parse_range(&self, range: &Script) -> Result<Bounds> {
+    fn parse_range(&self, range: &DescriptionSource) -> Result<Bounds> {
         let mut lines = lexer::tokenize(range)?;
         let [line] = lines.as_mut_slice() else {
             return Err(range.error_at_whole_text("expected a range like 1..100"));

@@ -31,7 +31,7 @@ fn show_mark(page: &mut Page, mark: &Mark, problem: &Column) {
     if let Some(overridden) = &mark.overridden {
         page.paragraph((style::PLAIN, "Set by your teacher: "), style::PLAIN, &overridden.reason);
     }
-    check::full_report(page, &secrecy::report(&mark.report), Folding::Off);
+    check::full_report(page, &secrecy::redact_report(&mark.report), Folding::Off);
 }
 
 fn score_text(points: Option<f64>, max: f64) -> String {

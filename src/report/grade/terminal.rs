@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
+use crate::program::TimeSpent;
 use crate::report::page::StyledStr;
 use crate::report::{Page, labels, style};
 use crate::text::{count, pad, visible, width};
-use crate::units::trimmed;
+use crate::units::format_decimal;
 use crate::workflow::grade::{Gradebook, GradingStats, Mark, MarkChange, Shard};
 
 /// The terminal shows at most this many students, and this many flags. Longer lists are in the files.
@@ -80,7 +81,7 @@ fn show_flags(page: &mut Page, book: &Gradebook) {
 
 fn show_change(page: &mut Page, change: &MarkChange) {
     let describe = |points: Option<f64>| match points {
-        Some(points) => trimmed(points, 2),
+        Some(points) => format_decimal(points, 2),
         None => "empty".to_owned(),
     };
     let text =
@@ -106,10 +107,10 @@ fn show_summary(page: &mut Page, book: &Gradebook, out: &Path) {
 /// Shows how many solutions were judged, and where the time went.
 ///
 /// `spent` is the time in compilers, and then the time in solutions and checkers.
-pub fn stats(page: &mut Page, stats: &GradingStats, spent: [Duration; 2]) {
+pub fn stats(page: &mut Page, stats: &GradingStats, spent: TimeSpent) {
     let mut text = format!("{} judged anew", count(stats.judged, "solution"));
     if stats.judged > 0 {
-        let [in_compilers, in_solutions] = spent;
+        let TimeSpent { compiling: in_compilers, running: in_solutions } = spent;
         let in_pansa = stats.busy.saturating_sub(in_compilers + in_solutions);
         text += &format!(
             ": compilers {}, solutions {}, pansa {}",

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use super::links::link_to_panel;
 use super::stream::{placeholder, write_around, write_line};
 use crate::text::{count, visible};
-use crate::units::trimmed;
+use crate::units::format_decimal;
 use crate::verdict::Verdict;
 use crate::workflow::grade::{Gradebook, GradedStudent};
 
@@ -42,7 +42,7 @@ fn introduction(book: &Gradebook, sorted_totals: &[f64]) -> Markup {
         p {
             (count(book.students.len(), "student"))
             @if let Some(median) = median(sorted_totals) {
-                " · median " (trimmed(median, 2)) " of " (trimmed(book.max_total(), 2))
+                " · median " (format_decimal(median, 2)) " of " (format_decimal(book.max_total(), 2))
             }
             " · " (count(book.empty_marks(), "empty mark"))
             ". This page shows hidden tests: hand out only the files in feedback/."
@@ -76,7 +76,7 @@ fn histogram(totals: &[f64], max_total: f64) -> Markup {
                 @for (bar, &students) in counts.iter().enumerate().rev() {
                     @let lowest_total = max_total * bar as f64 / HISTOGRAM_BARS as f64;
                     tr {
-                        td.n { "from " (trimmed(lowest_total, 1)) }
+                        td.n { "from " (format_decimal(lowest_total, 1)) }
                         (bar_cells(students, largest_count))
                     }
                 }

@@ -30,7 +30,7 @@ struct FileChangeDocument {
     new: bool,
 }
 
-pub fn generate<'a>(problem: &'a Problem, outcome: &'a GenerateOutcome, written: bool) -> GenerateDocument<'a> {
+pub fn generate<'a>(problem: &'a Problem, outcome: &'a GenerateOutcome) -> GenerateDocument<'a> {
     let mut changes = Vec::new();
     for change in &outcome.changes {
         changes.push(FileChangeDocument { path: path_text(&change.path), new: change.is_new });
@@ -38,7 +38,7 @@ pub fn generate<'a>(problem: &'a Problem, outcome: &'a GenerateOutcome, written:
     GenerateDocument {
         schema: SCHEMA_VERSION,
         problem: &problem.id,
-        written,
+        written: outcome.is_written,
         changes,
         faults: outcome.faults.iter().map(describe).collect(),
         orphans: &outcome.orphans,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::encode::SCHEMA_VERSION;
 use super::fields::LimitsDocument;
 use crate::problem::Problem;
-use crate::report::list::Sample;
+use crate::report::list::SamplePreview;
 
 // Either a summary of every problem, or one problem with its statement and samples.
 #[derive(Serialize, JsonSchema)]
@@ -43,7 +43,7 @@ pub fn list(problems: &[Problem]) -> ListDocument {
 }
 
 /// Makes the document that shows one problem in full.
-pub fn statement(problem: &Problem, statement: Option<&str>, samples: &[Sample]) -> ListDocument {
+pub fn statement(problem: &Problem, statement: Option<&str>, samples: &[SamplePreview]) -> ListDocument {
     ListDocument::One {
         schema: SCHEMA_VERSION,
         problem: problem_document(problem),
@@ -62,6 +62,6 @@ fn problem_document(problem: &Problem) -> ProblemDocument {
     }
 }
 
-fn sample_document(sample: &Sample) -> SampleDocument {
+fn sample_document(sample: &SamplePreview) -> SampleDocument {
     SampleDocument { name: sample.name.clone(), input: sample.input.lines.clone(), answer: sample.answer.lines.clone() }
 }

@@ -34,7 +34,7 @@ pub struct StressDocument<'a> {
 
 pub fn stress<'a>(outcome: &'a StressOutcome, saved: Option<&Path>) -> StressDocument<'a> {
     let input = match &outcome.end {
-        StressEnd::Found(failure, ..) | StressEnd::OracleFailed(failure, _) => Some(blob_text(&failure.case.input)),
+        StressEnd::Found(failure, ..) | StressEnd::OracleFailed(failure, _) => Some(blob_text(&failure.data.input)),
         StressEnd::Survived | StressEnd::NotCompiled(_) => None,
     };
     StressDocument {

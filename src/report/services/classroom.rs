@@ -3,7 +3,7 @@
 use base64::Engine;
 use serde_json::{Value, json};
 
-use super::outcome::{Outcome, title};
+use super::outcome::{CheckOutcome, title};
 use crate::text::{clip, defuse_commands, visible};
 use crate::verdict::Verdict;
 
@@ -15,7 +15,7 @@ const MAX_TEXT_COLUMNS: usize = 200;
 ///
 /// The reporter adds up the scores of all entries. So each test's entry has a score of 0, and a last
 /// entry, for the solution as a whole, has all the points.
-pub fn classroom(outcome: Outcome<'_>) -> String {
+pub fn classroom(outcome: CheckOutcome<'_>) -> String {
     let title = title(outcome);
     let document = match outcome {
         Ok(report) => {

@@ -1,13 +1,13 @@
 //! The annotation that GitHub Actions shows on a run and beside the solution's file.
 
-use super::outcome::{Outcome, title};
+use super::outcome::{CheckOutcome, title};
 use crate::text::{clip, defuse_commands, visible};
 use crate::verdict::Verdict;
 
 const MAX_MESSAGE_COLUMNS: usize = 1000;
 
 /// Writes the line that makes the annotation. It is the only workflow command that pansa ever prints.
-pub fn annotation(outcome: Outcome<'_>) -> String {
+pub fn annotation(outcome: CheckOutcome<'_>) -> String {
     let title = title(outcome);
     match outcome {
         Ok(report) if report.verdict == Verdict::Ac => workflow_command("notice", None, &title, "Every test passed."),

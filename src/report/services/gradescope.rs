@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::outcome::{Outcome, PAGE_WIDTH, title};
+use super::outcome::{CheckOutcome, PAGE_WIDTH, title};
 use crate::judge::TestResult;
 use crate::report::{self, Page, check, failure};
 use crate::verdict::Verdict;
@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 /// Writes the result as one line of JSON.
 ///
 /// Without a mark it has no `score`, which Gradescope shows as a failure of the autograder and not as 0 points.
-pub fn gradescope(outcome: Outcome<'_>) -> String {
+pub fn gradescope(outcome: CheckOutcome<'_>) -> String {
     let mut document = json!({
         "output": format!("{}\n{}", title(outcome), overall_output(outcome)),
         "output_format": "text",
@@ -28,7 +28,7 @@ pub fn gradescope(outcome: Outcome<'_>) -> String {
 }
 
 /// Writes the text that stands above the tests: the first failure and the summary, or else the error.
-fn overall_output(outcome: Outcome<'_>) -> String {
+fn overall_output(outcome: CheckOutcome<'_>) -> String {
     let mut page = Page::of_width(PAGE_WIDTH);
     match outcome {
         Ok(report) => {

@@ -1,6 +1,6 @@
 //! A report in Markdown, which is also the summary of a step in GitHub Actions.
 
-use super::outcome::{Outcome, page, title};
+use super::outcome::{CheckOutcome, page, title};
 use crate::text::visible;
 
 /// Only this many lines at the end of a report are kept, because GitHub drops a summary above 1 MiB.
@@ -10,7 +10,7 @@ const MAX_LINES: usize = 1000;
 const SPECIAL_CHARACTERS: &str = "\\`*_[]<>&#|~$@";
 
 /// Writes a heading, and under it the terminal's text in a code block.
-pub fn markdown(outcome: Outcome<'_>) -> String {
+pub fn markdown(outcome: CheckOutcome<'_>) -> String {
     let heading = escape_markdown(&visible(title(outcome)));
     let text = page(outcome).plain();
     let lines: Vec<&str> = text.lines().collect();

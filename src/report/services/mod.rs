@@ -1,4 +1,4 @@
-//! One solution's result in the formats of other services. Each format is a function of an [`Outcome`].
+//! One solution's result in the formats of other services. Each format is a function of an [`CheckOutcome`].
 
 mod classroom;
 mod github;
@@ -10,4 +10,4 @@ pub use classroom::classroom;
 pub use github::annotation;
 pub use gradescope::gradescope;
 pub use markdown::markdown;
-pub use outcome::{Outcome, page, title};
+pub use outcome::{CheckOutcome, page, title};

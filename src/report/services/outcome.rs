@@ -9,10 +9,10 @@ use crate::report::{self, Page, check, labels};
 pub const PAGE_WIDTH: usize = 100;
 
 /// The result of judging one solution, or the error that prevented it.
-pub type Outcome<'a> = Result<&'a Report, &'a Error>;
+pub type CheckOutcome<'a> = Result<&'a Report, &'a Error>;
 
 /// Lays out the whole report, or the error, as a terminal would show it.
-pub fn page(outcome: Outcome<'_>) -> Page {
+pub fn page(outcome: CheckOutcome<'_>) -> Page {
     let mut page = Page::of_width(PAGE_WIDTH);
     match outcome {
         Ok(report) => check::full_report(&mut page, report, Folding::On),
@@ -22,7 +22,7 @@ pub fn page(outcome: Outcome<'_>) -> Page {
 }
 
 /// Sums the outcome up in one line, like `sum: WA (wrong answer), 50/100`.
-pub fn title(outcome: Outcome<'_>) -> String {
+pub fn title(outcome: CheckOutcome<'_>) -> String {
     let Ok(report) = outcome else { return "Nothing could be judged".into() };
     let score = match report.points() {
         Some(points) => labels::score(points, report.score.max),

@@ -27,6 +27,8 @@ pub struct GenerateOutcome {
     pub faults: Vec<Fault>,
     /// Tests with a generated name that no entry makes any more.
     pub orphans: Vec<String>,
+    /// The changes have been made on disk.
+    pub is_written: bool,
 }
 
 /// Works out every file that has to change, without writing any.
@@ -38,7 +40,7 @@ pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope) ->
         return Err(error.help("add NAME.in, or a [[generate]] entry"));
     }
     if let Some(description) = &problem.input {
-        description.prove()?;
+        description.check_can_generate()?;
     }
     if scope == GenerateScope::MissingOnly {
         planned.retain(|plan| plan.test.answer.is_none());
@@ -54,10 +56,10 @@ pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope) ->
     let generator_refs: BTreeMap<&str, &ProgramRef> =
         used_generators.map(|generator| (generator.name.as_str(), generator)).collect();
     let reference = problem.require_reference()?;
-    let validators = problem.validators.iter().map(|(validator, _)| validator);
+    let validators = problem.validators.iter().map(|validator| &validator.program);
     let tools = problem.check.programs().chain(validators).chain(generator_refs.values().copied());
-    let tool_sources = tools.map(|tool| toolchains.source_of(tool));
-    context.build_ahead(tool_sources.chain([toolchains.solution_of(reference, problem)]));
+    let tool_sources = tools.map(|tool| toolchains.tool_source(tool));
+    context.build_ahead(tool_sources.chain([toolchains.solution_source(reference, problem)]));
 
     let machine = MachineLock::new(jobs);
     let judge = Judge::new(problem, toolchains, &machine);
@@ -98,7 +100,7 @@ pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope) ->
 
 impl GenerateOutcome {
     /// Writes the changes. All are complete on disk before the first takes its place.
-    pub fn write(&self, problem: &Problem) -> Result<()> {
+    pub fn write(&mut self, problem: &Problem) -> Result<()> {
         let mut staged = Vec::new();
         for change in &self.changes {
             staged.push(StagedFile::new(&change.path, &change.contents)?);
@@ -115,6 +117,7 @@ impl GenerateOutcome {
             }
             file.commit()?;
         }
+        self.is_written = true;
         Ok(())
     }
 }

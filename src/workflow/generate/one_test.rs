@@ -99,7 +99,7 @@ impl TestMaker<'_> {
             changes.extend(change_to(&test.input, &data.input, ending)?);
         }
         if !keeps_answer && check.has_answers() {
-            changes.extend(change_to(&self.answer_path(test), &run.case.output, ending)?);
+            changes.extend(change_to(&self.answer_path(test), &run.data.output, ending)?);
         }
         Ok(Ok(changes))
     }
@@ -117,7 +117,7 @@ impl TestMaker<'_> {
         let mut limits = self.problem.limits_of(&test.name, self.reference.language.limits_key());
         if self.scope == GenerateScope::MissingOnly {
             let of_tools = self.problem.limits.of_tools();
-            limits = limits.widened(Limits { time: of_tools.cpu, memory: of_tools.memory, output: limits.output });
+            limits = limits.max(Limits { time: of_tools.cpu, memory: of_tools.memory, output: limits.output });
         }
         let run = runner.evaluate(self.reference, data, limits)?;
         let verdict = run.judgement.verdict;
@@ -125,13 +125,13 @@ impl TestMaker<'_> {
             return Ok(run);
         }
         let error = Error::judge(format!("the reference got {verdict} on {}: it {}", test.name, run.judgement.message));
-        Err(error.output(String::from_utf8_lossy(&run.case.stderr)).help("no file was changed"))
+        Err(error.output(String::from_utf8_lossy(&run.data.stderr)).help("no file was changed"))
     }
 
     /// Makes a valid input by a recipe.
     fn generate_input(&self, runner: &mut TestRunner<'_>, template: &TestData, recipe: &Recipe) -> Result<TestData> {
         let (generator, args, writes) = match &recipe.kind {
-            RecipeKind::Program(generator, args, writes) => (generator, args, writes),
+            RecipeKind::Program { generator, args, output_file } => (generator, args, output_file),
             RecipeKind::Described { seed, plan, ranges } => {
                 return self.draw_described(runner, template, *seed, *plan, ranges);
             }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::batch::Report;
 use crate::class::{Override, Overrides};
-use crate::units::rounded;
+use crate::units::round_points;
 
 /// Part K of N, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -115,11 +115,11 @@ impl Gradebook {
         for (mark, problem) in student.marks.iter().zip(&self.problems) {
             total += mark.points()? * problem.weight;
         }
-        Some(rounded(total))
+        Some(round_points(total))
     }
 
     pub fn max_total(&self) -> f64 {
-        rounded(self.problems.iter().map(|problem| problem.max_score * problem.weight).sum())
+        round_points(self.problems.iter().map(|problem| problem.max_score * problem.weight).sum())
     }
 
     pub fn empty_marks(&self) -> usize {
@@ -130,7 +130,7 @@ impl Gradebook {
     pub fn apply(&mut self, overrides: &Overrides) {
         for student in &mut self.students {
             for (mark, problem) in student.marks.iter_mut().zip(&self.problems) {
-                if let Some(by_hand) = overrides.0.get(&(student.id.clone(), problem.id.clone())) {
+                if let Some(by_hand) = overrides.get(&student.id, &problem.id) {
                     mark.overridden = Some(by_hand.clone());
                 }
             }

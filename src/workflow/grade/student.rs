@@ -56,7 +56,7 @@ impl Grading<'_, '_> {
         let problem = batch.judge.problem;
         let unjudged = Report::new(problem, label, &source.language);
         // The grader's files are the teacher's, so a fault in them is a judge error and never the student's zero.
-        let source = match source.fitted_to(problem) {
+        let source = match source.for_problem(problem) {
             Ok(source) => source,
             Err(error) => return Ok(Mark::without_source(unjudged.with_judge_error(&error))),
         };

@@ -10,7 +10,7 @@ use http::{HttpBody, HttpRejection, HttpRequest};
 
 use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};
-use crate::import::Sent;
+use crate::import::CompanionProblem;
 use crate::problem::SPEC_FILE;
 use crate::store::StagedFile;
 use crate::text::{TomlFile, quote};
@@ -68,13 +68,13 @@ impl CompanionServer {
         }))
     }
 
-    fn count_arrival(&mut self, sent: &Sent) {
+    fn count_arrival(&mut self, sent: &CompanionProblem) {
         if let Some(batch) = &sent.batch {
             *self.arrivals_by_batch.entry(batch.id.clone()).or_default() += 1;
         }
     }
 
-    fn is_batch_complete(&self, sent: &Sent) -> bool {
+    fn is_batch_complete(&self, sent: &CompanionProblem) -> bool {
         let Some(batch) = &sent.batch else { return true };
         self.arrivals_by_batch.get(&batch.id).is_some_and(|&arrivals| arrivals >= batch.size)
     }
@@ -82,7 +82,7 @@ impl CompanionServer {
 
 /// The problem in a request that was accepted.
 struct IncomingProblem {
-    sent: Sent,
+    sent: CompanionProblem,
     /// The relative path of the folder that it should get.
     folder_name: PathBuf,
 }
@@ -91,14 +91,14 @@ impl IncomingProblem {
     fn parse(body: &HttpBody) -> Result<Self, HttpRejection> {
         let bytes = body.as_ref().map_err(HttpRejection::clone)?;
         let json = str::from_utf8(bytes).map_err(|_| HttpRejection::bad_request("it is not UTF-8"))?;
-        let sent = Sent::parse(json).map_err(HttpRejection::bad_request)?;
+        let sent = CompanionProblem::parse(json).map_err(HttpRejection::bad_request)?;
         let folder_name = folder_name(&sent).map_err(HttpRejection::bad_request)?;
         Ok(Self { sent, folder_name })
     }
 }
 
 /// Names the folder after the problem. If a whole contest is being sent, it lies in a folder named after that.
-fn folder_name(sent: &Sent) -> Result<PathBuf, String> {
+fn folder_name(sent: &CompanionProblem) -> Result<PathBuf, String> {
     let title = slug(&sent.name)?;
     let contest = slug(&sent.group)?;
     let name = match sent.boj_number() {
@@ -125,7 +125,7 @@ fn slug(text: &str) -> Result<String, String> {
 }
 
 /// The first of `wanted`, `wanted-2`, `wanted-3` and so on that nothing else has taken.
-fn choose_folder(wanted: &Path, sent: &Sent) -> PathBuf {
+fn choose_folder(wanted: &Path, sent: &CompanionProblem) -> PathBuf {
     let mut folder = wanted.to_owned();
     let mut number = 1;
     while !is_free_or_holds(&folder, sent) {
@@ -136,7 +136,7 @@ fn choose_folder(wanted: &Path, sent: &Sent) -> PathBuf {
 }
 
 /// Whether `folder` does not exist, or holds this very problem.
-fn is_free_or_holds(folder: &Path, sent: &Sent) -> bool {
+fn is_free_or_holds(folder: &Path, sent: &CompanionProblem) -> bool {
     let Ok(metadata) = folder.symlink_metadata() else { return true };
     if !metadata.is_dir() {
         return false;
@@ -149,7 +149,7 @@ fn is_free_or_holds(folder: &Path, sent: &Sent) -> bool {
 
 /// Writes the problem's files and the templates, but replaces no file. Returns the names of those
 /// that were there already with other contents.
-fn write_files(sent: &Sent, templates: &[(String, Blob)], folder: &Path) -> Result<Vec<String>> {
+fn write_files(sent: &CompanionProblem, templates: &[(String, Blob)], folder: &Path) -> Result<Vec<String>> {
     let mut kept = Vec::new();
     for (name, contents) in sent.files()?.iter().chain(templates) {
         let path = folder.join(name);

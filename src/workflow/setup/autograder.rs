@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::file::{ServiceFile, quoted};
+use super::file::{ServiceFile, shell_quote};
 use super::packages::debian_packages;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::Problem;
@@ -20,7 +20,7 @@ const ZIP_NAME: &str = "autograder.zip";
 pub fn gradescope(problem: &Problem, toolchains: &Toolchains) -> Result<Vec<ServiceFile>> {
     let folder_in_zip = Path::new("problem").join(&problem.id);
     // Gradescope unpacks the zip into a folder called `source`.
-    let unpacked_folder = quoted(Path::new("source").join(&folder_in_zip))?;
+    let unpacked_folder = shell_quote(Path::new("source").join(&folder_in_zip))?;
     let packages = debian_packages(std::slice::from_ref(problem), toolchains)?.join(" ");
     let values = [("PROBLEM", unpacked_folder.as_str()), ("PACKAGES", &packages)];
     let executables = [

@@ -74,7 +74,7 @@ fn substitute(template: &str, values: &[(&str, &str)]) -> String {
 }
 
 /// Quotes `word` for a shell script, which may itself lie inside a YAML file.
-pub fn quoted(word: impl AsRef<Path>) -> Result<String> {
+pub fn shell_quote(word: impl AsRef<Path>) -> Result<String> {
     let word = word.as_ref();
     let unwritable = || Error::input(format!("{} cannot be written into a script", word.display()));
     let text = word.to_str().ok_or_else(unwritable)?;
@@ -89,12 +89,18 @@ pub fn quoted(word: impl AsRef<Path>) -> Result<String> {
     Ok(format!("'{}'", text.replace('\'', r"'\''")))
 }
 
-/// Writes all of `files` below `dir`, or none, and returns their paths. A file that exists with
-/// other contents is an error, unless `force` is set.
-pub fn write(files: &[ServiceFile], dir: &Path, force: bool) -> Result<Vec<PathBuf>> {
+/// What to do about a file that exists with other contents.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfExists {
+    Refuse,
+    Replace,
+}
+
+/// Writes all of `files` below `dir`, or none, and returns their paths.
+pub fn write(files: &[ServiceFile], dir: &Path, if_exists: IfExists) -> Result<Vec<PathBuf>> {
     let paths: Vec<PathBuf> = files.iter().map(|file| dir.join(file.name)).collect();
     for (file, path) in files.iter().zip(&paths) {
-        if !force && file.conflicts_with(path) {
+        if if_exists == IfExists::Refuse && file.conflicts_with(path) {
             return Err(Error::input(format!("{} exists already", path.display())).help("`--force` replaces it"));
         }
     }

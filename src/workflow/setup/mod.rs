@@ -8,7 +8,7 @@ mod packages;
 use std::path::Path;
 
 pub use autograder::gradescope;
-pub use file::{ServiceFile, quoted, write};
+pub use file::{IfExists, ServiceFile, shell_quote, write};
 use packages::{debian_packages, github_install_command};
 
 use crate::diagnostic::{IoResultExt, Result};
@@ -18,10 +18,17 @@ use crate::program::Toolchains;
 /// Where the copy of pansa goes, relative to the folder that the files are written into.
 const BINARY: &str = ".pansa/pansa";
 
-/// The files that judge each push to one student's repository, on GitHub or else on GitLab.
+/// A service that hosts students' repositories.
+#[derive(Clone, Copy)]
+pub enum GitHost {
+    Github,
+    Gitlab,
+}
+
+/// The files that judge each push to one student's repository.
 /// `solution` and `problem` are paths in that repository, and are quoted already.
 pub fn student_ci(
-    is_github: bool,
+    host: GitHost,
     solution: &str,
     problem: &str,
     problems: &[Problem],
@@ -30,10 +37,11 @@ pub fn student_ci(
     let install = github_install_command(problems, toolchains)?;
     let packages = debian_packages(problems, toolchains)?.join(" ");
     let values = [("SOLUTION", solution), ("PROBLEM", problem), ("INSTALL", install), ("PACKAGES", &packages)];
-    let workflow = if is_github {
-        ServiceFile::from_template(".github/workflows/pansa.yml", include_str!("github.yml"), &values)
-    } else {
-        ServiceFile::from_template(".gitlab-ci.yml", include_str!("gitlab.yml"), &values)
+    let workflow = match host {
+        GitHost::Github => {
+            ServiceFile::from_template(".github/workflows/pansa.yml", include_str!("github.yml"), &values)
+        }
+        GitHost::Gitlab => ServiceFile::from_template(".gitlab-ci.yml", include_str!("gitlab.yml"), &values),
     };
     Ok(vec![workflow, ServiceFile::own_binary(BINARY)?])
 }
@@ -78,5 +86,5 @@ pub fn slurm(grade_args: &str, shards: usize, out: &Path, dir: &Path) -> Result<
 
 fn quoted_absolute(path: &Path) -> Result<String> {
     let absolute = std::path::absolute(path).cannot("find", path)?;
-    quoted(absolute)
+    shell_quote(absolute)
 }

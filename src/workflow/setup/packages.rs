@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::file::quoted;
+use super::file::shell_quote;
 use crate::diagnostic::Result;
 use crate::problem::Problem;
 use crate::program::Toolchains;
@@ -17,7 +17,7 @@ pub fn debian_packages(problems: &[Problem], toolchains: &Toolchains) -> Result<
     for language in &toolchains.languages.rows {
         if needed.contains(language.limits_key()) {
             for package in &language.packages {
-                packages.insert(quoted(package)?);
+                packages.insert(shell_quote(package)?);
             }
         }
     }
@@ -41,7 +41,7 @@ fn needed_languages(problems: &[Problem], toolchains: &Toolchains) -> Result<BTr
             needed.extend(allowed.iter().cloned());
         }
         for checker in problem.check.programs() {
-            let source = toolchains.source_of(checker)?;
+            let source = toolchains.tool_source(checker)?;
             needed.insert(source.language.limits_key().to_owned());
         }
     }

@@ -68,7 +68,7 @@ pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<Stres
     let problem = request.problem;
     match (&request.generator, &problem.input) {
         (Some(_), _) => {}
-        (None, Some(description)) => description.prove()?,
+        (None, Some(description)) => description.check_can_generate()?,
         (None, None) => return Err(no_source_of_inputs()),
     }
     let Some(oracle) = request.against.as_ref().or(problem.reference.as_ref()) else {
@@ -77,7 +77,7 @@ pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<Stres
     };
 
     (context.listener)(Event::Working("building"));
-    context.build_ahead([Ok(request.source.clone()), toolchains.solution_of(oracle, problem)]);
+    context.build_ahead([Ok(request.source.clone()), toolchains.solution_source(oracle, problem)]);
     let built = toolchains.build(request.source)?;
     let oracle = toolchains.build_oracle(oracle, problem, "oracle")?;
     let solution = match built {
@@ -158,11 +158,11 @@ fn search_and_explain(
         SearchEnd::SolutionFailed(run) => run,
     };
 
-    let first_size = failure.case.input.len();
+    let first_size = failure.data.input.len();
     let verdict = failure.judgement.verdict;
     if request.help.shrink && is_shrinkable(verdict) {
         listener(Event::Working("shrinking"));
-        let failing = request.template.with_input(failure.case.input.clone());
+        let failing = request.template.with_input(failure.data.input.clone());
         let deadline = Instant::now() + request.budget.max(LEAST_SHRINK_TIME);
         let mut runner = search.judge.runner();
         let shrunk = search.differential.shrink(&mut runner, search.inputs, &failing, verdict, request.seed, deadline);
@@ -174,7 +174,7 @@ fn search_and_explain(
         listener(Event::Working("looking for the cause"));
         let source = request.source;
         let limits = problem.widest_limits(source.language.limits_key());
-        let can_rerun = problem.is_a_filter() && request.template.is_input_only();
+        let can_rerun = problem.uses_only_stdio() && request.template.is_input_only();
         let failed = FailedProgram { toolchains, source, program: solution, limits, can_rerun };
         outcome.hints = explain::explain(failed, &failure);
     }

@@ -22,7 +22,7 @@ pub struct Verification {
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
     /// A checker, a validator or the sandbox failed, so the proof is incomplete.
-    pub broke: bool,
+    pub judge_failed: bool,
 }
 
 pub fn verify(context: Context<'_>, problem: &Problem, options: VerifyOptions) -> Result<Verification> {
@@ -34,12 +34,12 @@ pub fn verify(context: Context<'_>, problem: &Problem, options: VerifyOptions) -
         rows: Vec::new(),
         faults: Vec::new(),
         warnings,
-        broke: false,
+        judge_failed: false,
     };
     match verification.fill(context, problem, options) {
         Err(error) if error.blame == Blame::Judge => {
             verification.faults.push(format!("{error}\n{}", error.output).trim_end().to_owned());
-            verification.broke = true;
+            verification.judge_failed = true;
         }
         other => other?,
     }
@@ -56,12 +56,12 @@ impl Verification {
             generator.path.clone()?;
         }
         if let Some(description) = &problem.input {
-            description.prove()?;
+            description.check_can_generate()?;
         }
 
         (context.listener)(Event::Working(&format!("building the programs of {}", problem.id)));
-        let tools = problem.check.programs().chain(problem.validators.iter().map(|(validator, _)| validator));
-        let tool_sources = tools.map(|tool| toolchains.source_of(tool));
+        let tools = problem.check.programs().chain(problem.validators.iter().map(|validator| &validator.program));
+        let tool_sources = tools.map(|tool| toolchains.tool_source(tool));
         context.build_ahead(tool_sources.chain(sources.iter().cloned().map(Ok)));
 
         let machine = MachineLock::new(context.jobs);
@@ -73,7 +73,7 @@ impl Verification {
         let checked = findings.recall_or_check(context, &batch, &store, options);
         self.faults.extend(findings.faults);
         self.warnings.extend(findings.warnings);
-        self.broke |= findings.checker_failed;
+        self.judge_failed |= findings.checker_failed;
         checked?;
 
         self.rows = judge_solutions(context, &batch, &solutions, &sources, options)?;
@@ -87,7 +87,7 @@ impl Verification {
             let why = if report.message.is_empty() { String::new() } else { format!(": {}", report.message) };
             self.faults.extend(faults.iter().map(|fault| format!("{fault}{why}")));
             if !faults.is_empty() && report.verdict == Verdict::Je {
-                self.broke = true;
+                self.judge_failed = true;
             }
         }
     }

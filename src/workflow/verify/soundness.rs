@@ -11,7 +11,7 @@ use crate::blob::Blob;
 use crate::compare::{self, CompareRules};
 use crate::diagnostic::{Blame, IoResultExt, Result};
 use crate::judge::{Judge, TestData, TestRunner, Validity};
-use crate::problem::{Protocol, Test};
+use crate::problem::{Protocol, Test, ValidatorRef};
 use crate::store::Digest;
 use crate::verdict::Verdict;
 use crate::workflow::Context;
@@ -64,8 +64,8 @@ impl<'a> SoundnessKey<'a> {
     fn new(judge: &Judge<'a>, problem_key: &'a ProblemKey) -> Result<Self> {
         let problem = judge.problem;
         let mut validators = Vec::new();
-        for (program, protocol) in &problem.validators {
-            let source = judge.toolchains.source_of(program)?;
+        for ValidatorRef { program, protocol } in &problem.validators {
+            let source = judge.toolchains.tool_source(program)?;
             validators.push((judge.toolchains.run_key(&source)?.hex(), *protocol));
         }
         let test_key = |test: &'a Test| {
@@ -105,7 +105,7 @@ impl Findings {
         judge.build_checker()?;
         self.check_inputs(context, judge)?;
         let check = &judge.problem.check;
-        if check.program.is_some() && check.is_one_way() {
+        if check.program.is_some() && check.is_single_run() {
             let mut runner = judge.runner();
             for (description, junk) in JUNK {
                 self.try_checker(&mut runner, description, junk)?;
