@@ -87,7 +87,10 @@ impl<'a> Batch<'a> {
         judged.program = test_loop.built_program();
         judged.is_remembered = !test_loop.has_built();
         judged.has_new_results = stored.has_grown();
-        judged.compiler = stored.save(self.judge.toolchains, language)?;
+        if submission.is_worth_storing(&judged.report) {
+            stored.save(self.judge.toolchains, language)?;
+        }
+        judged.compiler = stored.compiler();
         judged.report.isolation = self.judge.toolchains.host.in_force();
         Ok(judged)
     }

@@ -58,6 +58,7 @@ impl ResultStore<'_> {
         }
     }
 
+    /// Stores `value` in place of whatever was under `key`.
     pub fn put<K: StoreKey>(&self, key: &K, value: &K::Value) -> Result<()> {
         match self {
             Self::Off | Self::Temporary => Ok(()),
@@ -68,6 +69,17 @@ impl ResultStore<'_> {
             }
             Self::Folder(folder) => write_json(&file_in(folder, &key.digest()?), value),
         }
+    }
+
+    /// Stores `value` unless there is one under `key`, and returns the one that stays. Runs of pansa
+    /// that share a cache and find a value at the same time thus all go on with the same.
+    pub fn put_if_absent<K: StoreKey>(&self, key: &K, value: K::Value) -> Result<K::Value> {
+        match self {
+            Self::Cache(cache) => cache.remember(&key.digest()?, &value)?,
+            _ if self.get(key).is_none() => self.put(key, &value)?,
+            _ => {}
+        }
+        Ok(self.get(key).unwrap_or(value))
     }
 
     pub fn forget(&self, key: &impl StoreKey) -> Result<()> {
@@ -166,8 +178,12 @@ impl<'a> StoredResults<'a> {
         self.has_grown.load(Relaxed)
     }
 
-    /// Writes the record back if it has grown, and returns the version of the compiler that it names.
-    pub fn save(&self, toolchains: &Toolchains, language: &Language) -> Result<Option<String>> {
+    pub fn compiler(&self) -> Option<String> {
+        self.record().compiler.clone()
+    }
+
+    /// Writes the record back if it has grown.
+    pub fn save(&self, toolchains: &Toolchains, language: &Language) -> Result<()> {
         let mut record = self.record();
         let is_lasting = matches!(self.store, ResultStore::Cache(_) | ResultStore::Folder(_));
         if let Some(key) = &self.key
@@ -177,7 +193,7 @@ impl<'a> StoredResults<'a> {
             record.compiler = toolchains.version_of(&language.id).ok().flatten();
             self.store.put(key, &record)?;
         }
-        Ok(record.compiler.clone())
+        Ok(())
     }
 }
 
@@ -187,4 +203,31 @@ fn is_well_within(result: &TestResult, limits: Limits) -> bool {
     result.verdict != Verdict::Tle
         && measured.cpu < limits.time.mul_f64(CLOSE_TO_TIME_LIMIT)
         && measured.wall < limits.run_limits().wall
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Serialize)]
+    struct NumberKey;
+
+    impl StoreKey for NumberKey {
+        const KIND: &'static str = "number";
+        type Value = u32;
+    }
+
+    #[test]
+    fn put_replaces_a_value_and_put_if_absent_keeps_it() {
+        let cache = Cache::temporary().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        for store in [ResultStore::Cache(&cache), ResultStore::Folder(folder.path().to_owned())] {
+            assert_eq!(store.put_if_absent(&NumberKey, 1).unwrap(), 1);
+            assert_eq!(store.put_if_absent(&NumberKey, 2).unwrap(), 1);
+            store.put(&NumberKey, &3).unwrap();
+            assert_eq!(store.get(&NumberKey), Some(3));
+            store.forget(&NumberKey).unwrap();
+            assert_eq!(store.get(&NumberKey), None);
+        }
+    }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::report::Report;
 use super::skip::SkipPolicy;
 use crate::diagnostic::{Blame, Error, Result};
-use crate::judge::JudgedRun;
+use crate::judge::{JudgedRun, unmet_expectations};
+use crate::problem::Solution;
 use crate::program::{Program, Source};
 
 /// A solution, and how it is to be judged.
@@ -18,7 +19,19 @@ pub struct Submission<'a> {
     /// The indexes of the tests to run, in the order in which to run them.
     pub tests: &'a [usize],
     pub skip_policy: SkipPolicy,
+    /// What the problem expects, if this is one of its own solutions. Its results are then stored only
+    /// if they are as expected and clear of the time limit, so that a surprise is always measured again.
+    pub expectations: Option<&'a Solution>,
     pub saved_outputs: Option<SavedOutputs<'a>>,
+}
+
+impl Submission<'_> {
+    /// Whether the results in `report` are to be stored.
+    pub(super) fn is_worth_storing(&self, report: &Report) -> bool {
+        let Some(solution) = self.expectations else { return true };
+        let is_close = report.peak().is_some_and(|peak| peak.close);
+        !is_close && unmet_expectations(solution, report.verdict, &report.score, &report.tests).is_empty()
+    }
 }
 
 /// Where to save each test's whole output, for `check --keep`.

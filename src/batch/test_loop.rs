@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use super::event::{Event, Listener};
 use super::key::keeps_remarks;
 use super::parallel::in_order;
-use super::skip::SkipTracker;
+use super::skip::{SkipPolicy, SkipTracker};
 use super::store::StoredResults;
 use super::submission::Submission;
 use crate::diagnostic::{Blame, Error, Result};
@@ -110,18 +110,31 @@ impl<'l, 'a> TestLoop<'l, 'a> {
                 outcome
             }
         };
+        // No job should begin a later test once one has failed, even while an earlier test is still running.
+        let is_last = |outcome: &Result<TestOutcome, Interruption>| match outcome {
+            Ok(outcome) => {
+                self.submission.skip_policy == SkipPolicy::AfterFirstFailure && outcome.result.verdict.is_failure()
+            }
+            Err(_) => true,
+        };
         let mut results = TestResults::default();
-        let interruption = in_order(tests.len(), jobs, start_job, Result::is_err, |position, outcome| match outcome {
+        let interruption = in_order(tests.len(), jobs, start_job, is_last, |position, outcome| match outcome {
             Ok(outcome) => {
                 self.add_result(&mut results, tests[position], outcome);
                 ControlFlow::Continue(())
             }
             Err(interruption) => ControlFlow::Break(interruption),
         });
-        match interruption {
-            Some(interruption) => Err(interruption),
-            None => Ok(results),
+        if let Some(interruption) = interruption {
+            return Err(interruption);
         }
+        // The tests that were not begun for that reason are reported as skipped.
+        for &index in &tests[results.tests.len()..] {
+            if let Some(skipped) = self.result_if_skipped(index) {
+                self.add_result(&mut results, index, skipped.into());
+            }
+        }
+        Ok(results)
     }
 
     /// Whether any test needed the solution, so that it was built, well or not.

@@ -16,6 +16,7 @@ use crate::program::{Source, Toolchains};
 use crate::report::check as view;
 use crate::report::test_lines::{Folding, TestLines};
 use crate::report::{Page, json, junit, secrecy};
+use crate::verdict::Verdict;
 use crate::workflow::check::{self, FailureHelp};
 use crate::workflow::submission::{self, FoundSolution};
 
@@ -137,10 +138,10 @@ impl CheckArgs {
         let language = self.lang.as_deref();
         let (label, source) = match &self.solution {
             Some(path) if self.is_for_student() => {
-                match submission::load_student_work(path, language, problem, toolchains)? {
-                    FoundSolution::Source { label, source } => (label, source.for_problem(problem)?),
-                    refused => return Ok(refused),
-                }
+                return match submission::load_student_work(path, language, problem, toolchains)? {
+                    FoundSolution::Source { label, source } => add_grader_for_student(label, *source, problem),
+                    refused => Ok(refused),
+                };
             }
             Some(path) => {
                 let source = submission::load_solution(path, language, problem, toolchains)?;
@@ -210,8 +211,14 @@ impl CheckArgs {
         let defaults = &options.config.defaults;
         let saved_outputs =
             self.keep.as_deref().map(|folder| SavedOutputs { folder, only_visible: self.is_for_student() });
-        let submission =
-            Submission { label, source, tests: &tests, skip_policy: self.skip_policy(defaults), saved_outputs };
+        let submission = Submission {
+            label,
+            source,
+            tests: &tests,
+            skip_policy: self.skip_policy(defaults),
+            expectations: None,
+            saved_outputs,
+        };
         let mut help = self.help.wanted(defaults);
         if self.is_for_student() {
             // A shrunk input would give away part of a hidden test.
@@ -223,4 +230,15 @@ impl CheckArgs {
         lines.flush();
         Ok((report, lines.page))
     }
+}
+
+/// As in `grade`, a missing grader is a mistake in the spec, and a fault in its files is a judge error.
+fn add_grader_for_student(label: String, source: Source, problem: &Problem) -> Result<FoundSolution> {
+    if let Some(folder) = problem.grader.folder(source.language.limits_key()) {
+        folder.path.clone()?;
+    }
+    Ok(match source.for_problem(problem) {
+        Ok(source) => FoundSolution::Source { label, source: Box::new(source) },
+        Err(error) => FoundSolution::Refused((Verdict::Je, error.to_string())),
+    })
 }

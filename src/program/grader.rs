@@ -17,9 +17,14 @@ use crate::units::Size;
 pub fn grader_digest(grader: &Grader) -> Result<Digest> {
     let mut digest = Digest::default();
     for (language, supplied) in &grader.folders {
+        // A missing folder is a mistake in the spec.
+        supplied.path.clone()?;
         // No file is a source of the default language, so each is read as it is.
-        let files = read_supplied(supplied, &Language::default())?;
-        digest.add(language).add(files_digest(&files)?.hex());
+        match read_supplied(supplied, &Language::default()) {
+            Ok(files) => digest.add(language).add(files_digest(&files)?.hex()),
+            // That concerns only the solutions in this language, each of which gets the error when it is judged.
+            Err(_) => digest.add(language).add("unreadable"),
+        };
     }
     Ok(digest)
 }

@@ -36,12 +36,6 @@ impl SolutionResult {
         let faults = unmet_expectations(solution, report.verdict, &report.score, &report.tests);
         Self { expected: solution.expected().to_vec(), report, faults, is_remembered: judged.is_remembered }
     }
-
-    /// Whether a second run would surely say the same, so that the results may be remembered.
-    fn is_settled(&self) -> bool {
-        let is_close = self.report.peak().is_some_and(|peak| peak.close);
-        self.faults.is_empty() && !is_close
-    }
 }
 
 /// Where the results of a problem's own solutions are remembered.
@@ -77,6 +71,7 @@ pub fn judge_solutions(
             source,
             tests: &all_tests,
             skip_policy: skip_policy(problem, solution, options),
+            expectations: Some(solution),
             saved_outputs: None,
         })
         .collect();
@@ -99,10 +94,10 @@ pub fn judge_solutions(
         judged.is_remembered &= results[index].is_remembered;
         results[index] = SolutionResult::new(&solutions[index], judged);
     }
-
-    for (result, source) in results.iter().zip(sources) {
-        if !result.is_settled() {
-            batch.forget(source)?;
+    if options.again {
+        // A solution may have shared the results of an identical one, but those are from this run too.
+        for result in &mut results {
+            result.is_remembered = false;
         }
     }
     Ok(results)

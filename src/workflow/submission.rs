@@ -10,7 +10,7 @@ use crate::problem::{Problem, has_extension};
 use crate::program::{AllowedFiles, Source, Toolchains};
 use crate::verdict::Verdict;
 
-/// Why a student has nothing to be judged: the verdict MISSING or AMBIGUOUS, and the reason.
+/// Why a student has nothing to be judged: the verdict MISSING, AMBIGUOUS or JE, and the reason.
 pub type Refusal = (Verdict, String);
 
 /// A solution that was found, or the reason why there is none.

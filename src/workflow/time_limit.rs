@@ -114,9 +114,8 @@ fn recall_or_measure(context: Context<'_>, problem: &Problem, timing: &TimeLimit
     let slowest = slowest_run(context, &batch, &timed, &whole_sources, &partial_sources)?;
     let steps = (slowest.as_secs_f64() * timing.multiplier / timing.resolution).ceil().max(1.0);
     let limit = Duration::from_secs_f64((steps * timing.resolution).min(LONGEST_LIMIT_SECONDS));
-    let derived = DerivedLimit { limit, slowest };
-    store.put(&key, &derived)?;
-    Ok(derived)
+    // Shards that start together each measure, and must all grade under one limit.
+    store.put_if_absent(&key, DerivedLimit { limit, slowest })
 }
 
 fn slowest_run(
@@ -130,7 +129,14 @@ fn slowest_run(
     let mut submissions = Vec::new();
     for ((solution, source), tests) in timed.partial.iter().zip(partial_sources).zip(&timed.partial_tests) {
         let label = &solution.program.name;
-        submissions.push(Submission { label, source, tests, skip_policy: SkipPolicy::Never, saved_outputs: None });
+        submissions.push(Submission {
+            label,
+            source,
+            tests,
+            skip_policy: SkipPolicy::Never,
+            expectations: None,
+            saved_outputs: None,
+        });
     }
     let partial = batch.judge_all(&submissions, Parallelism::Tests, context.jobs, context.listener)?;
 

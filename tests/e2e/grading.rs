@@ -264,3 +264,16 @@ fn the_page_sorts_and_opens_diffs_in_chromium_and_runs_no_students_markup() {
     let seen = "SEEN 33.33 100 33.33 0 | 0 33.33 33.33 100 | 100 33.33 33.33 0 | 0 | 10 | 2 students · p · WA: on 2: line 1: expected `10`, got `3` | Gradebook: p | 0";
     Ran::of(&mut browser).ends(0, &[seen]);
 }
+
+#[test]
+fn the_teacher_is_shown_what_a_broken_checker_printed() {
+    let stage = Stage::with(&format!("check.program = 'checker.sh'\n{SCRIPTS}"), &[("1", ""), ("2", "")]);
+    stage.script("p/checker.sh", "[ \"$(cat input)\" = 1 ] && exit 1\necho first line >&2; echo the cause >&2; exit 9");
+    stage.write("class/s1/a.sh", ALWAYS_3);
+    grade(&stage, "").ends(3, &["JE"]);
+    let result = &results(&stage, "out")["students"][0]["results"][0];
+    assert_eq!(result["message"], "on 2: the checker ended with exit code 9, which is no testlib verdict");
+    assert_eq!(result["compiler_output"], "first line\nthe cause");
+    assert!(stage.read("out/index.html").contains("the cause"));
+    assert!(!stage.read("out/feedback/s1.txt").contains("the cause"));
+}

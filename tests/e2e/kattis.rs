@@ -58,6 +58,8 @@ fn what_verify_remembers_goes_when_a_test_changes() {
     };
     assert_eq!([remembered(""), remembered(""), remembered("--again")], [false, true, false]);
     stage.write("p/data/sample/1.ans", "NAY\n").pansa("verify p").ends(1, &["should get AC, but got WA"]);
+    // A surprise is measured again.
+    assert_eq!(remembered(""), false);
 }
 
 #[test]

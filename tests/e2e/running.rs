@@ -22,6 +22,8 @@ fn the_first_failure_by_order_decides_and_fail_fast_skips_the_rest() {
     stage.script("s", "read -r word; case $word in slow) sleep 0.3;; crash) exit 1;; esac; echo \"$word\"");
     assert_eq!(verdicts(&stage.expect("s -j4", "WA")), "AC WA RE AC");
     assert_eq!(verdicts(&stage.expect("s -j4 --fail-fast", "WA")), "AC WA SKIP SKIP");
+    assert_eq!(verdicts(&stage.expect("s -j1 --fail-fast --keep kept", "WA")), "AC WA SKIP SKIP");
+    assert!(stage.path("kept/2.stdout").exists() && !stage.path("kept/3.stdout").exists());
     assert_eq!(verdicts(&stage.expect("s --test [34]", "RE")), "RE AC");
     stage.pansa("check s -p p --test 9").ends(2, &["`9` matches no test"]);
 }

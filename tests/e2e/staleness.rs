@@ -150,9 +150,16 @@ fn a_fault_in_the_graders_files_leaves_marks_empty_and_is_not_stored() {
     stage.write("p/grader/main.c", "#include <stdio.h>\nint seven(void);\nint main(void) { printf(\"%d\", seven()); }");
     stage.write("p/grader/table.h", " ".repeat(5 << 20)).write("class/s1/p.c", "int seven(void) { return 7; }");
     stage.pansa("grade class -p p --out out").ends(3, &["JE", "table.h", "1 mark left empty"]);
-    stage.pansa("check class/s1 -p p --feedback student").ends(2, &["table.h"]);
+    stage.pansa("check class/s1 -p p --feedback student").ends(3, &["JE", "tell your teacher"]);
 
     stage.write("p/grader/table.h", "");
+    stage.pansa("grade class -p p --out out").ends(0, &["100 AC"]);
+}
+
+#[test]
+fn a_fault_in_the_grader_of_a_language_that_nobody_uses_costs_no_mark() {
+    let stage = course("grading.files = ['*.sh']\ngrader.folders.cpp = 'grader'");
+    fs::File::create(stage.path("p/grader/huge")).unwrap().set_len(65 << 20).unwrap();
     stage.pansa("grade class -p p --out out").ends(0, &["100 AC"]);
 }
 

@@ -9,6 +9,7 @@ use crate::class::{Class, Matcher, Upload};
 use crate::diagnostic::Result;
 use crate::judge::TestResult;
 use crate::program::Source;
+use crate::verdict::Verdict;
 use crate::workflow::submission::{self, FoundSolution};
 
 /// A whole class's diffs would not fit in memory, so a mark keeps only those of its first failures.
@@ -66,6 +67,7 @@ impl Grading<'_, '_> {
             source: &source,
             tests: &tests,
             skip_policy: SkipPolicy::FOR_STUDENTS,
+            expectations: None,
             saved_outputs: None,
         };
         // The jobs are busy with other students, so this one has a single job.
@@ -75,14 +77,24 @@ impl Grading<'_, '_> {
         }
         let mut report = judged.report;
         drop_later_diffs(&mut report.tests);
+        explain_judge_error(&mut report);
         Ok(Mark { report, source_sha256: Some(source.digest()?.hex()), compiler: judged.compiler, overridden: None })
     }
+}
+
+/// Copies the reason for a test's JE, and what the broken program printed, to the report itself, where
+/// `results.json` has them for the teacher.
+fn explain_judge_error(report: &mut Report) {
+    let Some(test) = report.deciding_test().filter(|test| test.verdict == Verdict::Je) else { return };
+    let printed = test.evidence.as_ref().map(|evidence| evidence.stderr.join("\n"));
+    report.message = report.reason();
+    report.output = printed.unwrap_or_default();
 }
 
 fn drop_later_diffs(tests: &mut Vec<TestResult>) {
     let mut visible_left = VISIBLE_DIFFS;
     let mut hidden_left = HIDDEN_DIFFS;
-    for test in tests.iter_mut().filter(|test| test.verdict.is_failure()) {
+    for test in tests.iter_mut().filter(|test| test.verdict.is_failure() && test.verdict != Verdict::Je) {
         let left = if test.visible { &mut visible_left } else { &mut hidden_left };
         if *left == 0 {
             test.evidence = None;
