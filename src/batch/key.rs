@@ -1,5 +1,5 @@
-//! All that a test's result depends on. A stored result is used again only while its [`ResultKey`] is
-//! unchanged, so whatever is missing here is a way to keep a stale mark.
+//! All that a test's result depends on. A result is stored under its [`ResultKey`], so whatever is
+//! missing here is a way to keep a stale mark.
 //!
 //! The keys are built by taking the problem's structs apart without `..`. A new field therefore does
 //! not compile until someone decides here whether it counts. `tests/e2e/staleness.rs` changes each part.
@@ -16,7 +16,9 @@ use crate::compare::CompareRules;
 use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::{Protection, RunLimits};
 use crate::judge::Judge;
-use crate::problem::{CheckConfig, IoFiles, Limits, Problem, ProgramRef, Protocol, ScoreUnit, Test, TestOptions};
+use crate::problem::{
+    CheckConfig, IoFiles, LimitTable, Limits, Problem, ProgramRef, Protocol, ScoreUnit, Test, TestOptions,
+};
 use crate::program::{Language, Source, Toolchains};
 use crate::store::Digest;
 
@@ -41,7 +43,7 @@ pub struct SubmissionKey<'a> {
     check: &'a CheckKey,
     machine: &'a MachineKey,
     keeps_remarks: bool,
-    /// The other halves of the keys, which are not part of this one.
+    /// The tests' keys, which are kept here only for [`Self::of_test`].
     #[serde(skip)]
     tests: &'a [TestKey],
 }
@@ -60,8 +62,8 @@ pub struct ProblemKey {
 #[derive(Serialize)]
 pub struct CheckKey {
     rules: CompareRules,
-    checker: Option<CheckerKey>,
-    interactor: Option<CheckerKey>,
+    checker: Option<CheckingProgramKey>,
+    interactor: Option<CheckingProgramKey>,
     protocol: Protocol,
     args: Vec<String>,
     further_passes: u32,
@@ -72,7 +74,7 @@ pub struct CheckKey {
 
 /// Hashes of a checker's or an interactor's files, and of the commands that build and run it.
 #[derive(Serialize)]
-struct CheckerKey {
+struct CheckingProgramKey {
     source: String,
     language: String,
 }
@@ -82,7 +84,7 @@ struct CheckerKey {
 struct MachineKey {
     isolation: Vec<Protection>,
     /// For the checker and the interactor, a hash that covers the installed toolchain.
-    checker_builds: Vec<String>,
+    checking_program_builds: Vec<String>,
 }
 
 /// One test. Its name does not count, so two tests that are alike in all else share a result.
@@ -131,16 +133,16 @@ impl ProblemKey {
     pub fn new(judge: &Judge<'_>, identity: TestIdentity) -> Result<Self> {
         let Problem {
             check,
-            files: io_files,
+            io_files,
             tests,
-            // Only the checker's limits are taken here. A solution's are in each `ResultKey`.
             limits,
             // Its files are part of each solution's source.
             grader: _,
             // These count through each test's limits and options. Scores are never stored, but worked out anew.
             groups: _,
             settings: _,
-            submission: _,
+            // This decides which of a student's files is judged, and not how it fares.
+            grading_rules: _,
             // These count through `keeps_remarks`.
             solutions: _,
             // These make or check the tests, and do not take part in judging on them.
@@ -151,7 +153,7 @@ impl ProblemKey {
             // These only name, describe or locate the problem.
             id: _,
             title: _,
-            source: _,
+            published_at: _,
             dir: _,
             tests_dir: _,
             origin: _,
@@ -159,9 +161,21 @@ impl ProblemKey {
             warnings: _,
             skipped: _,
         } = judge.problem;
+        let LimitTable {
+            // The jury programs' limits are taken below.
+            tools: _,
+            // These count through the limits in each `ResultKey`.
+            flags: _,
+            languages: _,
+            all: _,
+            allowance: _,
+            // These count through each solution's source, which holds its compile time and its refusal.
+            source: _,
+            compile: _,
+        } = limits;
         Ok(Self {
             tests: tests.iter().map(|test| TestKey::new(test, identity)).collect::<Result<_>>()?,
-            check: CheckKey::new(check, limits.of_tools(), io_files, judge.toolchains)?,
+            check: CheckKey::new(check, limits.for_jury_programs(), io_files, judge.toolchains)?,
             machine: MachineKey::new(check, judge.toolchains)?,
             keeps_remarks: keeps_remarks(judge.problem),
         })
@@ -180,15 +194,15 @@ impl CheckKey {
         io_files: &IoFiles,
         toolchains: &Toolchains,
     ) -> Result<Self> {
-        let CheckConfig { rules, program, interactor, protocol, args, further_passes, score } = check;
-        let key_of = |program: &Option<ProgramRef>| -> Result<Option<CheckerKey>> {
+        let CheckConfig { rules, checker, interactor, protocol, args, further_passes, score } = check;
+        let key_of = |program: &Option<ProgramRef>| -> Result<Option<CheckingProgramKey>> {
             let Some(program) = program else { return Ok(None) };
-            let source = toolchains.tool_source(program)?;
-            Ok(Some(CheckerKey { source: source.digest()?.hex(), language: language_hash(&source.language)? }))
+            let source = toolchains.jury_program_source(program)?;
+            Ok(Some(CheckingProgramKey { source: source.digest()?.hex(), language: language_hash(&source.language)? }))
         };
         Ok(Self {
             rules: *rules,
-            checker: key_of(program)?,
+            checker: key_of(checker)?,
             interactor: key_of(interactor)?,
             protocol: *protocol,
             args: args.clone(),
@@ -219,18 +233,18 @@ impl MachineKey {
         if toolchains.host.is_isolating() && toolchains.host.in_force().is_empty() {
             toolchains.require_isolation()?;
         }
-        let mut checker_builds = Vec::new();
+        let mut checking_program_builds = Vec::new();
         for program in check.programs() {
-            checker_builds.push(toolchains.run_key(&toolchains.tool_source(program)?)?.hex());
+            checking_program_builds.push(toolchains.run_key(&toolchains.jury_program_source(program)?)?.hex());
         }
-        Ok(Self { isolation: toolchains.host.in_force(), checker_builds })
+        Ok(Self { isolation: toolchains.host.in_force(), checking_program_builds })
     }
 }
 
 impl TestKey {
     fn new(test: &Test, identity: TestIdentity) -> Result<Self> {
         let Test { name: _, input, answer, visible, options } = test;
-        // `files` counts by its contents and `points` by `is_worthless`. No validator runs while judging.
+        // `files` counts by its contents and `points` by `has_no_points`. No validator runs while judging.
         let TestOptions { args, checker_args, rules, files: _, points: _, validator_args: _ } = &**options;
 
         let mut files = Digest::default();
@@ -281,7 +295,7 @@ fn inode_hash(path: &Path) -> Result<String> {
 }
 
 /// A test's options as text, like `(["-v"], None, false)`. Gradebooks publish `tests_sha256`, which
-/// is made from the tests' hashes, so this form is fixed: the same tests must keep the same hash.
+/// is made from the tests' hashes, so this form is fixed.
 fn published_options(options: &TestOptions) -> String {
     let list = |words: &[String]| {
         let quoted: Vec<String> = words.iter().map(|word| serde_json::Value::from(word.as_str()).to_string()).collect();

@@ -23,7 +23,8 @@ pub struct Report {
     /// The reason for a verdict that no single test gave, such as CE.
     pub message: String,
     /// What the compiler, or a program that broke, has printed.
-    pub output: String,
+    #[serde(rename = "output")]
+    pub diagnostics: String,
     pub tests: Vec<TestResult>,
     /// A smaller input that fails as the deciding test does.
     pub shrunk: Option<ShrunkInput>,
@@ -44,12 +45,12 @@ impl Report {
             problem: problem.id.clone(),
             solution: solution.to_owned(),
             language: language.id.clone(),
-            limits: problem.widest_limits(language.limits_key()),
+            limits: problem.widest_limits(language.family()),
             verdict: Verdict::Skip,
             score: Score::zero(problem),
             isolation: Vec::new(),
             message: String::new(),
-            output: String::new(),
+            diagnostics: String::new(),
             tests: Vec::new(),
             shrunk: None,
             hints: Vec::new(),
@@ -82,7 +83,7 @@ impl Report {
         for (&index, test) in selected.iter().zip(&tests) {
             results[index] = Some(test);
         }
-        let (score, fault) = Score::of(problem, language.limits_key(), &results);
+        let (score, fault) = Score::of(problem, language.family(), &results);
         match fault {
             Some(fault) => Self { verdict: Verdict::Je, message: fault, score, tests, ..self },
             None => Self { verdict: Verdict::overall(tests.iter().map(|test| test.verdict)), score, tests, ..self },
@@ -90,11 +91,11 @@ impl Report {
     }
 
     pub(super) fn with_compile_error(self, failure: CompileError) -> Self {
-        Self { verdict: Verdict::Ce, message: failure.message, output: failure.output, ..self }
+        Self { verdict: Verdict::Ce, message: failure.message, diagnostics: failure.output, ..self }
     }
 
     pub fn with_judge_error(self, error: &Error) -> Self {
-        Self { verdict: Verdict::Je, message: error.to_string(), output: error.output.clone(), ..self }
+        Self { verdict: Verdict::Je, message: error.to_string(), diagnostics: error.output.clone(), ..self }
     }
 
     /// The mark. There is none after a judge error or for an unclear submission, since a 0 would be unfair.

@@ -1,4 +1,9 @@
 //! Decides which tests need not run, from the verdicts of the tests before them.
+//!
+//! Say that the group `small` has the tests 1 and 2 and is all or nothing, and that `large` has the tests 3
+//! and 4 and needs `small`. Once test 1 fails, `small` *cannot pass*. That makes `small` *lost*, since it now
+//! earns nothing whatever test 2 gives, and `large` too, since it needs `small`. So 2, 3 and 4 are skipped.
+//! Had `small` summed its points, it would not be lost: test 2 would still run, and only 3 and 4 be skipped.
 
 use crate::problem::{Group, Passing, Problem, Scoring};
 use crate::verdict::Verdict;
@@ -31,6 +36,7 @@ pub struct SkipTracker<'a> {
     first_tests: Vec<usize>,
     /// For each group, the first of its own tests that has failed.
     first_failures: Vec<Option<usize>>,
+    test_count: usize,
     skips_the_rest: bool,
 }
 
@@ -47,6 +53,7 @@ impl<'a> SkipTracker<'a> {
             groups,
             first_tests: (0..groups.len()).map(|group| first_test(groups, group)).collect(),
             first_failures: vec![None; groups.len()],
+            test_count: problem.tests.len(),
             skips_the_rest: false,
         }
     }
@@ -93,29 +100,30 @@ impl<'a> SkipTracker<'a> {
         own_test_failed || parts.any(|&part| self.first_tests[part] < end && self.cannot_pass(part))
     }
 
+    /// Whether every member of `group` has to pass, and one has failed.
     fn cannot_pass(&self, group: usize) -> bool {
-        self.groups[group].policy.passing == Passing::All && self.fails_before(group, usize::MAX)
+        self.groups[group].policy.passing == Passing::All && self.fails_before(group, self.test_count)
     }
 
     /// Whether the members of a group that begin at the test `from`, or later, can no longer change the score.
-    fn is_lost(&self, index: usize, from: usize) -> bool {
-        let Group { policy, needs, parent, .. } = &self.groups[index];
+    fn is_lost(&self, group: usize, from: usize) -> bool {
+        let Group { policy, needs, parent, .. } = &self.groups[group];
         let failure_leaves_nothing = policy.zero_if_failed
             || policy.scoring == Scoring::All
-            || (policy.scoring == Scoring::Min && self.first_failures[index].is_some());
+            || (policy.scoring == Scoring::Min && self.first_failures[group].is_some());
         // A group that takes its worst verdict must go on, since a later test may give a worse one.
-        if failure_leaves_nothing && !policy.worst_verdict && self.cannot_pass(index) {
+        if failure_leaves_nothing && !policy.worst_verdict && self.cannot_pass(group) {
             return true;
         }
-        if policy.stop_at_failure && self.fails_before(index, from) {
+        if policy.stop_at_failure && self.fails_before(group, from) {
             return true;
         }
         if needs.iter().any(|&needed| self.cannot_pass(needed)) {
             return true;
         }
         // Inside a lost group, it still matters if it may pass and another group needs it to.
-        let is_needed = || !self.cannot_pass(index) && self.groups.iter().any(|other| other.needs.contains(&index));
-        parent.is_some_and(|parent| self.is_lost(parent, self.first_tests[index]) && !is_needed())
+        let is_needed = || !self.cannot_pass(group) && self.groups.iter().any(|other| other.needs.contains(&group));
+        parent.is_some_and(|parent| self.is_lost(parent, self.first_tests[group]) && !is_needed())
     }
 }
 
@@ -168,7 +176,7 @@ mod tests {
                 verdict
             });
             let points = |verdicts: [Verdict; TESTS]| {
-                let results = verdicts.map(|verdict| TestResult::not_run("", verdict, String::new()));
+                let results = verdicts.map(|verdict| TestResult::bare("", verdict, String::new()));
                 Score::of(&problem, "", &results.each_ref().map(Some)).0.points
             };
             prop_assert_eq!(points(skipping), points(whole));

@@ -37,6 +37,7 @@ impl From<Error> for Interruption {
 pub struct TestResults {
     pub tests: Vec<TestResult>,
     pub first_failure: Option<JudgedRun>,
+    /// How many of `tests` have failed.
     failures: usize,
 }
 
@@ -69,7 +70,9 @@ pub struct TestLoop<'l, 'a> {
 struct Job<'l, 'a> {
     idle_runners: &'l Mutex<Vec<TestRunner<'a>>>,
     runner: Option<TestRunner<'a>>,
-    failures: usize,
+    /// The failures that this job has met. It cannot know how many came earlier in test order, but that is
+    /// at least as many, so it spares the work of gathering evidence that would be dropped.
+    own_failures: usize,
 }
 
 impl Drop for Job<'_, '_> {
@@ -103,7 +106,8 @@ impl<'l, 'a> TestLoop<'l, 'a> {
         }
         let tests = self.submission.tests;
         let start_job = || {
-            let mut job = Job { idle_runners: self.idle_runners, runner: lock(self.idle_runners).pop(), failures: 0 };
+            let mut job =
+                Job { idle_runners: self.idle_runners, runner: lock(self.idle_runners).pop(), own_failures: 0 };
             move |position: usize| {
                 let outcome = self.judge_test(&mut job, tests[position]);
                 (self.listener)(Event::Advanced);
@@ -153,7 +157,7 @@ impl<'l, 'a> TestLoop<'l, 'a> {
         if let Some(skipped) = self.result_if_skipped(index) {
             return Ok(skipped.into());
         }
-        let limits = problem.limits_of(&test.name, self.submission.source.language.limits_key());
+        let limits = problem.limits_of(&test.name, self.submission.source.language.family());
         if let Some(known) = self.stored.get(index, limits)? {
             // Another test with the same contents may have given it.
             return Ok(TestResult { name: test.name.clone(), ..known }.into());
@@ -174,7 +178,11 @@ impl<'l, 'a> TestLoop<'l, 'a> {
     /// Takes the outcomes in test order, so that the report does not depend on which job was quicker.
     fn add_result(&self, results: &mut TestResults, index: usize, outcome: TestOutcome) {
         // A job may have run this test before it could know that an earlier one fails.
-        let TestOutcome { mut result, failure } = self.result_if_skipped(index).map_or(outcome, TestOutcome::from);
+        // Its outcome is then thrown away.
+        let TestOutcome { mut result, failure } = match self.result_if_skipped(index) {
+            Some(skipped) => skipped.into(),
+            None => outcome,
+        };
         lock(&self.skips).note(index, result.verdict);
         if result.verdict.is_failure() {
             results.failures += 1;
@@ -192,14 +200,14 @@ impl<'l, 'a> TestLoop<'l, 'a> {
     fn result_if_skipped(&self, index: usize) -> Option<TestResult> {
         let reason = lock(&self.skips).reason_to_skip(index)?;
         let test = &self.judge.problem.tests[index];
-        Some(TestResult { visible: test.visible, ..TestResult::not_run(&test.name, Verdict::Skip, reason.into()) })
+        Some(TestResult { visible: test.visible, ..TestResult::bare(&test.name, Verdict::Skip, reason.into()) })
     }
 
     fn build(&self) -> Result<Arc<Program>, Interruption> {
         let Submission { label, source, tests, .. } = *self.submission;
         (self.listener)(Event::Working(&format!("building {label}")));
         // First, because with a broken checker even a solution that does not compile gets JE.
-        self.judge.build_checker()?;
+        self.judge.build_checking_programs()?;
         let shared = self.judge.machine.share();
         let built = self.judge.toolchains.build(source)?;
         drop(shared);
@@ -229,21 +237,21 @@ impl<'l, 'a> TestLoop<'l, 'a> {
 
         let has_failed = run.judgement.verdict.is_failure();
         if has_failed {
-            job.failures += 1;
+            job.own_failures += 1;
         }
-        let mut result = run.result(&test.name);
-        if has_failed && job.failures <= FAILURES_WITH_EVIDENCE {
-            if test.visible {
-                result = run.result_in_full(&test.name, problem)?;
-            } else {
-                result.evidence = Some(Box::new(run.evidence(problem)?));
-            }
-        }
+        let needs_evidence = has_failed && job.own_failures <= FAILURES_WITH_EVIDENCE;
+        let mut result = if !needs_evidence {
+            run.result(&test.name)
+        } else if test.visible {
+            run.result_in_full(&test.name, problem)?
+        } else {
+            TestResult { evidence: Some(Box::new(run.evidence(problem)?)), ..run.result(&test.name) }
+        };
         result.visible = test.visible;
         if !run.judgement.remarks.is_empty() && keeps_remarks(problem) {
             result.remarks = run.judgement.remarks.clone();
         }
-        let failure = if has_failed && job.failures == 1 { Some(run) } else { None };
+        let failure = if has_failed && job.own_failures == 1 { Some(run) } else { None };
         Ok(TestOutcome { result, failure })
     }
 

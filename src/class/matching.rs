@@ -70,7 +70,7 @@ impl Matcher<'_> {
                 AttemptMatch::Nothing => {}
             }
             if !matches!(self.search(files, &forbidden, problem), AttemptMatch::Nothing) {
-                return Choice::Missing(problem.submission.language_rule());
+                return Choice::Missing(problem.grading_rules.language_rule());
             }
             unused.extend(programs.into_iter().filter(|path| !self.has_owner(path)));
         }
@@ -98,7 +98,7 @@ impl Matcher<'_> {
 
     /// Whether some problem's spec has a file pattern that admits `path`.
     fn matches_any_pattern(&self, path: &Path) -> bool {
-        self.problems.iter().any(|problem| problem.submission.matches(path))
+        self.problems.iter().any(|problem| problem.grading_rules.matches(path))
     }
 
     fn has_owner(&self, path: &Path) -> bool {
@@ -148,7 +148,7 @@ impl Matcher<'_> {
             .iter()
             .filter(|language| language.is_source(path) || is_manifest_of(language, path))
             .collect();
-        languages.is_empty() || languages.iter().any(|language| problem.submission.allows(language.limits_key()))
+        languages.is_empty() || languages.iter().any(|language| problem.grading_rules.allows(language.family()))
     }
 
     /// Looks for the solution to `problem` among `programs`, which are some of `files`.
@@ -189,7 +189,7 @@ impl Matcher<'_> {
     /// Those of `programs` whose names say that they are for `problem`.
     fn candidates<'p>(&self, programs: &[&'p Path], problem: &Problem) -> Vec<&'p Path> {
         if has_pattern(problem) {
-            return programs.iter().copied().filter(|path| problem.submission.matches(path)).collect();
+            return programs.iter().copied().filter(|path| problem.grading_rules.matches(path)).collect();
         }
         let exact = self.named_after(problem, NameFit::Exact, programs);
         if !exact.is_empty() {
@@ -216,7 +216,7 @@ impl Matcher<'_> {
         {
             return owner.problem.id == problem.id;
         }
-        !self.problems.iter().any(|other| other.id != problem.id && other.submission.matches(path))
+        !self.problems.iter().any(|other| other.id != problem.id && other.grading_rules.matches(path))
     }
 
     /// Decides what is built with `main`. `available` are the programs that are no other problem's.
@@ -250,7 +250,7 @@ impl Matcher<'_> {
 
 /// Whether the problem's spec says what its files must be called.
 fn has_pattern(problem: &Problem) -> bool {
-    !problem.submission.files.is_empty()
+    !problem.grading_rules.files.is_empty()
 }
 
 fn is_manifest_of(language: &Language, path: &Path) -> bool {

@@ -48,7 +48,7 @@ impl AddArgs {
             return Err(Error::input("only one of the input and the answer can come from a pipe"));
         }
         let input = paste::read(self.input.as_deref(), "the input", output)?;
-        let must_type_answer = is_typing && problem.reference.is_none() && problem.check.has_answers();
+        let must_type_answer = is_typing && problem.reference.is_none() && problem.check.reference_gives_answers();
         let mut answer = None;
         if self.answer.is_some() || must_type_answer {
             answer = Some(paste::read(self.answer.as_deref(), "the answer", output)?);

@@ -159,7 +159,7 @@ impl CheckArgs {
         if self.fail_fast {
             SkipPolicy::AfterFirstFailure
         } else if self.is_for_student() {
-            // No mark may depend on somebody's config file.
+            // `grade` does not heed `fail_fast` in the config file, so this must not either.
             SkipPolicy::FOR_STUDENTS
         } else if defaults.fail_fast {
             SkipPolicy::AfterFirstFailure
@@ -234,7 +234,7 @@ impl CheckArgs {
 
 /// As in `grade`, a missing grader is a mistake in the spec, and a fault in its files is a judge error.
 fn add_grader_for_student(label: String, source: Source, problem: &Problem) -> Result<FoundSolution> {
-    if let Some(folder) = problem.grader.folder(source.language.limits_key()) {
+    if let Some(folder) = problem.grader.folder(source.language.family()) {
         folder.path.clone()?;
     }
     Ok(match source.for_problem(problem) {

@@ -54,7 +54,7 @@ impl GenerateArgs {
             Some(fault @ Fault::Invalid(..)) if !self.check => {
                 return Err(Error::input(report::generate::describe(fault)));
             }
-            Some(Fault::Sample(_)) if !self.check => Exit::JudgeFailed,
+            Some(Fault::ReferenceRejected(_)) if !self.check => Exit::JudgeFailed,
             _ => Exit::Rejected,
         };
         output.export_json(|| json::generate(&problem, &outcome))?;

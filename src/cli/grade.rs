@@ -88,7 +88,7 @@ pub fn read_problems(
             let advice = did_you_mean(id, problems.iter().map(|problem| problem.id.as_str()));
             return Err(Error::input(format!("{} is not being graded", quote(id))).help(advice));
         };
-        problem.submission.weight = weight;
+        problem.grading_rules.weight = weight;
     }
     Ok(problems)
 }
@@ -164,7 +164,7 @@ impl GradeArgs {
 /// Shows which file would be judged for each student and problem.
 fn dry_run(class: &Class, matcher: &Matcher<'_>, shard: Shard, output: &Output) -> Result<Exit> {
     let mut students = Vec::new();
-    for (_, student) in class.students.iter().enumerate().filter(|(order, _)| shard.has(*order)) {
+    for (_, student) in class.students.iter().enumerate().filter(|(student_index, _)| shard.has(*student_index)) {
         let upload = Upload::of_student(&class.download, student, matcher);
         let mut files = Vec::new();
         for problem in matcher.problems {

@@ -75,7 +75,7 @@ impl Options {
     }
 
     /// Lets the config file choose the allowance for slower languages. That is only for the commands
-    /// with which users judge their own work, since no mark may depend on a config file.
+    /// with which users judge their own work, since a mark's limits must come from the problem or the command.
     pub fn take_default_limits(&mut self) {
         self.limits.get_or_insert(self.config.defaults.limits);
     }

@@ -81,7 +81,7 @@ impl RunArgs {
         let request = RunRequest {
             problem: &problem,
             source: &source,
-            limits: problem.limits_of(test.map_or("", |test| &test.name), source.language.limits_key()),
+            limits: problem.limits_of(test.map_or("", |test| &test.name), source.language.family()),
             hints: !self.no_hints && options.config.defaults.hints != Some(false),
         };
         let listener = output.listener();

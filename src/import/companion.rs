@@ -44,7 +44,7 @@ pub struct CompanionProblem {
 /// A sample test from the problem's statement.
 #[derive(Deserialize)]
 // `expecting` is what an error calls this type when the value is of another kind.
-#[serde(expecting = "struct Sample")]
+#[serde(expecting = "a test with an input and an output")]
 pub struct CompanionSample {
     input: String,
     output: String,
@@ -63,7 +63,7 @@ struct Stream {
 /// A set of problems that are sent together, one request each, such as a whole contest.
 #[derive(Deserialize)]
 // `expecting` is what an error calls this type when the value is of another kind.
-#[serde(expecting = "struct Batch")]
+#[serde(expecting = "a batch with an id and a size")]
 pub struct CompanionBatch {
     pub id: String,
     /// How many problems the set has.

@@ -44,7 +44,7 @@ struct InfoToml {
 /// A `[[tests]]` entry, which stands for a numbered series of tests.
 #[derive(Deserialize)]
 // `expecting` is what an error calls this type when the value is of another kind.
-#[serde(expecting = "struct Family")]
+#[serde(expecting = "a [[tests]] table")]
 struct InfoTests {
     /// A generator like `random.cpp`, or a name like `example.in` for inputs that are stored in `gen`.
     name: Spanned<String>,
@@ -55,7 +55,7 @@ struct InfoTests {
 /// A `[[solutions]]` entry.
 #[derive(Default, Deserialize)]
 // `expecting` is what an error calls this type when the value is of another kind.
-#[serde(default, expecting = "struct Solution")]
+#[serde(default, expecting = "a [[solutions]] table")]
 struct InfoSolution {
     /// The name of its file in `sol`.
     name: String,

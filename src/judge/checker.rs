@@ -187,7 +187,7 @@ impl CheckerRun<'_> {
         let code = match (usage.stop, usage.status) {
             (None, Status::Exited(code)) => code,
             (None, Status::Signaled(_)) if protocol == Protocol::Plain => return Ok(Verdict::Wa),
-            _ => return Err(usage.describe_end(&self.problem.limits.of_tools())),
+            _ => return Err(usage.describe_end(&self.problem.limits.for_jury_programs())),
         };
         if protocol == Protocol::Testlib && message.starts_with("partially correct") {
             return Err("used `_pc`, whose scale is unknown; `quitp` gives a score".into());

@@ -43,9 +43,9 @@ impl<'a> Differential<'a> {
     pub fn new(problem: &Problem, solution: &'a Arc<Program>, oracle: &'a Arc<Program>) -> Self {
         Self {
             solution,
-            solution_limits: problem.widest_limits(solution.language.limits_key()),
+            solution_limits: problem.widest_limits(solution.language.family()),
             oracle,
-            oracle_limits: problem.widest_limits(oracle.language.limits_key()),
+            oracle_limits: problem.widest_limits(oracle.language.family()),
         }
     }
 
@@ -63,7 +63,7 @@ impl<'a> Differential<'a> {
     }
 
     pub fn compare_on(&self, runner: &mut TestRunner<'_>, data: &TestData) -> Result<Comparison> {
-        let oracle_run = runner.answer(self.oracle, data, self.oracle_limits)?;
+        let oracle_run = runner.run_oracle(self.oracle, data, self.oracle_limits)?;
         if oracle_run.judgement.verdict != Verdict::Ac {
             return Ok(Comparison::OracleFailed(Box::new(oracle_run)));
         }
@@ -88,16 +88,16 @@ impl<'a> Differential<'a> {
         deadline: Instant,
     ) -> Option<JudgedRun> {
         let mut simplest = None;
-        source.shrink(runner, failing, seed, deadline, &mut |runner, candidate| match self
-            .until(deadline)
-            .compare_on(runner, candidate)
-        {
-            Ok(Comparison::Failed(run)) if run.judgement.verdict == verdict => {
-                simplest = Some(*run);
-                true
+        let mut still_fails = |runner: &mut TestRunner<'_>, candidate: &TestData| {
+            let comparison = self.until(deadline).compare_on(runner, candidate);
+            let Ok(Comparison::Failed(run)) = comparison else { return false };
+            if run.judgement.verdict != verdict {
+                return false;
             }
-            _ => false,
-        });
+            simplest = Some(*run);
+            true
+        };
+        source.shrink(runner, failing, seed, deadline, &mut still_fails);
         simplest
     }
 }

@@ -80,23 +80,23 @@ impl Evidence {
         Self { stderr, ..Self::default() }
     }
 
-    pub(super) fn show_start_of_input(&mut self, input: &Blob) -> io::Result<()> {
+    pub(super) fn keep_start_of_input(&mut self, input: &Blob) -> io::Result<()> {
         self.input = Some(Preview::of(input, INPUT_LINES, COLUMNS)?);
         Ok(())
     }
 
-    pub(super) fn show_whole_input(&mut self, input: &Blob) -> io::Result<()> {
+    pub(super) fn keep_screenful_of_input(&mut self, input: &Blob) -> io::Result<()> {
         self.input = Some(Preview::in_full(input)?);
         Ok(())
     }
 
-    pub(super) fn show_start_of_output(&mut self, output: &Blob) -> io::Result<()> {
+    pub(super) fn keep_start_of_output(&mut self, output: &Blob) -> io::Result<()> {
         self.output = Some(Preview::of(output, OUTPUT_LINES, COLUMNS)?);
         Ok(())
     }
 
     /// Adds the lines around the first difference, if `rules` find one.
-    pub(super) fn show_diff(&mut self, output: &Blob, answer: &Blob, rules: CompareRules) -> io::Result<()> {
+    pub(super) fn keep_diff(&mut self, output: &Blob, answer: &Blob, rules: CompareRules) -> io::Result<()> {
         if let Some(mismatch) = compare(output, answer, rules)? {
             self.diff = Some(Excerpt::around(output, answer, &mismatch, rules)?);
         }

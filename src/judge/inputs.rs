@@ -110,7 +110,7 @@ impl GeneratorProgram<'_> {
             GeneratorArguments::Seed => vec![(seed >> 33).to_string()],
         };
         let judge = runner.judge;
-        let limits = judge.problem.limits.of_tools();
+        let limits = judge.problem.limits.for_jury_programs();
         let output_file_bytes = if self.writes.is_some() { 2 * MAX_TEST_SIZE } else { 0 };
 
         let _shared = judge.machine.share();

@@ -25,8 +25,9 @@ impl MachineLock {
         self.lock.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// How many times its time limit a run may use while it shares the machine. A program that
-    /// mostly waits for memory takes up to a third longer beside another job.
+    /// How many times its time limit a run may use while it shares the machine. A run that ends
+    /// within that is timed again alone. A program that mostly waits for memory takes up to a third longer
+    /// beside another job, and 1.5 leaves room above that. With one job, 1.1 covers the machine's own noise.
     pub(super) fn shared_time_factor(&self) -> f64 {
         if self.jobs > 1 { 1.5 } else { 1.1 }
     }

@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Builds the checker and the interactor now, so that a fault in them shows before any test runs.
-    pub fn build_checker(&self) -> Result<()> {
+    pub fn build_checking_programs(&self) -> Result<()> {
         self.checking_programs()?;
         Ok(())
     }
@@ -79,11 +79,11 @@ impl<'a> Judge<'a> {
 
     fn checking_programs(&self) -> Result<&CheckingPrograms> {
         let build = |program: &Option<ProgramRef>, role: &str| match program {
-            Some(program) => self.toolchains.build_tool(program, role).map(Some),
+            Some(program) => self.toolchains.build_jury_program(program, role).map(Some),
             None => Ok(None),
         };
         let built = self.checking_programs.get_or_init(|| {
-            let checker = build(&self.problem.check.program, "checker")?;
+            let checker = build(&self.problem.check.checker, "checker")?;
             let interactor = build(&self.problem.check.interactor, "interactor")?;
             Ok(CheckingPrograms { checker, interactor })
         });
@@ -94,7 +94,7 @@ impl<'a> Judge<'a> {
     fn validators(&self) -> Result<&[Arc<Program>]> {
         let built = self.validators.get_or_init(|| {
             let listed = self.problem.validators.iter();
-            listed.map(|validator| self.toolchains.build_tool(&validator.program, "validator")).collect()
+            listed.map(|validator| self.toolchains.build_jury_program(&validator.program, "validator")).collect()
         });
         built.as_deref().map_err(Error::clone)
     }

@@ -73,14 +73,14 @@ impl JudgedRun {
             measured: Some(self.measured),
             credit: self.judgement.credit,
             for_student: self.judgement.for_student.clone(),
-            ..TestResult::not_run(name, self.judgement.verdict, self.judgement.message.clone())
+            ..TestResult::bare(name, self.judgement.verdict, self.judgement.message.clone())
         }
     }
 
     /// Its result with evidence that holds enough of the input to copy it.
     pub fn result_in_full(&self, name: &str, problem: &Problem) -> Result<TestResult> {
         let mut evidence = self.evidence(problem)?;
-        evidence.show_whole_input(&self.data.input).failed_to("show the input")?;
+        evidence.keep_screenful_of_input(&self.data.input).failed_to("show the input")?;
         Ok(TestResult { evidence: Some(Box::new(evidence)), ..self.result(name) })
     }
 
@@ -88,14 +88,14 @@ impl JudgedRun {
     pub fn evidence(&self, problem: &Problem) -> Result<Evidence> {
         let RunData { input, answer, output, stderr, transcript, rules } = &self.data;
         let mut evidence = Evidence::of_stderr(stderr);
-        evidence.show_start_of_input(input).failed_to("show the input")?;
-        evidence.other_answers = problem.check.program.is_some();
+        evidence.keep_start_of_input(input).failed_to("show the input")?;
+        evidence.other_answers = problem.check.checker.is_some();
         evidence.transcript.clone_from(transcript);
         if let (Verdict::Wa | Verdict::Pe, Some(rules)) = (self.judgement.verdict, rules) {
-            evidence.show_diff(output, answer, *rules).failed_to("show the difference")?;
+            evidence.keep_diff(output, answer, *rules).failed_to("show the difference")?;
         }
         if evidence.diff.is_none() && transcript.is_none() && !output.is_empty() {
-            evidence.show_start_of_output(output).failed_to("show the output")?;
+            evidence.keep_start_of_output(output).failed_to("show the output")?;
         }
         Ok(evidence)
     }
@@ -144,7 +144,7 @@ pub struct TestResult {
 
 impl TestResult {
     /// A result with nothing measured and nothing to show.
-    pub fn not_run(name: &str, verdict: Verdict, message: String) -> Self {
+    pub fn bare(name: &str, verdict: Verdict, message: String) -> Self {
         Self {
             name: name.to_owned(),
             visible: false,
@@ -160,7 +160,7 @@ impl TestResult {
 
     /// The result of a test on which the checker or the sandbox failed.
     pub fn judge_error(name: &str, error: &Error) -> Self {
-        let mut result = Self::not_run(name, Verdict::Je, error.to_string());
+        let mut result = Self::bare(name, Verdict::Je, error.to_string());
         if !error.output.is_empty() {
             result.evidence = Some(Box::new(Evidence::of_stderr(error.output.as_bytes())));
         }

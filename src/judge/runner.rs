@@ -26,7 +26,13 @@ pub struct TestRunner<'a> {
     /// The sandboxes of solutions and generators.
     programs: SandboxSet<'a>,
     /// The sandboxes of the checker, the interactor and the validators.
-    tools: SandboxSet<'a>,
+    jury_programs: SandboxSet<'a>,
+}
+
+struct InteractorRuling {
+    ruling: Ruling,
+    /// The interactor rejected the solution while that was still running.
+    rejected_first: bool,
 }
 
 /// One sandbox for each of some programs. The one that was used longest ago comes first.
@@ -55,7 +61,7 @@ impl<'a> SandboxSet<'a> {
 impl<'a> TestRunner<'a> {
     pub(super) fn new(judge: &'a Judge<'a>) -> Self {
         let sandboxes = |capacity| SandboxSet { toolchains: judge.toolchains, capacity, sandboxes: Vec::new() };
-        Self { judge, programs: sandboxes(MOST_PROGRAM_SANDBOXES), tools: sandboxes(usize::MAX) }
+        Self { judge, programs: sandboxes(MOST_PROGRAM_SANDBOXES), jury_programs: sandboxes(usize::MAX) }
     }
 
     /// Ends the sandboxes of the solutions that it has run. The checker's stays, for the next solution.
@@ -80,7 +86,7 @@ impl<'a> TestRunner<'a> {
         let problem = self.judge.problem;
         for (program, listed) in self.judge.validators()?.iter().zip(&problem.validators) {
             let _shared = self.judge.machine.share();
-            let validity = validator::run(self.tools.get(program), listed, data, problem)?;
+            let validity = validator::run(self.jury_programs.get(program), listed, data, problem)?;
             if let Validity::Invalid(_) = validity {
                 return Ok(validity);
             }
@@ -89,18 +95,18 @@ impl<'a> TestRunner<'a> {
     }
 
     /// Runs a program once under `limits`, without looking at its output.
-    pub fn run(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<UncheckedRun> {
+    pub fn run_unchecked(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<UncheckedRun> {
         let mut solution = LimitedSolution { sandbox: self.programs.get(program), limits, machine: self.judge.machine };
-        solution.run(data, &self.judge.problem.files)
+        solution.run(data, &self.judge.problem.io_files)
     }
 
     /// Runs a trusted program to get the answer to an input, which the result then holds.
     /// The checker is asked only if the program cannot run without it.
-    pub fn answer(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<JudgedRun> {
+    pub fn run_oracle(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Result<JudgedRun> {
         if !self.judge.problem.check.is_single_run() {
             return self.evaluate(program, data, limits);
         }
-        let UncheckedRun { run, measured, failure } = self.run(program, data, limits)?;
+        let UncheckedRun { run, measured, failure } = self.run_unchecked(program, data, limits)?;
         let run_data = RunData {
             input: data.input.clone(),
             answer: run.stdout.clone(),
@@ -143,8 +149,8 @@ impl<'a> TestRunner<'a> {
         Err(Error::judge(format!("the checker asks for more passes than the {passes} that the problem allows")))
     }
 
-    /// Runs the program once, and decides in this order: a broken limit or a crash, then the
-    /// interactor's ruling, then the checker or the comparison. `checker_files` are left from the pass before.
+    /// Runs the program once, and decides that run's verdict.
+    /// `checker_files` are left from the pass before.
     fn evaluate_pass(
         &mut self,
         program: &Arc<Program>,
@@ -165,23 +171,30 @@ impl<'a> TestRunner<'a> {
                     self.interact(program, interactor, data, limits, &mut run_data, checker_files)?;
                 (unchecked, Some(ruling))
             }
-            None => (self.run(program, data, limits)?, None),
+            None => (self.run_unchecked(program, data, limits)?, None),
         };
         run_data.output = unchecked.run.stdout;
         run_data.stderr = unchecked.run.stderr;
-        if data.answer.is_none() && check.has_answers() {
+        if data.answer.is_none() && check.reference_gives_answers() {
             run_data.answer = run_data.output.clone();
         }
 
         let ruling = match (unchecked.failure, interactor_ruling) {
+            // A solution often crashes because the interactor has hung up on a wrong reply, which is the real cause.
+            (_, Some(interactor)) if interactor.rejected_first => interactor.ruling,
+            // It broke a limit, crashed, or wrote no output file.
             (Some(failure), _) => Ruling::last(failure),
+            // There is no interactor, so the output decides.
             (None, None) => self.rule_on_output(&mut run_data, &data.options, checker_files)?,
-            (None, Some(first)) if first.judgement.verdict != Verdict::Ac || check.program.is_none() => first,
-            (None, Some(first)) => {
-                let mut second = self.rule_on_output(&mut run_data, &data.options, checker_files)?;
-                second.judgement.credit = second.judgement.credit.or(first.judgement.credit);
-                second
+            // The interactor has accepted, and a checker is to look at what the interactor wrote.
+            (None, Some(interactor))
+                if interactor.ruling.judgement.verdict == Verdict::Ac && check.checker.is_some() =>
+            {
+                let mut of_checker = self.rule_on_output(&mut run_data, &data.options, checker_files)?;
+                of_checker.judgement.credit = of_checker.judgement.credit.or(interactor.ruling.judgement.credit);
+                of_checker
             }
+            (None, Some(interactor)) => interactor.ruling,
         };
         Ok((JudgedRun { data: run_data, judgement: ruling.judgement, measured: unchecked.measured }, ruling.next_pass))
     }
@@ -195,19 +208,19 @@ impl<'a> TestRunner<'a> {
         limits: Limits,
         run_data: &mut RunData,
         checker_files: &[(String, Blob)],
-    ) -> Result<(UncheckedRun, Ruling)> {
+    ) -> Result<(UncheckedRun, InteractorRuling)> {
         let problem = self.judge.problem;
         let protocol = problem.check.protocol;
         clean_answer(problem, run_data)?;
         // Where a checker follows the interactor, the problem's arguments are for that checker.
-        let extra_args = if problem.check.program.is_some() { &[] } else { checker_args(problem, &data.options) };
+        let extra_args = if problem.check.checker.is_some() { &[] } else { checker_args(problem, &data.options) };
         let args = checker::arguments(protocol, extra_args);
         let empty = Blob::default();
         let files = checker::files(protocol, run_data, &empty, checker_files);
         let input = RunInput { args: &args, files: &files, ..RunInput::default() };
         let mut interactor = Interactor {
-            sandbox: self.tools.get(interactor),
-            run: ProgramRun { input, limits: problem.limits.of_tools() },
+            sandbox: self.jury_programs.get(interactor),
+            run: ProgramRun { input, limits: problem.limits.for_jury_programs() },
             protocol,
         };
         let mut solution = LimitedSolution { sandbox: self.programs.get(program), limits, machine: self.judge.machine };
@@ -215,13 +228,10 @@ impl<'a> TestRunner<'a> {
 
         let reply = CheckerRun { role: Role::Interactor, sandbox: interactor.sandbox, run: &ended.run, problem };
         let ruling = reply.ruling(&data.options)?;
-        // A solution often crashes because the interactor has hung up on a wrong reply, which is the real cause.
-        if ended.ended_first && ruling.judgement.verdict.is_failure() {
-            unchecked.failure = None;
-        }
+        let rejected_first = ended.ended_first && ruling.judgement.verdict.is_failure();
         unchecked.run.stdout = interactor.sandbox.read_file(checker::OUTPUT, MAX_TEST_SIZE)?.unwrap_or_default();
         run_data.transcript = Some(ended.transcript);
-        Ok((unchecked, ruling))
+        Ok((unchecked, InteractorRuling { ruling, rejected_first }))
     }
 
     /// Judges an output that no program has produced, as `verify` does to try the checker with junk.
@@ -252,8 +262,8 @@ impl<'a> TestRunner<'a> {
         let files = checker::files(protocol, run_data, &run_data.output, checker_files);
         let stdin = if protocol == Protocol::Kattis { &run_data.output } else { &empty };
         let input = RunInput { args: &args, files: &files, stdin: Some(stdin), ..RunInput::default() };
-        let sandbox = self.tools.get(checker);
-        let run = sandbox.run(input, &problem.limits.of_tools())?;
+        let sandbox = self.jury_programs.get(checker);
+        let run = sandbox.run(input, &problem.limits.for_jury_programs())?;
         CheckerRun { role: Role::Checker, sandbox, run: &run, problem }.ruling(options)
     }
 }

@@ -272,7 +272,7 @@ mod tests {
             let points = outcome.strip_prefix('=').map(|points| Credit::Points(points.parse().unwrap()));
             TestResult {
                 credit: points.or(outcome.parse().ok().map(Credit::Fraction)),
-                ..TestResult::not_run("", verdict, String::new())
+                ..TestResult::bare("", verdict, String::new())
             }
         };
         let results: Vec<TestResult> = outcomes.split(' ').map(result).collect();

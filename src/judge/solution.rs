@@ -89,15 +89,17 @@ impl LimitedSolution<'_, '_> {
         let input = RunInput { args: &data.options.args, files: &files, ..RunInput::default() };
         self.run_and_retry_if_just_over(|sandbox, limits| {
             // Time spent waiting for an interactor that works hard is not the solution's idleness,
-            // so such a dialogue is held again with a longer wall limit.
+            // so such a dialogue is held again with a longer wall limit. That ends, because the extra
+            // time at least triples each round, and the interactor is stopped at its own limit.
             let mut extra_wall = Duration::ZERO;
             loop {
                 let extended = RunLimits { wall: limits.wall + extra_wall, ..limits };
                 let (dialogue, transcript) = interactor.talk_to(sandbox, input, extended)?;
                 let interactor_usage = dialogue.interactor.usage;
-                let waited_for_interactor = dialogue.solution.usage.stop == Some(Stop::Wall)
-                    && interactor_usage.cpu > extra_wall + limits.wall / 10
-                    && interactor_usage.stop.is_none();
+                // An interactor that used under a tenth of the wall limit cannot be what held the solution up.
+                let worked_hard = interactor_usage.cpu > extra_wall + limits.wall / 10;
+                let waited_for_interactor =
+                    dialogue.solution.usage.stop == Some(Stop::Wall) && worked_hard && interactor_usage.stop.is_none();
                 if !waited_for_interactor {
                     let ended_first = dialogue.interactor_ended_first;
                     return Ok((
@@ -105,6 +107,7 @@ impl LimitedSolution<'_, '_> {
                         InteractorRun { run: dialogue.interactor, ended_first, transcript },
                     ));
                 }
+                // The interactor was cut short, so it needs more than it has used so far.
                 extra_wall = 3 * interactor_usage.cpu;
             }
         })

@@ -38,7 +38,7 @@ pub fn run(
     data: &TestData,
     problem: &Problem,
 ) -> Result<Validity> {
-    let limits = problem.limits.of_tools();
+    let limits = problem.limits.for_jury_programs();
     let args = data.options.validator_args.get(&listed.program.name).map(Vec::as_slice).unwrap_or_default();
     let files = data.borrowed_files();
     let input = RunInput { args, files: &files, stdin: Some(&data.input), ..RunInput::default() };

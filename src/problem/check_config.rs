@@ -17,7 +17,7 @@ pub struct CheckConfig {
     /// How the output is compared with the answer. If there is a checker, this only finds a difference to show.
     pub rules: CompareRules,
     /// The checker, which is a program that judges the output after the run.
-    pub program: Option<ProgramRef>,
+    pub checker: Option<ProgramRef>,
     /// The program that talks with the solution while it runs.
     pub interactor: Option<ProgramRef>,
     pub protocol: Protocol,
@@ -31,7 +31,7 @@ pub struct CheckConfig {
 impl CheckConfig {
     /// The interactor and the checker, as far as the problem has them.
     pub fn programs(&self) -> impl Iterator<Item = &ProgramRef> {
-        self.interactor.iter().chain(&self.program)
+        self.interactor.iter().chain(&self.checker)
     }
 
     /// Whether a test file that lacks a final newline gets one.
@@ -49,8 +49,8 @@ impl CheckConfig {
     }
 
     /// Whether the reference solution's output can serve as a test's answer.
-    pub fn has_answers(&self) -> bool {
-        self.further_passes == 0 && (self.interactor.is_none() || self.program.is_some())
+    pub fn reference_gives_answers(&self) -> bool {
+        self.further_passes == 0 && (self.interactor.is_none() || self.checker.is_some())
     }
 }
 
@@ -122,7 +122,7 @@ pub fn read(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<CheckConfig> {
     validate_tolerance(reader, spec)?;
     Ok(CheckConfig {
         rules: read_compare_rules(reader, spec)?,
-        program: spec.program.as_ref().map(|name| reader.program(name)),
+        checker: spec.program.as_ref().map(|name| reader.program(name)),
         interactor: spec.interactor.as_ref().map(|name| reader.program(name)),
         protocol: spec.protocol(),
         args: reader.optional_words(spec.args.as_ref())?.unwrap_or_default(),

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use toml::de::DeTable;
 
 use super::allowance::Allowance;
-use super::limits::{Limits, TOOL_LIMITS};
+use super::limits::{JURY_PROGRAM_LIMITS, Limits};
 use super::reader::{SpecReader, TomlEntry};
 use crate::diagnostic::{Error, Result};
 use crate::exec::RunLimits;
@@ -98,14 +98,14 @@ impl LimitTable {
     }
 
     /// The limits for the problem's checkers, interactors, validators and generators.
-    pub fn of_tools(&self) -> RunLimits {
-        let cpu = self.tools.time.map_or(TOOL_LIMITS.cpu, |time| time.0);
+    pub fn for_jury_programs(&self) -> RunLimits {
+        let cpu = self.tools.time.map_or(JURY_PROGRAM_LIMITS.cpu, |time| time.0);
         RunLimits {
             cpu,
             wall: cpu + cpu / 2,
-            memory: self.tools.memory.map_or(TOOL_LIMITS.memory, |size| size.0),
-            stdout: self.tools.output.map_or(TOOL_LIMITS.stdout, |size| size.0),
-            ..TOOL_LIMITS
+            memory: self.tools.memory.map_or(JURY_PROGRAM_LIMITS.memory, |size| size.0),
+            stdout: self.tools.output.map_or(JURY_PROGRAM_LIMITS.stdout, |size| size.0),
+            ..JURY_PROGRAM_LIMITS
         }
     }
 }

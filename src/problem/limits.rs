@@ -9,7 +9,7 @@ use crate::exec::RunLimits;
 use crate::units::GIB;
 
 /// The default limits for a problem's own checkers, interactors, validators and generators.
-pub const TOOL_LIMITS: RunLimits = RunLimits {
+pub const JURY_PROGRAM_LIMITS: RunLimits = RunLimits {
     cpu: Duration::from_secs(10),
     wall: Duration::from_secs(15),
     memory: 2 * GIB,

@@ -34,7 +34,7 @@ pub use grader::Grader;
 pub use groups::{Group, GroupPolicy, Passing, Scoring};
 pub use io_files::IoFiles;
 pub use limit_table::{LimitOverrides, LimitTable};
-pub use limits::{Limits, TOOL_LIMITS};
+pub use limits::{JURY_PROGRAM_LIMITS, Limits};
 pub use model::{Problem, ProblemOrigin, ValidatorRef};
 pub use paths::{SPEC_FILE, find_entry, has_extension};
 pub use patterns::Patterns;

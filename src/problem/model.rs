@@ -31,7 +31,7 @@ pub struct Problem {
     pub id: String,
     pub title: Option<String>,
     /// Where the problem was published, as free text.
-    pub source: Option<String>,
+    pub published_at: Option<String>,
     pub dir: PathBuf,
     pub tests_dir: PathBuf,
     pub origin: ProblemOrigin,
@@ -39,7 +39,7 @@ pub struct Problem {
     pub cache_entries: Vec<CacheEntry>,
     pub limits: LimitTable,
     pub check: CheckConfig,
-    pub files: IoFiles,
+    pub io_files: IoFiles,
     pub grader: Grader,
     /// The solution whose outputs become the tests' answers.
     pub reference: Option<ProgramRef>,
@@ -50,7 +50,7 @@ pub struct Problem {
     pub solutions: Vec<Solution>,
     pub recipes: Vec<Recipe>,
     pub groups: Vec<Group>,
-    pub submission: SubmissionRules,
+    pub grading_rules: SubmissionRules,
     /// The tests that exist, in the order in which they run.
     pub tests: Vec<Test>,
     /// The `[[tests]]` entries. They are already applied to `tests`, and are kept for tests that are added later.
@@ -155,7 +155,7 @@ impl Problem {
 
     /// Whether a solution does nothing but turn stdin into stdout, in a single run.
     pub fn uses_only_stdio(&self) -> bool {
-        self.check.is_single_run() && self.files == IoFiles::default()
+        self.check.is_single_run() && self.io_files == IoFiles::default()
     }
 
     /// Every folder that holds files of the problem.

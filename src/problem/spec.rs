@@ -125,20 +125,20 @@ pub fn load(dir: &Path, location: SpecLocation<'_>, languages: &[&str]) -> Resul
         }
     }
 
-    let files = io_files::read(&reader, &spec.files, &check)?;
+    let io_files = io_files::read(&reader, &spec.files, &check)?;
     let grader = grader::read(&reader, &spec.grader)?;
     let reference = spec.reference.as_ref().map(|name| reader.program(name));
     let solutions = solutions::read(&reader, &table, &groups)?;
-    let submission = submission_rules::read(&reader, &spec.grading)?;
+    let grading_rules = submission_rules::read(&reader, &spec.grading)?;
     Ok(Problem {
         id: real_dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         title: spec.title,
-        source: spec.source,
+        published_at: spec.source,
         dir: dir.to_owned(),
         tests_dir,
         limits,
         check,
-        files,
+        io_files,
         grader,
         reference,
         validators,
@@ -146,7 +146,7 @@ pub fn load(dir: &Path, location: SpecLocation<'_>, languages: &[&str]) -> Resul
         solutions,
         recipes,
         groups,
-        submission,
+        grading_rules,
         tests,
         settings,
         ..Problem::default()

@@ -25,7 +25,8 @@ pub struct Program {
 impl Toolchains {
     /// Builds `source`, unless the cache already has that build.
     ///
-    /// The inner error is the source's fault, and means CE. The outer error is never the source's fault.
+    /// The inner error means CE. The outer error means that no verdict can be given, as when the compiler
+    /// is missing or a project builds several programs.
     pub fn build(&self, source: &Source) -> Result<CompileResult<Arc<Program>>> {
         if let Some(message) = &source.refusal {
             return Ok(Err(CompileError::without_output(message)));

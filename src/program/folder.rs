@@ -43,7 +43,7 @@ pub fn load(dir: &Path, forced: Option<&Language>, languages: &Languages, allowe
 fn project_language<'a>(dir: &Path, forced: Option<&Language>, languages: &'a Languages) -> Option<&'a Language> {
     languages.rows.iter().find(|row| {
         let has_manifest = row.manifest.as_ref().is_some_and(|name| dir.join(name).is_file());
-        has_manifest && forced.is_none_or(|forced| forced.limits_key() == row.limits_key())
+        has_manifest && forced.is_none_or(|forced| forced.family() == row.family())
     })
 }
 

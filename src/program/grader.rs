@@ -43,7 +43,7 @@ impl Source {
         if let Some(time) = problem.limits.compile {
             self.language.compile_time = Some(time);
         }
-        if let Some(supplied) = problem.grader.folder(self.language.limits_key()) {
+        if let Some(supplied) = problem.grader.folder(self.language.family()) {
             self.add_grader(supplied, &problem.grader)?;
         }
         Ok(self)

@@ -54,6 +54,8 @@ struct RunKey<'a> {
     language: &'a Language,
     refusal: &'a Option<String>,
     tools: Vec<ToolKey<'a>>,
+    /// A program may read these as it runs. Where there is a compiler, they are in `build` instead.
+    readable_files: Vec<(OsString, FileStamp)>,
 }
 
 fn tool_keys(invocation: &Invocation) -> Vec<ToolKey<'_>> {
@@ -73,11 +75,16 @@ fn stamps_below(folder: &Path) -> Vec<(OsString, FileStamp)> {
 }
 
 impl Toolchains {
+    /// The files in the folders that the user and the language's row let programs read.
+    fn readable_files(&self, language: &Language) -> Vec<(OsString, FileStamp)> {
+        self.granted.iter().chain(&language.reads).flat_map(|folder| stamps_below(folder)).collect()
+    }
+
     pub(super) fn toolchain_key(&self, language: &Language, compile: &Invocation) -> Result<Digest> {
         let readable: Vec<&PathBuf> = self.granted.iter().chain(&language.reads).collect();
         let mut readable_files = Vec::new();
         if !language.compile.is_empty() {
-            readable_files.extend(readable.iter().flat_map(|folder| stamps_below(folder)));
+            readable_files = self.readable_files(language);
         }
         Digest::of(&ToolchainKey {
             command: &language.compile,
@@ -113,6 +120,7 @@ impl Toolchains {
             language,
             refusal: &source.refusal,
             tools: tool_keys(&run),
+            readable_files: if language.compile.is_empty() { self.readable_files(language) } else { Vec::new() },
         })
     }
 }

@@ -104,8 +104,9 @@ pub struct Import {
 }
 
 impl Language {
-    /// The name by which a problem's spec refers to this language, as in `[limits]`.
-    pub fn limits_key(&self) -> &str {
+    /// The name by which a problem's spec refers to this language, in `[limits]`, `[grader]` and `[grading]`.
+    /// Several languages may be of one family: a Cargo project is `rust` too.
+    pub fn family(&self) -> &str {
         self.limits_as.as_deref().unwrap_or(&self.id)
     }
 

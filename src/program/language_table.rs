@@ -103,7 +103,7 @@ impl Languages {
     /// The names that a problem's `[limits]` may have rows for.
     pub fn limit_keys(&self) -> Vec<&str> {
         let mut ids = self.ids();
-        ids.retain(|id| self.rows.iter().any(|row| row.limits_key() == *id));
+        ids.retain(|id| self.rows.iter().any(|row| row.family() == *id));
         ids
     }
 

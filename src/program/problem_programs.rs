@@ -17,7 +17,7 @@ const MIN_TOOL_COMPILE_TIME: Time = Time(Duration::from_secs(60));
 
 impl Toolchains {
     /// The source of a checker, interactor, validator or generator.
-    pub fn tool_source(&self, tool: &ProgramRef) -> Result<Source> {
+    pub fn jury_program_source(&self, tool: &ProgramRef) -> Result<Source> {
         let path = tool.path.clone()?;
         let allowed = AllowedFiles::of(tool);
         let mut source = if folder::has_scripts(&path) {
@@ -37,8 +37,8 @@ impl Toolchains {
     }
 
     /// Builds a checker, interactor, validator or generator. `role` is what an error calls it.
-    pub fn build_tool(&self, tool: &ProgramRef, role: &str) -> Result<Arc<Program>> {
-        let source = self.tool_source(tool)?;
+    pub fn build_jury_program(&self, tool: &ProgramRef, role: &str) -> Result<Arc<Program>> {
+        let source = self.jury_program_source(tool)?;
         self.build_or_fail(&source, tool, role)
     }
 

@@ -65,7 +65,7 @@ pub fn details(page: &mut Page, report: &Report) {
         failure::show(page, test, shrunk);
     } else if report.verdict.is_failure() {
         failure::show_reason(page, report.verdict, &report.message);
-        failure::show_compiler_output(page, &report.output);
+        failure::show_compiler_output(page, &report.diagnostics);
     }
     failure::show_hints(page, &report.hints);
 }

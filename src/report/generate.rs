@@ -14,7 +14,9 @@ const STATUS_COLUMNS: usize = 11;
 pub fn describe(fault: &Fault) -> String {
     match fault {
         Fault::Invalid(path, reason) => format!("{} is invalid: {reason}", path.display()),
-        Fault::Sample(test) => format!("the reference disagrees with the answer of {}: {}", test.name, test.message),
+        Fault::ReferenceRejected(test) => {
+            format!("the reference disagrees with the answer of {}: {}", test.name, test.message)
+        }
     }
 }
 
@@ -53,7 +55,7 @@ fn show_orphans_and_faults(page: &mut Page, outcome: &GenerateOutcome) {
         page.paragraph((style::BAD.bold(), "fault: "), style::PLAIN, &describe(fault));
         // Only the first fault is shown in full.
         if index == 0
-            && let Fault::Sample(test) = fault
+            && let Fault::ReferenceRejected(test) = fault
             && let Some(evidence) = &test.evidence
         {
             failure::show_evidence(page, evidence);

@@ -29,7 +29,7 @@ pub fn table(page: &mut Page, problems: &[Problem]) {
 /// Shows one problem in full: its limits, where it comes from, its statement in Markdown, and its samples.
 pub fn statement(page: &mut Page, problem: &Problem, statement: Option<&str>, samples: &[SamplePreview]) {
     page.line(&[(style::BOLD, &problem.id), (style::PLAIN, &format!("  {}", limits_and_test_count(problem)))]);
-    if let Some(source) = &problem.source {
+    if let Some(source) = &problem.published_at {
         page.paragraph((style::PLAIN, ""), style::DIM, source);
     }
     page.blank();

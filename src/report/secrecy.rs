@@ -13,11 +13,11 @@ const JUDGE_FAILED: &str = "the judge failed, through no fault of yours; tell yo
 /// Returns what a student may see of one test.
 pub fn redact_test(test: &TestResult) -> TestResult {
     if test.verdict == Verdict::Je {
-        let replacement = TestResult::not_run(&test.name, Verdict::Je, JUDGE_FAILED.into());
+        let replacement = TestResult::bare(&test.name, Verdict::Je, JUDGE_FAILED.into());
         return TestResult { visible: test.visible, ..replacement };
     }
     if !test.visible {
-        return TestResult::not_run(&test.name, test.verdict, String::new());
+        return TestResult::bare(&test.name, test.verdict, String::new());
     }
     let message = test.for_student.as_ref().unwrap_or(&test.message);
     TestResult { message: message.clone(), remarks: String::new(), ..test.clone() }
@@ -38,7 +38,7 @@ pub fn redact_report(full: &Report) -> Report {
         score: full.score.clone(),
         isolation: full.isolation.clone(),
         message: if judge_failed { JUDGE_FAILED.into() } else { full.message.clone() },
-        output: if judge_failed { String::new() } else { full.output.clone() },
+        diagnostics: if judge_failed { String::new() } else { full.diagnostics.clone() },
         tests: full.tests.iter().map(redact_test).collect(),
         shrunk: None,
         hints: if may_see_hints { full.hints.clone() } else { Vec::new() },

@@ -85,7 +85,7 @@ impl TestLines {
         }
         let name = format!("… {} more", streak.length - SHOWN_OF_STREAK);
         let message = if streak.peak.is_some() { "at most" } else { "" };
-        let folded = TestResult { measured: streak.peak, ..TestResult::not_run(&name, streak.verdict, message.into()) };
+        let folded = TestResult { measured: streak.peak, ..TestResult::bare(&name, streak.verdict, message.into()) };
         self.show_test(&folded);
     }
 

@@ -40,7 +40,7 @@ pub fn add(
     }
     let answer = match answer {
         Some(answer) => clean(answer)?,
-        None if problem.check.has_answers() => answer_of_reference(&mut runner, &test, &data)?,
+        None if problem.check.reference_gives_answers() => answer_of_reference(&mut runner, &test, &data)?,
         None => Blob::default(),
     };
     if let Some(existing) = file_with_input(problem, &data.input)? {
@@ -56,7 +56,7 @@ fn answer_of_reference(runner: &mut TestRunner<'_>, test: &Test, data: &TestData
         return Err(error.help("name its file after the input's"));
     };
     let reference = runner.judge.toolchains.build_oracle(reference, problem, "reference")?;
-    let limits = problem.limits_of(&test.name, reference.language.limits_key());
+    let limits = problem.limits_of(&test.name, reference.language.family());
     let run = runner.evaluate(&reference, data, limits)?;
     if run.judgement.verdict != Verdict::Ac {
         return Err(Error::judge(format!("the reference got {}: {}", run.judgement.verdict, run.judgement.message)));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::Context;
 use crate::batch::{Batch, Event, Report, ResultStore, ShrunkInput, Submission};
-use crate::diagnostic::{Error, IoResultExt, Result};
+use crate::diagnostic::{Error, Result};
 use crate::explain::{self, FailedProgram};
 use crate::judge::{Differential, Judge, JudgedRun, MachineLock, TestData, is_shrinkable};
 use crate::problem::{Patterns, Problem};
@@ -65,14 +65,14 @@ pub fn check(
 
     if problem.check.programs().next().is_some() {
         (context.listener)(Event::Working(&format!("building {}", submission.label)));
-        let checkers = problem.check.programs().map(|checker| toolchains.tool_source(checker));
+        let checkers = problem.check.programs().map(|checker| toolchains.jury_program_source(checker));
         context.build_ahead(checkers.chain([Ok(source.clone())]));
     }
     let judged = Batch::new(&judge, &store).judge(submission, context.jobs, context.listener)?.unless_bad_input()?;
 
     let mut report = judged.report;
     if report.verdict == Verdict::Ce && help.hints {
-        let failure = CompileError { message: report.message.clone(), output: report.output.clone() };
+        let failure = CompileError { message: report.message.clone(), output: report.diagnostics.clone() };
         report.hints.extend(explain::pasted_characters(toolchains, source, &failure));
     }
     let (Some(program), Some(mut failure)) = (judged.program, judged.first_failure) else { return Ok(report) };
@@ -86,10 +86,9 @@ pub fn check(
     let failing = TestData::template_like(failed_test)?.with_input(failure.data.input.clone());
     if help.shrink
         && let Some(smaller) = shrink(context, &judge, &program, &failing, report.verdict)
+        && let Some(shrunk) = describe_shrunk(&smaller, problem)
     {
-        let input = smaller.data.input.slice(0, usize::MAX).failed_to("show the input")?;
-        let input = String::from_utf8_lossy(&input).into_owned();
-        report.shrunk = Some(ShrunkInput { input, result: smaller.result_in_full("a shrunk input", problem)? });
+        report.shrunk = Some(shrunk);
         failure = smaller;
     }
     if help.hints {
@@ -125,4 +124,10 @@ fn shrink(
     let deadline = Instant::now() + SHRINK_TIME;
     let smallest = differential.shrink(&mut judge.runner(), description, failing, verdict, 0, deadline)?;
     (smallest.data.input.len() < size).then_some(smallest)
+}
+
+fn describe_shrunk(run: &JudgedRun, problem: &Problem) -> Option<ShrunkInput> {
+    let bytes = run.data.input.slice(0, usize::MAX).ok()?;
+    let result = run.result_in_full("a shrunk input", problem).ok()?;
+    Some(ShrunkInput { input: String::from_utf8_lossy(&bytes).into_owned(), result })
 }

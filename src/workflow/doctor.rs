@@ -15,7 +15,7 @@ use super::{Context, probe};
 use crate::batch::{Event, try_in_order};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::{Host, Protection, RunLimits, Status, Stop, Usage, own_binary};
-use crate::problem::TOOL_LIMITS;
+use crate::problem::JURY_PROGRAM_LIMITS;
 use crate::program::{AllowedFiles, Language, RunInput, SandboxedProgram, Source, Toolchains};
 use crate::text::last_line;
 use crate::units::MIB;
@@ -86,9 +86,9 @@ fn check_sandbox(toolchains: &Toolchains) -> Result<Diagnosis> {
     let claimed = host.in_force();
     let is_claim_breached = breaches.iter().any(|breach| claimed.contains(&breach.protection));
 
-    let short_time = RunLimits { cpu: Duration::from_millis(100), ..TOOL_LIMITS };
+    let short_time = RunLimits { cpu: Duration::from_millis(100), ..JURY_PROGRAM_LIMITS };
     let time = check_limit(&mut pansa, "time", &short_time, Stop::Cpu)?;
-    let little_memory = RunLimits { memory: 64 * MIB, ..TOOL_LIMITS };
+    let little_memory = RunLimits { memory: 64 * MIB, ..JURY_PROGRAM_LIMITS };
     let memory = check_limit(&mut pansa, "memory", &little_memory, Stop::Memory)?;
     let is_contradicted = is_claim_breached || !time.ok || !memory.ok;
     checks.extend([time, memory]);
@@ -168,13 +168,17 @@ fn forbidden_actions(targets: &ProbeTargets) -> [ForbiddenAction; 6] {
 fn find_breaches(pansa: &mut SandboxedProgram<'_>, targets: &ProbeTargets) -> Result<Vec<ForbiddenAction>> {
     let mut breaches = Vec::new();
     for action in forbidden_actions(targets) {
-        let usage = run_probe(pansa, action.probe, &action.target, &TOOL_LIMITS)?;
+        let usage = run_probe(pansa, action.probe, &action.target, &JURY_PROGRAM_LIMITS)?;
         // A probe exits with 0 if it got through, and with 1 if it was prevented.
         match usage.status {
             Status::Exited(0) => breaches.push(action),
             Status::Exited(1) => {}
             _ => {
-                return Err(Error::judge(format!("the probe `{}` {}", action.probe, usage.describe_end(&TOOL_LIMITS))));
+                return Err(Error::judge(format!(
+                    "the probe `{}` {}",
+                    action.probe,
+                    usage.describe_end(&JURY_PROGRAM_LIMITS)
+                )));
             }
         }
     }
@@ -279,7 +283,7 @@ fn try_toolchain(toolchains: &Toolchains, language: &Language) -> Result<String>
         return Ok(format!("{version} (not tried: its row has no `probe`)"));
     };
     let program = toolchains.build(&source)?.map_err(|failure| Error::input(failure.message).output(failure.output))?;
-    let limits = RunLimits { memory: 256 * MIB, ..TOOL_LIMITS };
+    let limits = RunLimits { memory: 256 * MIB, ..JURY_PROGRAM_LIMITS };
     let run = SandboxedProgram::new(&program, toolchains).run(RunInput::default(), &limits)?;
     let printed = run.stdout.slice(0, 100).unwrap_or_default();
     if printed.trim_ascii() != b"ok" {

@@ -35,7 +35,7 @@ pub fn complete(context: Context<'_>, found: &mut FoundProblem, needed: Programs
     if needed == ProgramsNeeded::All || timing.is_some() {
         drop_programs_that_cannot_run(context.toolchains, problem, draft);
     }
-    if problem.check.has_answers() && problem.tests.iter().any(|test| test.answer.is_none()) {
+    if problem.check.reference_gives_answers() && problem.tests.iter().any(|test| test.answer.is_none()) {
         generate_missing(context, problem, draft)?;
     }
     if let Some(timing) = timing {
@@ -64,7 +64,7 @@ fn drop_programs_that_cannot_run(toolchains: &Toolchains, problem: &mut Problem,
         try_program(&solution.program, toolchains.solution_source(&solution.program, problem));
     }
     for validator in &problem.validators {
-        try_program(&validator.program, toolchains.tool_source(&validator.program));
+        try_program(&validator.program, toolchains.jury_program_source(&validator.program));
     }
 
     // A reference that has answers to make is still needed, and then its error is the one to show.

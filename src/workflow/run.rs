@@ -44,8 +44,8 @@ pub fn run(
     let data = read_input()?;
     let machine = MachineLock::new(1);
     let judge = Judge::new(problem, toolchains, &machine);
-    let UncheckedRun { run, measured, failure } = judge.runner().run(&program, &data, limits)?;
-    let can_rerun = problem.files == IoFiles::default() && data.is_input_only();
+    let UncheckedRun { run, measured, failure } = judge.runner().run_unchecked(&program, &data, limits)?;
+    let can_rerun = problem.io_files == IoFiles::default() && data.is_input_only();
     let run_data = RunData { input: data.input, output: run.stdout, stderr: run.stderr, ..RunData::default() };
 
     let mut hints = Vec::new();

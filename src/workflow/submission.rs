@@ -57,7 +57,8 @@ pub fn load_chosen(
 
 /// An error in reading a student's own files, which lie below `root`, as a verdict.
 fn refusal_for(error: &Error, root: &Path) -> Refusal {
-    // Where pansa would ask a user to choose, the teacher has to.
+    // An error with advice, such as "choose with `--lang`", is one that a person can resolve, so the mark is
+    // left empty for the teacher. Without advice, the student sent nothing that can be used.
     let verdict = if error.help.is_some() { Verdict::Ambiguous } else { Verdict::Missing };
     (verdict, error.message.replace(&format!("{}/", root.display()), ""))
 }
@@ -71,14 +72,14 @@ fn load_in_allowed_language(
     toolchains: &Toolchains,
     allowed: &AllowedFiles,
 ) -> Result<FoundSolution> {
-    let rules = &problem.submission;
+    let rules = &problem.grading_rules;
     let languages = &toolchains.languages;
     let source = Source::load(path, forced_language, languages, allowed)?;
-    if rules.allows(source.language.limits_key()) {
+    if rules.allows(source.language.family()) {
         return Ok(FoundSolution::Source { label, source: Box::new(source) });
     }
     // Two languages may share an extension: a `.py` file is PyPy's where only that is allowed.
-    let other = languages.rows.iter().find(|row| rules.allows(row.limits_key()) && row.is_source(&source.main));
+    let other = languages.rows.iter().find(|row| rules.allows(row.family()) && row.is_source(&source.main));
     if forced_language.is_none()
         && let Some(other) = other
     {
@@ -123,7 +124,9 @@ pub fn load_solution(
     source.for_problem(problem)
 }
 
-/// Finds and reads one student's solution in a file, a folder or a zip, as `grade` would. The grader is not added.
+/// Finds and reads one student's solution in a file, a folder or a zip, without the problem's grader.
+/// A folder or a zip is searched as `grade` searches it. A single file is taken as it is, and it is an error if
+/// that cannot be read.
 pub fn load_student_work(
     path: &Path,
     language: Option<&str>,

@@ -109,7 +109,7 @@ fn recall_or_measure(context: Context<'_>, problem: &Problem, timing: &TimeLimit
     }
 
     (context.listener)(Event::Working(&format!("building the solutions of {}", problem.id)));
-    let checkers = problem.check.programs().map(|checker| toolchains.tool_source(checker));
+    let checkers = problem.check.programs().map(|checker| toolchains.jury_program_source(checker));
     context.build_ahead(checkers.chain(sources().cloned().map(Ok)));
     let slowest = slowest_run(context, &batch, &timed, &whole_sources, &partial_sources)?;
     let steps = (slowest.as_secs_f64() * timing.multiplier / timing.resolution).ceil().max(1.0);

@@ -16,6 +16,8 @@ struct Change {
     more_spec: &'static str,
     /// A file that the second grading finds with other contents.
     file: Option<(&'static str, &'static str)>,
+    /// Flags that both gradings have.
+    common_flags: &'static str,
     /// Flags that only the second grading has.
     flags: &'static str,
     judges_again: bool,
@@ -23,8 +25,16 @@ struct Change {
     stops_merge: bool,
 }
 
-const RESULT: Change =
-    Change { what: "", spec: "", more_spec: "", file: None, flags: "", judges_again: true, stops_merge: true };
+const RESULT: Change = Change {
+    what: "",
+    spec: "",
+    more_spec: "",
+    file: None,
+    common_flags: "",
+    flags: "",
+    judges_again: true,
+    stops_merge: true,
+};
 const SCORE_ONLY: Change = Change { judges_again: false, ..RESULT };
 const RESULT_ON_ONE_MACHINE: Change = Change { stops_merge: false, ..RESULT };
 const NOTHING: Change = Change { judges_again: false, stops_merge: false, ..RESULT };
@@ -72,6 +82,7 @@ const CHANGES: &[Change] = &[
     Change { what: "the solution", file: Some(("class/s2/a.sh", "#!/bin/sh\necho 3\n")), ..RESULT_ON_ONE_MACHINE },
     Change { what: "the installed tool", spec: "check.program = 'checker.own'\n", file: Some(("bin/shell", "#!/bin/sh\n exec sh \"$@\"\n")), ..RESULT_ON_ONE_MACHINE },
     Change { what: "the readable folders", flags: "--allow-read bin", ..RESULT_ON_ONE_MACHINE },
+    Change { what: "a readable file", common_flags: "--allow-read bin", file: Some(("bin/data", "new")), ..RESULT_ON_ONE_MACHINE },
     Change { what: "the isolation", flags: "--isolation none", ..RESULT_ON_ONE_MACHINE },
     Change { what: "what the checker is expected to say", spec: CHECKER, more_spec: "solutions.'x.sh'.message = 'x'", ..RESULT_ON_ONE_MACHINE },
 
@@ -108,7 +119,7 @@ fn try_change(change: &Change) {
     let grade = |part: usize, flags: &str| {
         let command =
             format!("grade class -p p --languages languages.toml --shard {part}/2 --out shard-{part} {flags}");
-        stage.pansa(&command).ends(0, &[])
+        stage.pansa(&format!("{command} {}", change.common_flags)).ends(0, &[])
     };
     grade(1, "");
     grade(2, "").ends(0, &["1 solution judged anew"]);

@@ -71,7 +71,7 @@ pub fn check(report: &Report) -> CheckDocument<'_> {
         isolation: &report.isolation,
         limits: LimitsDocument::new(report.limits),
         message: &report.message,
-        compiler_output: &report.output,
+        compiler_output: &report.diagnostics,
         hints: &report.hints,
         shrunk,
         groups: if score.is_some() { &report.score.groups } else { &[] },

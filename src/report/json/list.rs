@@ -56,7 +56,7 @@ fn problem_document(problem: &Problem) -> ProblemDocument {
     ProblemDocument {
         id: problem.id.clone(),
         title: problem.title.clone(),
-        source: problem.source.clone(),
+        source: problem.published_at.clone(),
         limits: LimitsDocument::new(problem.limits.of("")),
         tests: problem.tests.len(),
     }

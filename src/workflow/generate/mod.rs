@@ -57,18 +57,18 @@ pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope) ->
         used_generators.map(|generator| (generator.name.as_str(), generator)).collect();
     let reference = problem.require_reference()?;
     let validators = problem.validators.iter().map(|validator| &validator.program);
-    let tools = problem.check.programs().chain(validators).chain(generator_refs.values().copied());
-    let tool_sources = tools.map(|tool| toolchains.tool_source(tool));
-    context.build_ahead(tool_sources.chain([toolchains.solution_source(reference, problem)]));
+    let jury_programs = problem.check.programs().chain(validators).chain(generator_refs.values().copied());
+    let jury_sources = jury_programs.map(|program| toolchains.jury_program_source(program));
+    context.build_ahead(jury_sources.chain([toolchains.solution_source(reference, problem)]));
 
     let machine = MachineLock::new(jobs);
     let judge = Judge::new(problem, toolchains, &machine);
     let reference = toolchains.build_oracle(reference, problem, "reference")?;
-    judge.build_checker()?;
+    judge.build_checking_programs()?;
     judge.build_validators()?;
     let mut generators = BTreeMap::new();
     for (name, generator) in generator_refs {
-        generators.insert(name, toolchains.build_tool(generator, "generator")?);
+        generators.insert(name, toolchains.build_jury_program(generator, "generator")?);
     }
 
     let maker = TestMaker { problem, reference: &reference, generators: &generators, scope };

@@ -38,8 +38,8 @@ pub struct FileChange {
 pub enum Fault {
     /// An input, and the reason why it is invalid.
     Invalid(PathBuf, String),
-    /// The reference's result on a sample whose answer it does not give.
-    Sample(TestResult),
+    /// The reference's result on a test whose given answer, such as a sample's, it does not meet.
+    ReferenceRejected(TestResult),
 }
 
 /// A test that exists or is to be made. Without a recipe, its input is written by hand.
@@ -80,7 +80,7 @@ impl TestMaker<'_> {
 
         // A sample's answer comes from the statement, so the reference is held to it and does not replace it.
         let is_given_sample = test.is_sample() && is_hand_written;
-        let keeps_answer = test.answer.is_some() && (is_given_sample || !check.has_answers());
+        let keeps_answer = test.answer.is_some() && (is_given_sample || !check.reference_gives_answers());
         if keeps_answer {
             data.answer = Some(test.read_answer()?);
         }
@@ -88,7 +88,7 @@ impl TestMaker<'_> {
         if run.judgement.verdict != Verdict::Ac {
             if keeps_answer {
                 let evidence = Some(Box::new(run.evidence(self.problem)?));
-                return Ok(Err(Fault::Sample(TestResult { evidence, ..run.result(&test.name) })));
+                return Ok(Err(Fault::ReferenceRejected(TestResult { evidence, ..run.result(&test.name) })));
             }
             let why = run.judgement.message;
             return Err(Error::judge(format!("the checker rejects the reference's output on {}: {why}", test.name)));
@@ -98,7 +98,7 @@ impl TestMaker<'_> {
         if !is_hand_written {
             changes.extend(change_to(&test.input, &data.input, ending)?);
         }
-        if !keeps_answer && check.has_answers() {
+        if !keeps_answer && check.reference_gives_answers() {
             changes.extend(change_to(&self.answer_path(test), &run.data.output, ending)?);
         }
         Ok(Ok(changes))
@@ -114,10 +114,10 @@ impl TestMaker<'_> {
 
     /// Runs the reference. It is an error if the run does not end with an output that can be checked.
     fn run_reference(&self, runner: &mut TestRunner<'_>, test: &Test, data: &TestData) -> Result<JudgedRun> {
-        let mut limits = self.problem.limits_of(&test.name, self.reference.language.limits_key());
+        let mut limits = self.problem.limits_of(&test.name, self.reference.language.family());
         if self.scope == GenerateScope::MissingOnly {
-            let of_tools = self.problem.limits.of_tools();
-            limits = limits.max(Limits { time: of_tools.cpu, memory: of_tools.memory, output: limits.output });
+            let jury_limits = self.problem.limits.for_jury_programs();
+            limits = limits.max(Limits { time: jury_limits.cpu, memory: jury_limits.memory, output: limits.output });
         }
         let run = runner.evaluate(self.reference, data, limits)?;
         let verdict = run.judgement.verdict;

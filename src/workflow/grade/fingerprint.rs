@@ -74,15 +74,43 @@ pub fn column(problem: &Problem, key: &ProblemKey) -> Result<Column> {
         tests_hash.add(&test.name).add(&test_key.files);
     }
 
-    let Grader { folders: _, solution, optional } = &problem.grader;
-    let SubmissionRules { files, languages, weight } = &problem.submission;
+    // Without `..`, so that a new field does not compile until someone decides whether a mark depends on it.
+    let Problem {
+        limits,
+        groups,
+        grader,
+        grading_rules,
+        // These count through `key`, and each test's points are taken below.
+        check: _,
+        io_files: _,
+        tests: _,
+        settings: _,
+        // These make or prove the tests, and take no part in grading.
+        reference: _,
+        validators: _,
+        input: _,
+        solutions: _,
+        recipes: _,
+        // These only name, describe or locate the problem.
+        id: _,
+        title: _,
+        published_at: _,
+        dir: _,
+        tests_dir: _,
+        origin: _,
+        cache_entries: _,
+        warnings: _,
+        skipped: _,
+    } = problem;
+    let Grader { folders: _, solution, optional } = grader;
+    let SubmissionRules { files, languages, weight } = grading_rules;
     let fingerprint = Fingerprint {
         check: &key.check,
         tests: &key.tests,
         test_points: problem.tests.iter().map(|test| test.options.points).collect(),
-        limits: &problem.limits,
-        groups: problem.groups.iter().map(GroupFingerprint::new).collect(),
-        grader_files: grader_digest(&problem.grader)?.hex(),
+        limits,
+        groups: groups.iter().map(GroupFingerprint::new).collect(),
+        grader_files: grader_digest(grader)?.hex(),
         grader_solution_name: solution,
         grader_is_optional: *optional,
         file_patterns: files.iter().map(|matcher| matcher.glob().glob()).collect(),

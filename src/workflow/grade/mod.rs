@@ -29,7 +29,7 @@ use crate::store::Digest;
 /// How much work a run of `grade` had to do.
 #[derive(Default)]
 pub struct GradingStats {
-    /// The number of solutions for which anything was compiled or run.
+    /// The number of solutions that gained a stored result.
     pub judged: usize,
     /// The time of all jobs, added up.
     pub busy: Duration,
@@ -67,12 +67,13 @@ pub fn grade(
         scratch: &folder.scratch(),
         judged_anew: AtomicUsize::new(0),
     };
-    let orders: Vec<usize> = (0..class.students.len()).filter(|&order| shard.has(order)).collect();
+    let student_indexes: Vec<usize> =
+        (0..class.students.len()).filter(|&student_index| shard.has(student_index)).collect();
     let busy_micros = AtomicU64::new(0);
-    listener(Event::Started("students", orders.len()));
-    let students = map_in_order(&orders, jobs, |&order| {
+    listener(Event::Started("students", student_indexes.len()));
+    let students = map_in_order(&student_indexes, jobs, |&student_index| {
         let start = Instant::now();
-        let graded = grading.grade_student(order);
+        let graded = grading.grade_student(student_index);
         busy_micros.fetch_add(start.elapsed().as_micros() as u64, Relaxed);
         listener(Event::Advanced);
         graded
@@ -99,8 +100,8 @@ pub fn grade(
 /// Stops now at what the teacher has to mend, such as a missing checker, and gives the problem's column.
 fn prepare_problem(batch: &Batch<'_>) -> Result<Column> {
     let key = batch.problem_key()?.ok_or_else(|| Error::judge("the grading folder keeps no results"))?;
-    // A checker that does not compile is not among those: it gives every student a JE that says so.
-    if let Err(error) = batch.judge.build_checker()
+    // A checker that does not compile stops nothing here. Every student gets a JE that says so.
+    if let Err(error) = batch.judge.build_checking_programs()
         && error.blame == Blame::Input
     {
         return Err(error);

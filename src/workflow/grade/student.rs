@@ -24,14 +24,14 @@ pub struct Grading<'g, 'a> {
     pub batches: &'g [Batch<'a>],
     /// A folder for copies of students' files.
     pub scratch: &'g Path,
-    /// Counts the solutions for which anything had to be built or run.
+    /// Counts the solutions that gained a stored result.
     pub judged_anew: AtomicUsize,
 }
 
 impl Grading<'_, '_> {
     /// Grades the student at this place in the class. An `Err` means only that the grading folder cannot be written.
-    pub fn grade_student(&self, order: usize) -> Result<GradedStudent> {
-        let student = &self.class.students[order];
+    pub fn grade_student(&self, student_index: usize) -> Result<GradedStudent> {
+        let student = &self.class.students[student_index];
         let upload = Upload::of_student(&self.class.download, student, &self.matcher);
         let mut flags = [&student.flags[..], &upload.flags].concat();
         let mut marks = Vec::new();
@@ -50,7 +50,7 @@ impl Grading<'_, '_> {
                 },
             );
         }
-        Ok(GradedStudent { order, id: student.id.clone(), name: student.name.clone(), flags, marks })
+        Ok(GradedStudent { order: student_index, id: student.id.clone(), name: student.name.clone(), flags, marks })
     }
 
     fn mark(&self, batch: &Batch<'_>, label: &str, source: Source) -> Result<Mark> {
@@ -88,7 +88,7 @@ fn explain_judge_error(report: &mut Report) {
     let Some(test) = report.deciding_test().filter(|test| test.verdict == Verdict::Je) else { return };
     let printed = test.evidence.as_ref().map(|evidence| evidence.stderr.join("\n"));
     report.message = report.reason();
-    report.output = printed.unwrap_or_default();
+    report.diagnostics = printed.unwrap_or_default();
 }
 
 fn drop_later_diffs(tests: &mut Vec<TestResult>) {

@@ -15,7 +15,7 @@ pub fn debian_packages(problems: &[Problem], toolchains: &Toolchains) -> Result<
     let needed = needed_languages(problems, toolchains)?;
     let mut packages = BTreeSet::new();
     for language in &toolchains.languages.rows {
-        if needed.contains(language.limits_key()) {
+        if needed.contains(language.family()) {
             for package in &language.packages {
                 packages.insert(shell_quote(package)?);
             }
@@ -34,15 +34,15 @@ pub fn github_install_command(problems: &[Problem], toolchains: &Toolchains) -> 
 fn needed_languages(problems: &[Problem], toolchains: &Toolchains) -> Result<BTreeSet<String>> {
     let mut needed = BTreeSet::new();
     for problem in problems {
-        let allowed = &problem.submission.languages;
+        let allowed = &problem.grading_rules.languages;
         if allowed.is_empty() {
             needed.extend(USUAL_LANGUAGES.map(String::from));
         } else {
             needed.extend(allowed.iter().cloned());
         }
         for checker in problem.check.programs() {
-            let source = toolchains.tool_source(checker)?;
-            needed.insert(source.language.limits_key().to_owned());
+            let source = toolchains.jury_program_source(checker)?;
+            needed.insert(source.language.family().to_owned());
         }
     }
     Ok(needed)

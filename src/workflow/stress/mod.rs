@@ -86,7 +86,7 @@ pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<Stres
     };
     let machine = MachineLock::new(context.jobs);
     let judge = Judge::new(problem, toolchains, &machine);
-    judge.build_checker()?;
+    judge.build_checking_programs()?;
     judge.build_validators()?;
 
     let mut differential = Differential::new(problem, &solution, &oracle);
@@ -108,7 +108,7 @@ pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<Stres
     };
     match (&request.generator, &problem.input) {
         (Some(generator), _) => search_in(&GeneratorProgram {
-            program: &toolchains.build_tool(generator, "generator")?,
+            program: &toolchains.build_jury_program(generator, "generator")?,
             name: &generator.name,
             arguments: GeneratorArguments::Seed,
             writes: None,
@@ -173,7 +173,7 @@ fn search_and_explain(
     if request.help.hints {
         listener(Event::Working("looking for the cause"));
         let source = request.source;
-        let limits = problem.widest_limits(source.language.limits_key());
+        let limits = problem.widest_limits(source.language.family());
         let can_rerun = problem.uses_only_stdio() && request.template.is_input_only();
         let failed = FailedProgram { toolchains, source, program: solution, limits, can_rerun };
         outcome.hints = explain::explain(failed, &failure);

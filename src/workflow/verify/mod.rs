@@ -60,9 +60,10 @@ impl Verification {
         }
 
         (context.listener)(Event::Working(&format!("building the programs of {}", problem.id)));
-        let tools = problem.check.programs().chain(problem.validators.iter().map(|validator| &validator.program));
-        let tool_sources = tools.map(|tool| toolchains.tool_source(tool));
-        context.build_ahead(tool_sources.chain(sources.iter().cloned().map(Ok)));
+        let jury_programs =
+            problem.check.programs().chain(problem.validators.iter().map(|validator| &validator.program));
+        let jury_sources = jury_programs.map(|program| toolchains.jury_program_source(program));
+        context.build_ahead(jury_sources.chain(sources.iter().cloned().map(Ok)));
 
         let machine = MachineLock::new(context.jobs);
         let judge = Judge::new(problem, toolchains, &machine);

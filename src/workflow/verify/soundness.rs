@@ -65,7 +65,7 @@ impl<'a> SoundnessKey<'a> {
         let problem = judge.problem;
         let mut validators = Vec::new();
         for ValidatorRef { program, protocol } in &problem.validators {
-            let source = judge.toolchains.tool_source(program)?;
+            let source = judge.toolchains.jury_program_source(program)?;
             validators.push((judge.toolchains.run_key(&source)?.hex(), *protocol));
         }
         let test_key = |test: &'a Test| {
@@ -102,10 +102,10 @@ impl Findings {
             return Ok(());
         }
 
-        judge.build_checker()?;
+        judge.build_checking_programs()?;
         self.check_inputs(context, judge)?;
         let check = &judge.problem.check;
-        if check.program.is_some() && check.is_single_run() {
+        if check.checker.is_some() && check.is_single_run() {
             let mut runner = judge.runner();
             for (description, junk) in JUNK {
                 self.try_checker(&mut runner, description, junk)?;
