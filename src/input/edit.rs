@@ -7,6 +7,7 @@ use super::expr::{Bounds, Interval, Number, Slot};
 use super::graph;
 use super::model::{Atom, AtomKind, Description, InputValue, Node, Sequence};
 use super::random::Random;
+use super::values::Values;
 
 /// One of the values that a variable has in an input. In repeated lines, a variable has many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,10 @@ pub enum InputEdit<'a> {
     ReplaceInVariable { slot: Slot, from: i128, to: i128 },
     /// Replaces a value in every integer that is no size.
     ReplaceEverywhere { from: i128, to: i128 },
+    /// Raises a size by `count`. What it counts gains as many items, which repeat its last ones.
+    Grow { size: Occurrence, count: usize },
+    /// Gives each value that is no size what this function makes of it.
+    Map(&'a dyn Fn(Occurrence, i128) -> i128),
     /// Sorts the items in every occurrence of this sequence.
     Sort(Slot),
     /// Draws each value that is no size again, with a chance of one in `odds`.
@@ -49,7 +54,7 @@ pub fn values_by_slot(description: &Description, input: &InputValue) -> Vec<Vec<
 fn collect_values(node: &Node, value: &InputValue, values: &mut [Vec<i128>]) {
     match node {
         Node::Atom(atom) => values[atom.slot].push(value.number()),
-        Node::Literal(_) => {}
+        Node::Literal(_) | Node::Condition(_) => {}
         Node::Row(children) | Node::Block(children) => {
             for (child, part) in children.iter().zip(value.parts()) {
                 collect_values(child, part, values);
@@ -75,7 +80,7 @@ pub fn apply(description: &Description, input: &InputValue, edit: InputEdit<'_>)
     let mut editor = InputEditor {
         description,
         edit,
-        values: vec![Number::default(); variable_count],
+        values: Values::new(description),
         occurrence_counts: vec![0; variable_count],
         is_removing: false,
         edge_count_fixes: Vec::new(),
@@ -109,8 +114,8 @@ enum LabelState {
 struct InputEditor<'a> {
     description: &'a Description,
     edit: InputEdit<'a>,
-    /// The current value of each variable in the edited input, by slot.
-    values: Vec<Number>,
+    /// Those of the edited input.
+    values: Values,
     /// How often each variable has occurred so far, by slot.
     occurrence_counts: Vec<usize>,
     /// Whether the latest occurrence of the size in [`InputEdit::Remove`] is the one to lower.
@@ -156,7 +161,7 @@ impl InputEditor<'_> {
     fn node(&mut self, node: &Node, value: &InputValue) -> Option<InputValue> {
         match node {
             Node::Atom(atom) => self.atom(atom, value.number(), LabelState::Original),
-            Node::Literal(_) => Some(value.clone()),
+            Node::Literal(_) | Node::Condition(_) => Some(value.clone()),
             Node::Row(children) | Node::Block(children) => {
                 let mut parts = Vec::with_capacity(children.len());
                 for (child, part) in children.iter().zip(value.parts()) {
@@ -176,6 +181,7 @@ impl InputEditor<'_> {
     /// Edits one value, and moves the result into the atom's bounds.
     fn atom(&mut self, atom: &Atom, old: i128, labels: LabelState) -> Option<InputValue> {
         let occurrence = self.count_occurrence(atom.slot);
+        let this = Occurrence { slot: atom.slot, index: occurrence };
         let is_size = self.description.variables[atom.slot].is_size;
         let is_integer = matches!(atom.kind, AtomKind::Integer);
         let range = atom.range(&self.values)?;
@@ -199,18 +205,20 @@ impl InputEditor<'_> {
             InputEdit::Set { slot, occurrences, to } if *slot == atom.slot && occurrences.contains(&occurrence) => *to,
             InputEdit::ReplaceInVariable { slot, from, to } if *slot == atom.slot && *from == old => *to,
             InputEdit::ReplaceEverywhere { from, to } if is_integer && !is_size && *from == old => *to,
+            InputEdit::Grow { size, count } if *size == this => old + *count as i128,
+            InputEdit::Map(map) if !is_size => map(this, old),
             InputEdit::Redraw { random, odds } if !is_size => {
                 self.last_redrawn = redraw(old, self.last_redrawn, range, *odds, random);
                 self.last_redrawn
             }
             _ => old,
         };
-        Some(atom.assign(&mut self.values, range.clamp(new)))
+        Some(self.values.assign(atom, range.clamp(new), range))
     }
 
     /// Decides which items a sequence keeps and in what order, and then edits each of them.
     fn sequence(&mut self, sequence: &Sequence, old: &[InputValue]) -> Option<InputValue> {
-        self.count_occurrence(sequence.slot);
+        let this = Occurrence { slot: sequence.slot, index: self.count_occurrence(sequence.slot) };
         let lengths = sequence.count.evaluate(&self.values, 0)?;
         let max_length = lengths.high.max(0) as usize;
 
@@ -240,6 +248,10 @@ impl InputEditor<'_> {
 
         if matches!(self.edit, InputEdit::Sort(slot) if slot == sequence.slot) {
             kept.sort_unstable();
+        }
+        if let InputEdit::Grow { size, count } = self.edit {
+            let wanted = if size == this { old.len() + count } else { usize::try_from(lengths.low).ok()? };
+            repeat_last_items(&mut kept, wanted.min(max_length));
         }
         kept.truncate(max_length);
         self.items(sequence, kept, lengths.low, LabelState::Original)
@@ -285,7 +297,7 @@ impl InputEditor<'_> {
         }
         let mut items = Vec::with_capacity(kept.len());
         for (index, old) in kept.into_iter().enumerate() {
-            self.values[sequence.index_slot] = Number::whole(index as i128 + 1);
+            self.values.begin_item(sequence, index);
             let item = match &sequence.item {
                 Node::Atom(atom) => self.atom(atom, old.number(), labels)?,
                 Node::Row(fields) if labels == LabelState::Renumbered => self.renumbered_edge_row(fields, old)?,
@@ -308,6 +320,18 @@ impl InputEditor<'_> {
             parts.push(part);
         }
         Some(InputValue::Many(parts))
+    }
+}
+
+/// Makes `items` as long as `length`, by repeating as many of its last ones as are missing. A list that has to grow
+/// more than tenfold is left as it is, since its length may follow from a product or a power.
+fn repeat_last_items(items: &mut Vec<&InputValue>, length: usize) {
+    let period = length.saturating_sub(items.len()).min(items.len());
+    if period == 0 || length > 10 * items.len() {
+        return;
+    }
+    while items.len() < length {
+        items.push(items[items.len() - period]);
     }
 }
 

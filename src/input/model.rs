@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::expr::{Bounds, Expr, Interval, Number, Slot, VariablePlusConstant};
+use super::expr::{Bounds, Expr, Interval, Slot, VariablePlusConstant};
+use super::pattern::Pattern;
+use super::plan::Shape;
 use super::script::{DescriptionSource, Narrowing};
+use super::values::Values;
 
 /// The most numbers and letters that one input may have.
 pub const MAX_VALUES: usize = 10_000_000;
@@ -16,6 +19,7 @@ pub struct Description {
     pub(super) root: Node,
     /// Every variable, indexed by its slot.
     pub(super) variables: Vec<Variable>,
+    pub(super) conditions: Vec<Condition>,
 }
 
 /// One part of a description.
@@ -31,6 +35,25 @@ pub enum Node {
     Sequence(Box<Sequence>),
     /// A choice among rows, each of which begins with a literal of its own.
     Either(Vec<Node>),
+    /// The index of a condition that must hold at this point. It stands for no text.
+    Condition(usize),
+}
+
+/// Something that must hold, which is written after `where` or `each`.
+#[derive(Debug)]
+pub struct Condition {
+    pub expr: Expr,
+    /// As it was written, for messages.
+    pub text: String,
+    pub span: Range<usize>,
+    /// The indexes of the sequences around it, from the outermost to the innermost.
+    pub enclosing: Vec<Slot>,
+    /// The variables with a lower slot than this one come before it.
+    pub next_slot: Slot,
+    /// The atoms that the generator may change to make it hold, from the first to the last.
+    pub changeable: Vec<Slot>,
+    /// The indexes of earlier conditions that such a change could break.
+    pub affected: Vec<usize>,
 }
 
 /// One number, word or letter.
@@ -85,11 +108,49 @@ pub enum SequenceKind {
 #[derive(Debug, Default)]
 pub struct SequenceRules {
     pub distinct: bool,
+    /// Each of these must differ from line to line, as `distinct(x, y)` demands.
+    pub distinct_keys: Vec<ItemKey>,
     pub order: Option<SortOrder>,
+    /// What `order` is about, if not whole items.
+    pub order_key: Option<ItemKey>,
+    /// The indexes of the conditions that must hold after each item.
+    pub each: Vec<usize>,
+    pub pattern: Option<Pattern>,
+    /// What a group demands beyond the other rules: equal items, or a tree of some form.
+    pub shape: Option<Shape>,
     /// The word or line that ends the sequence, which is written after `until`.
     pub sentinel: Option<String>,
     pub sum_limits: Vec<SumLimit>,
     pub graph: Option<GraphRules>,
+}
+
+/// Some of the fields of a repeated line or block.
+#[derive(Debug)]
+pub struct ItemKey {
+    /// For each field, the indexes of the children that lead from the item to it.
+    pub paths: Vec<Vec<usize>>,
+    /// The fields' names, for messages.
+    pub names: String,
+}
+
+impl ItemKey {
+    pub fn of<'a>(&self, item: &'a InputValue) -> Vec<&'a InputValue> {
+        self.paths.iter().map(|path| path.iter().fold(item, |value, &index| &value.parts()[index])).collect()
+    }
+
+    pub fn fields<'a>(&self, item: &'a Node) -> Vec<&'a Node> {
+        self.paths.iter().map(|path| path.iter().fold(item, |node, &index| &node.children()[index])).collect()
+    }
+}
+
+impl SequenceRules {
+    /// Compares two items by what `order` is about, in ascending order.
+    pub fn compare(&self, a: &InputValue, b: &InputValue) -> std::cmp::Ordering {
+        match &self.order_key {
+            Some(key) => key.of(a).cmp(&key.of(b)),
+            None => a.cmp(b),
+        }
+    }
 }
 
 /// The order that a sequence's items must be in. Neighbours may be equal.
@@ -131,6 +192,12 @@ pub struct Variable {
     pub counts_cases: bool,
     /// Bounds that follow from the rules of later lines. Only the generator needs them in advance.
     pub implied_bounds: Vec<Bounds>,
+    /// The indexes of the sequences around it, from the outermost to the innermost.
+    pub enclosing: Vec<Slot>,
+    /// Whether an expression looks back at its values, or the generator may change them afterwards.
+    pub has_history: bool,
+    /// For words and letters, the number that each choice counts as in an expression.
+    pub codes: Vec<i128>,
 }
 
 /// The part of an input that one [`Node`] describes.
@@ -144,7 +211,7 @@ pub enum InputValue {
 }
 
 impl InputValue {
-    /// The value of a [`Node::Literal`], which carries no information.
+    /// The value of a [`Node::Literal`] or a [`Node::Condition`], which carries no information.
     pub const LITERAL: Self = Self::Number(0);
 
     /// Makes the value of a [`Node::Either`].
@@ -190,14 +257,8 @@ impl Atom {
     }
 
     /// Evaluates its bounds, given the current value of each variable.
-    pub fn range(&self, values: &[Number]) -> Option<Interval> {
+    pub fn range(&self, values: &Values) -> Option<Interval> {
         self.bounds.evaluate(values, self.places())
-    }
-
-    /// Makes `digits` the current value of its variable, and returns it as a part of an input.
-    pub fn assign(&self, values: &mut [Number], digits: i128) -> InputValue {
-        values[self.slot] = Number { digits, places: self.places() };
-        InputValue::Number(digits)
     }
 }
 
@@ -206,7 +267,7 @@ impl Node {
         match self {
             Self::Row(nodes) | Self::Block(nodes) | Self::Either(nodes) => nodes,
             Self::Sequence(sequence) => std::slice::from_ref(&sequence.item),
-            Self::Atom(_) | Self::Literal(_) => &[],
+            Self::Atom(_) | Self::Literal(_) | Self::Condition(_) => &[],
         }
     }
 
@@ -233,6 +294,17 @@ impl Node {
         }
     }
 
+    /// The atom that this is, or that is alone on this line.
+    pub fn only_atom(&self) -> Option<&Atom> {
+        let Self::Row(fields) = self else { return self.as_atom() };
+        let (first, rest) = fields.split_first()?;
+        if rest.iter().all(Self::is_condition) { first.as_atom() } else { None }
+    }
+
+    pub fn is_condition(&self) -> bool {
+        matches!(self, Self::Condition(_))
+    }
+
     /// The fixed text that this row begins with, if it begins with any.
     pub fn leading_literal(&self) -> Option<&str> {
         match self.children().first() {
@@ -246,6 +318,12 @@ impl Sequence {
     /// The variable that decides the number of items, if the count is written like `n` or `n-1`.
     pub fn count_variable(&self) -> Option<VariablePlusConstant> {
         if self.count.is_exact() { self.count.high.as_variable_plus_constant() } else { None }
+    }
+
+    /// The atoms that must each differ from line to line, as `distinct(x)` demands.
+    pub fn distinct_fields(&self) -> impl Iterator<Item = &Atom> {
+        let single_fields = self.rules.distinct_keys.iter().filter(|key| key.paths.len() == 1);
+        single_fields.filter_map(|key| key.fields(&self.item)[0].as_atom())
     }
 
     /// The first two fields of the repeated line. In a graph, they are the ends of an edge.

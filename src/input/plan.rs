@@ -20,7 +20,7 @@ pub enum Scale {
     AllUpTo(u32),
 }
 
-// The pattern that the values of a generated input follow. `Path` and `Star` affect graphs only.
+// The pattern that the values of a generated input follow. `Path`, `Star` and `Caterpillar` affect graphs only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Shape {
@@ -33,8 +33,45 @@ pub enum Shape {
     Alternating,
     Path,
     Star,
+    Caterpillar,
     /// Each variable follows a pattern of its own.
     Mixed,
+}
+
+impl Scale {
+    /// What messages call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Smallest => "smallest",
+            Self::Tiny => "tiny",
+            Self::Random => "random",
+            Self::Largest => "largest",
+            Self::UpTo(_) | Self::AllUpTo(_) => "small",
+        }
+    }
+}
+
+impl Shape {
+    /// As it is written in a spec.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Random => "random",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Equal => "equal",
+            Self::Sorted => "sorted",
+            Self::Reversed => "reversed",
+            Self::Alternating => "alternating",
+            Self::Path => "path",
+            Self::Star => "star",
+            Self::Caterpillar => "caterpillar",
+            Self::Mixed => "mixed",
+        }
+    }
+
+    pub fn is_for_graphs(self) -> bool {
+        matches!(self, Self::Path | Self::Star | Self::Caterpillar)
+    }
 }
 
 /// What kind of input the generator is asked for.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::plan::Shape;
 use crate::diagnostic::{Error, FileSpan};
 
 /// Text in the description language, with the place that errors in it should point at.
@@ -12,11 +13,29 @@ pub struct DescriptionSource {
     pub place: FileSpan,
 }
 
-/// A tighter range for one variable of a description, as given in `ranges`.
+/// Something that a group or a `[[generate]]` entry demands beyond the description.
 #[derive(Clone, Debug)]
 pub struct Narrowing {
-    pub name: String,
-    pub range: DescriptionSource,
+    pub kind: NarrowingKind,
+    /// The range or the shape, as it is written.
+    pub written: DescriptionSource,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NarrowingKind {
+    /// A tighter range for the variable with this name.
+    Range(String),
+    Shape(Shape),
+}
+
+impl Narrowing {
+    /// What it is about, and what it demands.
+    pub fn as_pair(&self) -> (&str, &str) {
+        match &self.kind {
+            NarrowingKind::Range(name) => (name, &self.written.text),
+            NarrowingKind::Shape(shape) => ("the shape", shape.name()),
+        }
+    }
 }
 
 impl DescriptionSource {

@@ -1,5 +1,7 @@
 //! Tests of parsing, validating, generating and shrinking together.
 
+mod conditions;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
@@ -213,6 +215,18 @@ fn a_rounding_bug_shrinks_to_the_first_value_that_has_it() {
     };
     let description = parse_description("x: decimal 0.01..99 places 2");
     assert_eq!(shrink_checked(&description, b"66.57\n", loses_a_cent), "0.29\n");
+}
+
+#[test]
+fn values_that_matter_only_together_shrink_together() {
+    let description = parse_description("n: int 1..1e5, k: int 1..1e9; a: int 1..1e9 * n sorted");
+    let input = b"4 512345678\n123456789 388888889 512345678 987654321\n";
+    let shrunk = |fails: fn(i128, &[i128]) -> bool| {
+        let text = shrink_checked(&description, input, |input| fails(numbers(input)[1], &numbers(input)[2..]));
+        numbers(text.as_bytes()).into_iter().max().unwrap()
+    };
+    assert_eq!(shrunk(|k, a| a.len() > 2 && a[0] < a[1] && a[1] < k && k < a[a.len() - 1]), 4);
+    assert_eq!(shrunk(|k, a| a.len() > 1 && a[0] < a[1] && a[0] + a[1] == k), 3);
 }
 
 #[test]

@@ -22,6 +22,7 @@ impl InputWriter {
         match node {
             Node::Atom(atom) => self.atom(atom, value.number()),
             Node::Literal(text) => self.word(text),
+            Node::Condition(_) => {}
             Node::Row(fields) => {
                 self.children(fields, value);
                 self.text.push(b'\n');

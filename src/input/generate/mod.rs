@@ -5,8 +5,12 @@
 
 mod draw;
 mod generator;
+mod item_rules;
+mod letters;
+mod repair;
 
-use super::model::{Description, MAX_VALUES};
+use super::bounds::Bound;
+use super::model::{Description, MAX_VALUES, Node};
 use super::plan::{InputPlan, Scale, Shape};
 use super::random::Random;
 use super::{read, write};
@@ -18,32 +22,77 @@ const MAX_ATTEMPTS: usize = 2000;
 const VALUE_BUDGET: usize = 3_000_000;
 /// How many attempts are made even if they exceed [`VALUE_BUDGET`].
 const MIN_ATTEMPTS: usize = 9;
+/// How many more attempts keep the wanted plan, if the description has conditions.
+const EXTRA_ATTEMPTS: usize = 8;
+
+/// A valid input.
+pub struct GeneratedInput {
+    pub text: Vec<u8>,
+    /// The plan that gave it. That is not the wanted one if no valid input was found by that.
+    pub plan: InputPlan,
+    /// Whether some values do not follow the shape of `plan`, because that would have broken a rule.
+    pub has_left_shape: bool,
+}
+
+impl GeneratedInput {
+    /// Says how it differs from what `wanted` asks for, if it does.
+    pub fn departure(&self, description: &Description, wanted: InputPlan) -> Option<String> {
+        let InputPlan { scale, shape } = wanted;
+        let mut sequences = description.root.subtree().into_iter().filter_map(Node::as_sequence);
+        let keeps_any_shape = matches!(shape, Shape::Random | Shape::Mixed);
+        let asked =
+            format!("no valid input was found with the size `{}` and the shape `{}`", scale.name(), shape.name());
+        if self.plan.scale != scale {
+            Some(format!("{asked}, so its size is {} and its shape {}", self.plan.scale.name(), self.plan.shape.name()))
+        } else if keeps_any_shape {
+            None
+        } else if self.plan.shape != shape {
+            Some(format!("{asked}, so its shape is {}", self.plan.shape.name()))
+        } else if shape.is_for_graphs() {
+            let has_graph = sequences.any(|sequence| sequence.rules.graph.is_some());
+            (!has_graph).then(|| format!("the shape `{}` is for graphs, and the description has none", shape.name()))
+        } else {
+            self.has_left_shape
+                .then(|| format!("some of its values leave the shape `{}`, to keep a rule", shape.name()))
+        }
+    }
+}
 
 /// Makes attempts until one gives a valid input. Later attempts depart from the `wanted` plan.
-pub fn generate(description: &Description, seed: u64, wanted: InputPlan) -> Result<Vec<u8>> {
-    let Description { script, root, variables, .. } = description;
+pub fn generate(description: &Description, seed: u64, wanted: InputPlan, aim: Option<Bound>) -> Result<GeneratedInput> {
+    let Description { script, root, variables, conditions, .. } = description;
+    let span_of = |slot: usize| variables.get(slot).map(|variable| variable.span.clone()).unwrap_or_default();
     let mut random = Random(seed);
     let mut values_made = 0;
-    let mut blamed_slot = 0;
+    let mut blamed_span = 0..0;
     let mut reason = String::new();
-    for attempt in 0..MAX_ATTEMPTS {
+    // Whether a condition can be met is often a matter of luck, so the wanted plan gets more chances.
+    let extra_attempts = if conditions.is_empty() { 0 } else { EXTRA_ATTEMPTS };
+    for attempt in std::iter::repeat_n(0, extra_attempts).chain(0..MAX_ATTEMPTS) {
+        if attempt == 0 && values_made > VALUE_BUDGET / 2 {
+            continue;
+        }
         let scale = scale_for_attempt(wanted.scale, attempt, values_made);
-        let shape = shape_for_attempt(wanted.shape, attempt);
-        let mut generator = InputGenerator::new(description, InputPlan { scale, shape }, &mut random);
-        let made = generator.node(root);
+        let plan = InputPlan { scale, shape: shape_for_attempt(wanted.shape, attempt) };
+        let mut generator = InputGenerator::new(description, plan, aim, &mut random);
+        let made = generator.finished_node(root, &[]);
         values_made += generator.values_made();
         match made.map(|value| write::write(root, &value)) {
             // The generator does not keep every rule by construction, so the reader has the last word.
             Ok(text) => match read::read(description, &text) {
-                Ok(_) => return Ok(text),
+                Ok(_) => return Ok(GeneratedInput { text, plan, has_left_shape: generator.has_left_shape }),
                 Err(why) => {
-                    blamed_slot = 0;
+                    blamed_span = span_of(0);
                     reason = format!("in the last attempt, {why}");
                 }
             },
             Err(DeadEnd::NoValue(slot)) => {
-                blamed_slot = slot;
+                blamed_span = span_of(slot);
                 reason = "the lines before leave no way to fill this".to_owned();
+            }
+            Err(DeadEnd::Unmet(index)) => {
+                blamed_span = conditions[index].span.clone();
+                reason = "this condition could not be met".to_owned();
             }
             Err(DeadEnd::TooLarge(slot)) => {
                 let message = format!("this would make an input of more than {MAX_VALUES} values");
@@ -55,8 +104,7 @@ pub fn generate(description: &Description, seed: u64, wanted: InputPlan) -> Resu
             break;
         }
     }
-    let span = variables.get(blamed_slot).map(|variable| variable.span.clone()).unwrap_or_default();
-    Err(script.error(span, format!("found no input that fits the description: {reason}")))
+    Err(script.error(blamed_span, format!("found no input that fits the description: {reason}")))
 }
 
 /// The first three attempts keep the wanted scale. Later ones give up more and more of the size.

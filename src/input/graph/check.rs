@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::edge::Edge;
 use crate::input::expr::Interval;
 use crate::input::model::{GraphRules, InputValue, ItemViolation};
+use crate::input::plan::Shape;
 
 /// Checks the edges that `rows` begin with. A violation by the graph as a whole names the first edge.
 pub fn check(rules: GraphRules, vertices: Interval, rows: &[InputValue]) -> Result<(), ItemViolation> {
@@ -14,6 +15,30 @@ pub fn check(rules: GraphRules, vertices: Interval, rows: &[InputValue]) -> Resu
     }
     if rules.acyclic && has_directed_cycle(rows) {
         return Err(ItemViolation { index: 0, message: "the graph has a cycle, but must be acyclic".into() });
+    }
+    Ok(())
+}
+
+/// Checks that a tree is a path, a star or a caterpillar, which is a path with leaves hanging from it.
+pub fn check_shape(shape: Shape, rows: &[InputValue]) -> Result<(), ItemViolation> {
+    let mut degrees = HashMap::<i128, usize>::new();
+    for edge in rows.iter().map(Edge::of_row) {
+        *degrees.entry(edge.from).or_default() += 1;
+        *degrees.entry(edge.to).or_default() += 1;
+    }
+    let mut path_degrees = HashMap::<i128, usize>::new();
+    for (index, edge) in rows.iter().map(Edge::of_row).enumerate() {
+        let ends_in_leaf = degrees[&edge.from] == 1 || degrees[&edge.to] == 1;
+        if ends_in_leaf && shape != Shape::Path {
+            continue;
+        }
+        for end in [edge.from, edge.to] {
+            let degree = path_degrees.entry(end).or_default();
+            *degree += 1;
+            if *degree > 2 || shape == Shape::Star {
+                return Err(edge_violation(index, edge, &format!("keeps the tree from being a {}", shape.name())));
+            }
+        }
     }
     Ok(())
 }

@@ -25,8 +25,9 @@ pub fn make(
     // A tree comes first. It makes the graph connected, and gives it its shape.
     let mut edges = Vec::new();
     if rules.connected || !matches!(shape, Shape::Random | Shape::Mixed) {
-        for child in 1..=spanning_count.min(edge_count) {
-            edges.push(Edge { from: parent_in_tree(child, shape, random), to: child });
+        let last_child = spanning_count.min(edge_count);
+        for child in 1..=last_child {
+            edges.push(Edge { from: parent_in_tree(child, last_child, shape, random), to: child });
         }
     }
 
@@ -51,10 +52,13 @@ pub fn make(
 }
 
 /// Chooses the parent of `child` among the vertices before it.
-fn parent_in_tree(child: usize, shape: Shape, random: &mut Random) -> usize {
+fn parent_in_tree(child: usize, last_child: usize, shape: Shape, random: &mut Random) -> usize {
     match shape {
         Shape::Sorted | Shape::Reversed | Shape::Path => child - 1,
         Shape::Equal | Shape::Star | Shape::Min => 0,
+        // Half of the vertices form a path, and the others hang from it.
+        Shape::Caterpillar if child <= last_child / 2 => child - 1,
+        Shape::Caterpillar => random.below(last_child / 2 + 1),
         // This gives a binary tree.
         Shape::Alternating => (child - 1) / 2,
         // This gives a deep tree with short branches.

@@ -5,7 +5,7 @@ mod edge;
 mod make;
 mod remove;
 
-pub use check::check;
+pub use check::{check, check_shape};
 pub use edge::Edge;
 pub use make::make;
 pub use remove::remove_vertices;

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
+use super::condition;
 use super::expression::{SpacedStar, parse_count, parse_expr};
-use super::lexer::TokenLine;
+use super::lexer::{TokenKind, TokenLine};
 use super::row::{eat_sequence_rule, parse_row};
-use super::symbols::SymbolTable;
+use super::symbols::{ScopedName, SymbolTable};
 use crate::diagnostic::Result;
-use crate::input::model::{AtomKind, GraphRules, Node, Sequence, SequenceKind, SequenceRules, SumLimit};
+use crate::input::model::{
+    AtomKind, GraphRules, ItemKey, Node, Sequence, SequenceKind, SequenceRules, SortOrder, SumLimit,
+};
 use crate::input::script::DescriptionSource;
-use crate::text::did_you_mean;
+use crate::text::{did_you_mean, quote};
 
 /// How many blocks may be inside each other.
 const MAX_DEPTH: usize = 8;
@@ -43,6 +46,8 @@ struct RepeatRules<'a> {
     /// For each `sum` rule, the line at the start of its term. A term uses the names of the repeated
     /// block, so it can be parsed only after that block.
     unparsed_sums: Vec<TokenLine<'a>>,
+    /// The same for each rule like `distinct(x, y)`, with the line at the start of the rule.
+    unparsed_keys: Vec<TokenLine<'a>>,
 }
 
 impl<'a> BlockParser<'_, 'a, '_> {
@@ -54,7 +59,11 @@ impl<'a> BlockParser<'_, 'a, '_> {
                 let error = line.expected("a line that is indented like the one above");
                 return Err(error.help("only `repeat …:` and `either:` begin a block"));
             }
-            nodes.push(self.statement(&mut line, depth)?);
+            match (self.statement(&mut line, depth)?, nodes.last_mut()) {
+                // A block of one line and its conditions still counts as one line, as a graph needs.
+                (condition @ Node::Condition(_), Some(Node::Row(fields))) => fields.push(condition),
+                (node, _) => nodes.push(node),
+            }
         }
         Ok(nodes)
     }
@@ -69,6 +78,12 @@ impl<'a> BlockParser<'_, 'a, '_> {
             self.repeat(line, start, depth)
         } else if line.eat("either") {
             self.either(line)
+        } else if !line.is_at(1, ":") && line.eat("where") {
+            let condition = condition::parse(line, self.symbols)?;
+            line.expect_end("`and`, `or` or the end of the line")?;
+            Ok(Node::Condition(condition))
+        } else if line.peek(1).is_none() && line.eat("blank") {
+            Ok(Node::Row(Vec::new()))
         } else {
             parse_row(line, self.symbols)
         }
@@ -110,23 +125,39 @@ impl<'a> BlockParser<'_, 'a, '_> {
 
     /// Parses what follows the word `repeat`, which is written at `start`.
     fn repeat(&mut self, line: &mut TokenLine<'a>, start: usize, depth: usize) -> Result<Node> {
-        let count = parse_count(line, &self.symbols.scope, SpacedStar::Multiplies)?;
-        let RepeatRules { mut rules, unparsed_sums } = self.repeat_rules(line)?;
+        let count = parse_count(line, self.symbols, SpacedStar::Multiplies)?;
+        let index_name = parse_index_name(line)?;
+        let RepeatRules { mut rules, unparsed_sums, unparsed_keys } = self.repeat_rules(line)?;
         let header = line.span_since(start);
 
         let outer_names = self.symbols.scope.len();
         let index_slot = self.symbols.declare_index(header.clone());
+        self.symbols.scope.extend(index_name.map(|name| ScopedName { name, slot: index_slot }));
+        self.symbols.enclosing.push(index_slot);
         let item = self.repeated_item(line, depth + 1)?;
-        for sum in unparsed_sums {
-            rules.sum_limits.push(self.sum_limit(sum, outer_names)?);
+        let mut terms = Vec::new();
+        for mut sum in unparsed_sums {
+            let term_start = sum.position();
+            let term = parse_expr(&mut sum, self.symbols)?;
+            let term_text = sum.script.text[sum.span_since(term_start)].to_owned();
+            terms.push((term, term_text, sum));
         }
+        self.symbols.enclosing.pop();
         self.symbols.scope.truncate(outer_names);
+        for (term, term_text, mut sum) in terms {
+            sum.expect("<=")?;
+            rules.sum_limits.push(SumLimit { term, max: parse_expr(&mut sum, self.symbols)?, term_text });
+        }
+        for key in unparsed_keys {
+            self.keyed_rule(key, &item, &mut rules)?;
+        }
 
         let slot = self.symbols.declare("repeat", header.clone());
-        let sequence = Sequence { slot, index_slot, item, count, kind: SequenceKind::Lines, rules };
+        let mut sequence = Sequence { slot, index_slot, item, count, kind: SequenceKind::Lines, rules };
         if sequence.rules.graph.is_some() {
             check_edge_list(&sequence, line.script, header)?;
         }
+        self.symbols.apply_shapes(&mut sequence)?;
         Ok(Node::Sequence(Box::new(sequence)))
     }
 
@@ -134,38 +165,62 @@ impl<'a> BlockParser<'_, 'a, '_> {
     fn repeat_rules(&self, line: &mut TokenLine<'a>) -> Result<RepeatRules<'a>> {
         let mut rules = SequenceRules::default();
         let mut unparsed_sums = Vec::new();
+        let mut unparsed_keys = Vec::new();
         while !line.eat(":") {
             line.eat(",");
             if line.eat("sum") {
                 unparsed_sums.push(line.clone());
-                self.skip_sum_limit(line)?;
+                skip_past(line, "<=")?;
+                parse_expr(line, self.symbols)?;
+            } else if line.is_at(1, "(") && ["distinct", "sorted", "descending"].contains(&line.next_text()) {
+                unparsed_keys.push(line.clone());
+                skip_past(line, ")")?;
             } else if !eat_sequence_rule(line, &mut rules)? && !eat_graph_rule(line, &mut rules) {
                 return Err(line.expected("`:` or a rule").help(did_you_mean(line.next_text(), RULE_NAMES)));
             }
         }
-        Ok(RepeatRules { rules, unparsed_sums })
+        Ok(RepeatRules { rules, unparsed_sums, unparsed_keys })
     }
 
-    /// Moves past `TERM <= MAX`.
-    fn skip_sum_limit(&self, line: &mut TokenLine<'_>) -> Result<()> {
-        while !line.eat("<=") {
-            if line.take().is_none() {
-                return Err(line.expected("`<=`"));
-            }
+    /// Parses a rule like `distinct(x, y)`, whose names are fields of `item`.
+    fn keyed_rule(&self, mut line: TokenLine<'_>, item: &Node, rules: &mut SequenceRules) -> Result<()> {
+        let rule = line.next_text();
+        line.take();
+        line.expect("(")?;
+        let mut names = Vec::new();
+        let mut paths = Vec::new();
+        while names.is_empty() || line.eat(",") {
+            let name = line.next_text();
+            let Some(path) = self.path_to_field(item, name) else {
+                return Err(line.expected("the name of a field on the repeated lines"));
+            };
+            line.take();
+            names.push(quote(name));
+            paths.push(path);
         }
-        parse_expr(line, &self.symbols.scope)?;
+        line.expect(")")?;
+        let key = ItemKey { paths, names: names.join(" and ") };
+        if rule == "distinct" {
+            rules.distinct_keys.push(key);
+        } else {
+            rules.order = Some(if rule == "sorted" { SortOrder::Ascending } else { SortOrder::Descending });
+            rules.order_key = Some(key);
+        }
         Ok(())
     }
 
-    /// Parses `TERM <= MAX`. The maximum may use only the first `outer_names` of the scope, which
-    /// come from outside the repeated block.
-    fn sum_limit(&self, mut line: TokenLine<'_>, outer_names: usize) -> Result<SumLimit> {
-        let start = line.position();
-        let term = parse_expr(&mut line, &self.symbols.scope)?;
-        let term_text = line.script.text[line.span_since(start)].to_owned();
-        line.expect("<=")?;
-        let max = parse_expr(&mut line, &self.symbols.scope[..outer_names])?;
-        Ok(SumLimit { term, max, term_text })
+    /// The indexes of the children that lead from `node` to the field with this name.
+    fn path_to_field(&self, node: &Node, name: &str) -> Option<Vec<usize>> {
+        let slot = match node {
+            Node::Atom(atom) => atom.slot,
+            Node::Sequence(sequence) if sequence.kind != SequenceKind::Lines => sequence.slot,
+            Node::Row(children) | Node::Block(children) => {
+                let through = |(index, child)| Some([vec![index], self.path_to_field(child, name)?].concat());
+                return children.iter().enumerate().find_map(through);
+            }
+            _ => return None,
+        };
+        (self.symbols.variables[slot].name == name).then(Vec::new)
     }
 
     /// Parses what a `repeat` repeats: the rest of its line, or else the block below it.
@@ -177,6 +232,26 @@ impl<'a> BlockParser<'_, 'a, '_> {
         let mut nodes = self.block(indent, depth)?;
         Ok(if nodes.len() == 1 { nodes.remove(0) } else { Node::Block(nodes) })
     }
+}
+
+/// Parses the `as NAME` that may follow the count of a `repeat`.
+fn parse_index_name(line: &mut TokenLine<'_>) -> Result<Option<String>> {
+    if !line.eat("as") {
+        return Ok(None);
+    }
+    match line.take_kind(|kind| *kind == TokenKind::Word) {
+        Some(name) => Ok(Some(name.text.to_owned())),
+        None => Err(line.expected("a name for the number of the repeat")),
+    }
+}
+
+fn skip_past(line: &mut TokenLine<'_>, symbol: &str) -> Result<()> {
+    while !line.eat(symbol) {
+        if line.take().is_none() {
+            return Err(line.expected(&format!("`{symbol}`")));
+        }
+    }
+    Ok(())
 }
 
 /// Takes a rule like `tree` if one is next, and says whether one was.

@@ -106,7 +106,7 @@ fn scan(text: &str, first: char) -> Result<(TokenKind, usize), String> {
         }
     } else if first.is_alphabetic() || first == '_' {
         Ok((TokenKind::Word, end_of_word(text, 0)))
-    } else if text.starts_with("..") || text.starts_with("<=") {
+    } else if ["..", "<=", ">=", "==", "!="].iter().any(|symbol| text.starts_with(symbol)) {
         Ok((TokenKind::Symbol, 2))
     } else if first.is_ascii_punctuation() {
         Ok((TokenKind::Symbol, 1))
@@ -185,6 +185,16 @@ impl<'a> TokenLine<'a> {
     /// Whether the token at `ahead` is a `*` after a space, which in a field begins the count of a list.
     pub fn is_at_spaced_star(&self, ahead: usize) -> bool {
         self.is_at(ahead, "*") && self.peek(ahead).is_some_and(|star| star.follows_space)
+    }
+
+    /// Whether the token at `ahead` is `keyword`, and a condition follows. Without one, the word is a name or a choice.
+    pub fn is_at_condition(&self, ahead: usize, keyword: &str) -> bool {
+        let shows_condition = |at: usize| {
+            let is_call = (self.is_at(at, "all") || self.is_at(at, "any")) && self.is_at(at + 1, "(");
+            is_call || ["<", "<=", ">", ">=", "==", "!=", "="].iter().any(|symbol| self.is_at(at, symbol))
+        };
+        let mut later = ahead + 1..self.tokens.len() - self.next;
+        self.is_at(ahead, keyword) && !self.is_at(ahead + 1, ":") && later.any(shows_condition)
     }
 
     pub fn take(&mut self) -> Option<Token<'a>> {

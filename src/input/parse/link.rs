@@ -4,7 +4,7 @@
 use crate::diagnostic::Result;
 use crate::input::expr::Operator::{Add, Divide, Multiply, Subtract};
 use crate::input::expr::{Bounds, Expr, Slot};
-use crate::input::model::{Atom, AtomKind, GraphRules, Node, Sequence, SequenceKind, Variable};
+use crate::input::model::{AtomKind, GraphRules, Node, Sequence, SequenceKind, Variable};
 use crate::input::script::DescriptionSource;
 
 /// Fills in what `variables` say beyond their names. Fails if repeated lines have no recognisable end.
@@ -39,7 +39,7 @@ fn runs_to_end_of_input(sequence: &Sequence) -> bool {
 }
 
 fn comes_last(sequence: &Sequence, root: &Node) -> bool {
-    let last = root.children().last().and_then(Node::as_sequence);
+    let last = root.children().iter().rfind(|node| !node.is_condition()).and_then(Node::as_sequence);
     last.is_some_and(|last| last.slot == sequence.slot)
 }
 
@@ -62,11 +62,11 @@ fn mark_sizes(sequence: &Sequence, variables: &mut [Variable]) {
 /// The bounds that a sequence's rules put on its length.
 fn implied_lengths(sequence: &Sequence) -> Vec<Bounds> {
     let mut lengths = vec![at_most(unlimited())];
-    if sequence.rules.distinct
-        && let Some(atom) = only_atom(&sequence.item)
-        && !matches!(atom.kind, AtomKind::Decimal { .. })
-    {
-        lengths.push(at_most(count_of_integers(atom.bounds.clone())));
+    let whole_item = if sequence.rules.distinct { sequence.item.only_atom() } else { None };
+    for atom in whole_item.into_iter().chain(sequence.distinct_fields()) {
+        if !matches!(atom.kind, AtomKind::Decimal { .. }) {
+            lengths.push(at_most(count_of_integers(atom.bounds.clone())));
+        }
     }
     if let Some(graph) = sequence.rules.graph
         && let Some(vertices) = sequence.vertices()
@@ -74,14 +74,6 @@ fn implied_lengths(sequence: &Sequence) -> Vec<Bounds> {
         lengths.push(edge_count_bounds(graph, count_of_integers(vertices)));
     }
     lengths
-}
-
-/// The atom that `item` is, or that is alone on its line.
-fn only_atom(item: &Node) -> Option<&Atom> {
-    match item {
-        Node::Row(fields) if fields.len() == 1 => fields[0].as_atom(),
-        _ => item.as_atom(),
-    }
 }
 
 /// How many edges a graph with these rules and this many vertices can have.

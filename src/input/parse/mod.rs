@@ -1,9 +1,11 @@
 //! Turns the text of a description into a [`Description`].
 
 mod block;
+mod condition;
 mod expression;
 mod lexer;
 mod link;
+mod lists;
 mod row;
 mod symbols;
 
@@ -21,7 +23,8 @@ pub fn parse(script: DescriptionSource, narrowings: Vec<Narrowing>) -> Result<De
     let mut symbols = SymbolTable::new(&narrowings);
     let root = block::parse_lines(lines, &mut symbols)?;
     symbols.check_narrowings_are_used()?;
-    let mut variables = symbols.into_variables();
+    let SymbolTable { mut variables, mut conditions, .. } = symbols;
     link::link(&root, &mut variables, &script)?;
-    Ok(Description { script, narrowings, root, variables })
+    condition::link(&root, &mut variables, &mut conditions);
+    Ok(Description { script, narrowings, root, variables, conditions })
 }

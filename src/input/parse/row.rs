@@ -2,16 +2,19 @@
 //!
 //! The order in which variables are declared here decides their slots, and generated inputs depend on those.
 
-use super::expression::{ScopedName, SpacedStar, parse_bounds, parse_count, parse_expr};
+use super::condition;
+use super::expression::{SpacedStar, parse_bounds, parse_count, parse_expr};
 use super::lexer::{Token, TokenKind, TokenLine};
-use super::symbols::SymbolTable;
+use super::symbols::{ScopedName, SymbolTable};
 use crate::diagnostic::Result;
 use crate::input::expr::{Bounds, Expr, Interval, Slot};
 use crate::input::model::{Atom, AtomKind, Node, Sequence, SequenceKind, SequenceRules, SortOrder};
+use crate::input::pattern::Pattern;
+use crate::input::values::Values;
 use crate::text::{did_you_mean, quote};
 
 /// The types that are suggested for a misspelt one.
-const TYPE_NAMES: [&str; 5] = ["int", "decimal", "string", "one of", "permutation"];
+const TYPE_NAMES: [&str; 6] = ["int", "decimal", "string", "pattern", "one of", "permutation"];
 /// The most letters that a string's alphabet may have.
 const MAX_LETTERS: usize = 20_000;
 
@@ -20,12 +23,17 @@ pub fn parse_row(line: &mut TokenLine<'_>, symbols: &mut SymbolTable<'_>) -> Res
     let mut fields = Vec::new();
     loop {
         let start = line.position();
-        let field = parse_field(line, symbols)?;
-        if line.is_at(0, ",") && runs_to_end_of_line(&field) {
+        let (field, parity) = parse_field(line, symbols)?;
+        let is_open_ended = runs_to_end_of_line(&field);
+        fields.push(field);
+        fields.extend(parity.map(Node::Condition));
+        if line.eat("where") {
+            fields.push(Node::Condition(condition::parse(line, symbols)?));
+        }
+        if line.is_at(0, ",") && is_open_ended {
             let error = line.error_since(start, "nothing shows where this ends, so it must be last on its line");
             return Err(error.help("a list may end with `until 0`"));
         }
-        fields.push(field);
         if !line.eat(",") {
             line.expect_end("`,`, ` * COUNT` or the end of the line")?;
             return Ok(Node::Row(fields));
@@ -42,10 +50,10 @@ fn runs_to_end_of_line(field: &Node) -> bool {
     is_open_list || atoms.any(|atom| matches!(&atom.kind, AtomKind::Letter(letters) if letters.contains(&' ')))
 }
 
-/// Parses fixed text, or a field like `n: int 1..9`.
-fn parse_field(line: &mut TokenLine<'_>, symbols: &mut SymbolTable<'_>) -> Result<Node> {
+/// Parses fixed text, or a field like `n: int 1..9`. Also returns the condition that `even` or `odd` stands for.
+fn parse_field(line: &mut TokenLine<'_>, symbols: &mut SymbolTable<'_>) -> Result<(Node, Option<usize>)> {
     let Some(name) = line.take_kind(|kind| *kind == TokenKind::Word) else {
-        return Ok(Node::Literal(parse_literal(line)?));
+        return Ok((Node::Literal(parse_literal(line)?), None));
     };
     if !line.eat(":") {
         let help = format!(
@@ -54,7 +62,9 @@ fn parse_field(line: &mut TokenLine<'_>, symbols: &mut SymbolTable<'_>) -> Resul
         );
         return Err(line.expected("`:`").help(help));
     }
-    FieldParser { line, symbols, name }.field()
+    let mut parser = FieldParser { line, symbols, name, parity: None };
+    let field = parser.field()?;
+    Ok((field, parser.parity))
 }
 
 /// The state of parsing what follows a field's name and colon.
@@ -62,12 +72,17 @@ struct FieldParser<'p, 'a, 'n> {
     line: &'p mut TokenLine<'a>,
     symbols: &'p mut SymbolTable<'n>,
     name: Token<'a>,
+    /// The condition that `even` or `odd` stands for, until a list takes it.
+    parity: Option<usize>,
 }
 
 impl FieldParser<'_, '_, '_> {
     /// Parses the field, and brings its value or its length into scope for what follows.
     fn field(&mut self) -> Result<Node> {
-        let node = if is_list_ahead(self.line) { self.list()? } else { self.single()? };
+        let mut node = if is_list_ahead(self.line) { self.list()? } else { self.single()? };
+        if let Node::Sequence(sequence) = &mut node {
+            self.symbols.apply_shapes(sequence)?;
+        }
         match &node {
             Node::Atom(Atom { slot, kind: AtomKind::Integer | AtomKind::Decimal { .. }, .. }) => {
                 self.symbols.scope.push(ScopedName { name: self.name.text.to_owned(), slot: *slot });
@@ -90,13 +105,53 @@ impl FieldParser<'_, '_, '_> {
         self.symbols.declare(self.name.text, self.name.span.clone())
     }
 
-    /// Declares the index of a string or a permutation, which no expression can use.
+    /// Declares the index of a string or a permutation, which only `each` can use.
     fn declare_hidden_index(&mut self) -> Slot {
         self.symbols.declare("i", self.name.span.clone())
     }
 
     fn declare_atom(&mut self, kind: AtomKind, bounds: Bounds) -> Node {
-        Node::Atom(Atom { slot: self.declare(), kind, bounds })
+        let slot = self.declare();
+        let choices = match &kind {
+            AtomKind::Word(words) => {
+                self.symbols.words.extend_from_slice(words);
+                words.clone()
+            }
+            AtomKind::Letter(letters) => letters.iter().map(char::to_string).collect(),
+            AtomKind::Integer | AtomKind::Decimal { .. } => Vec::new(),
+        };
+        self.symbols.variables[slot].codes = choices.iter().filter_map(|choice| self.symbols.code_of(choice)).collect();
+        self.symbols.atoms.push(slot);
+        Node::Atom(Atom { slot, kind, bounds })
+    }
+
+    /// Declares the item of a string or a permutation, and then makes the whole sequence.
+    fn sequence_of(
+        &mut self,
+        item: (AtomKind, Bounds),
+        count: Bounds,
+        kind: SequenceKind,
+        rules: SequenceRules,
+    ) -> Result<Node> {
+        let index_slot = self.declare_hidden_index();
+        self.symbols.enclosing.push(index_slot);
+        let item = self.declare_atom(item.0, item.1);
+        self.symbols.enclosing.pop();
+        self.finish_sequence(Sequence { slot: 0, index_slot, item, count, kind, rules })
+    }
+
+    /// Parses the `each` that may follow a sequence, and declares the sequence's length.
+    fn finish_sequence(&mut self, mut sequence: Sequence) -> Result<Node> {
+        if self.line.eat("each") {
+            let outer_names = self.symbols.scope.len();
+            self.symbols.scope.push(ScopedName { name: "i".to_owned(), slot: sequence.index_slot });
+            self.symbols.enclosing.push(sequence.index_slot);
+            sequence.rules.each.push(condition::parse(self.line, self.symbols)?);
+            self.symbols.enclosing.pop();
+            self.symbols.scope.truncate(outer_names);
+        }
+        sequence.slot = self.declare();
+        Ok(Node::Sequence(Box::new(sequence)))
     }
 
     /// Parses `TYPE * COUNT RULES`.
@@ -104,22 +159,26 @@ impl FieldParser<'_, '_, '_> {
         // In the item, `i` is the index in this list. In the count, it is that of the block around it.
         let outer_names = self.symbols.scope.len();
         let index_slot = self.symbols.declare_index(self.name.span.clone());
+        self.symbols.enclosing.push(index_slot);
         let item = self.single()?;
+        self.symbols.enclosing.pop();
         self.symbols.scope.truncate(outer_names);
 
         self.line.expect("*")?;
-        let count = parse_count(self.line, &self.symbols.scope, SpacedStar::Multiplies)?;
-        let rules = self.rules()?;
+        let count = parse_count(self.line, self.symbols, SpacedStar::Multiplies)?;
+        let mut rules = self.rules()?;
+        rules.each.extend(self.parity.take());
         let count = self.symbols.narrow(&self.length_name(), count)?;
-        let slot = self.declare();
-        Ok(Node::Sequence(Box::new(Sequence { slot, index_slot, item, count, kind: SequenceKind::List, rules })))
+        self.finish_sequence(Sequence { slot: 0, index_slot, item, count, kind: SequenceKind::List, rules })
     }
 
     /// Parses a type and what belongs to it, such as `int 1..9`.
     fn single(&mut self) -> Result<Node> {
         if self.line.eat("int") {
             let bounds = self.range()?;
-            Ok(self.declare_atom(AtomKind::Integer, bounds))
+            let atom = self.declare_atom(AtomKind::Integer, bounds);
+            self.parity = condition::parse_parity(self.line, self.symbols);
+            Ok(atom)
         } else if self.line.eat("decimal") {
             let bounds = self.range()?;
             let kind = parse_decimal_places(self.line)?;
@@ -131,6 +190,8 @@ impl FieldParser<'_, '_, '_> {
             Ok(self.declare_atom(AtomKind::Word(words), bounds))
         } else if self.line.eat("string") {
             self.string()
+        } else if self.line.eat("pattern") {
+            self.pattern()
         } else if self.line.eat("permutation") {
             self.permutation()
         } else {
@@ -140,7 +201,7 @@ impl FieldParser<'_, '_, '_> {
 
     /// Parses the bounds of a number, and narrows them.
     fn range(&mut self) -> Result<Bounds> {
-        let bounds = parse_bounds(self.line, &self.symbols.scope, SpacedStar::EndsExpression)?;
+        let bounds = parse_bounds(self.line, self.symbols, SpacedStar::EndsExpression)?;
         self.symbols.narrow(self.name.text, bounds)
     }
 
@@ -148,7 +209,7 @@ impl FieldParser<'_, '_, '_> {
     fn string(&mut self) -> Result<Node> {
         let letters = parse_alphabet(self.line)?;
         self.line.expect("length")?;
-        let count = parse_count(self.line, &self.symbols.scope, SpacedStar::EndsExpression)?;
+        let count = parse_count(self.line, self.symbols, SpacedStar::EndsExpression)?;
         let count = self.symbols.narrow(self.name.text, count)?;
 
         let rules_start = self.line.position();
@@ -158,22 +219,39 @@ impl FieldParser<'_, '_, '_> {
             return Err(self.line.error_since(rules_start, message));
         }
 
-        let index_slot = self.declare_hidden_index();
         let bounds = index_bounds(letters.len());
-        let item = self.declare_atom(AtomKind::Letter(letters), bounds);
-        let slot = self.declare();
-        Ok(Node::Sequence(Box::new(Sequence { slot, index_slot, item, count, kind: SequenceKind::String, rules })))
+        self.sequence_of((AtomKind::Letter(letters), bounds), count, SequenceKind::String, rules)
+    }
+
+    /// Parses `"REGEX"`, and the `length COUNT` that may follow.
+    fn pattern(&mut self) -> Result<Node> {
+        let start = self.line.position();
+        let Some(token) = self.line.take_kind(|kind| *kind == TokenKind::Quoted) else {
+            return Err(self.line.expected("a regular expression in quotes, like \"[A-Z][a-z]*\""));
+        };
+        let (pattern, letters) = Pattern::new(token.text).map_err(|why| self.line.error_since(start, why))?;
+        let count = match pattern.lengths() {
+            _ if self.line.eat("length") => parse_count(self.line, self.symbols, SpacedStar::EndsExpression)?,
+            (shortest, Some(longest)) => {
+                Bounds { low: Expr::whole(shortest as i128), high: Expr::whole(longest as i128) }
+            }
+            (_, None) => {
+                let error = self.line.error_since(start, "this pattern has no longest match");
+                return Err(error.help("follow it with something like `length 1..100`"));
+            }
+        };
+        let count = self.symbols.narrow(self.name.text, count)?;
+        let bounds = index_bounds(letters.len());
+        let rules = SequenceRules { pattern: Some(pattern), ..SequenceRules::default() };
+        self.sequence_of((AtomKind::Letter(letters), bounds), count, SequenceKind::String, rules)
     }
 
     /// Parses the length of a permutation, which is a list of that many distinct integers from 1 on.
     fn permutation(&mut self) -> Result<Node> {
-        let length = parse_expr(self.line, &self.symbols.scope)?;
-        let index_slot = self.declare_hidden_index();
-        let item = self.declare_atom(AtomKind::Integer, Bounds { low: Expr::whole(1), high: length.clone() });
-        let slot = self.declare();
-        let count = Bounds::exactly(length);
+        let length = parse_expr(self.line, self.symbols)?;
+        let bounds = Bounds { low: Expr::whole(1), high: length.clone() };
         let rules = SequenceRules { distinct: true, ..SequenceRules::default() };
-        Ok(Node::Sequence(Box::new(Sequence { slot, index_slot, item, count, kind: SequenceKind::List, rules })))
+        self.sequence_of((AtomKind::Integer, bounds), Bounds::exactly(length), SequenceKind::List, rules)
     }
 
     /// Parses the rules after a list or a string.
@@ -190,11 +268,12 @@ fn is_list_ahead(line: &TokenLine<'_>) -> bool {
     let mut open_brackets = 0;
     let mut ahead = 0;
     while line.peek(ahead).is_some() {
-        if line.is_at(ahead, "(") {
+        let is_at_condition = line.is_at_condition(ahead, "where") || line.is_at_condition(ahead, "each");
+        if line.is_at(ahead, "(") || line.is_at(ahead, "[") {
             open_brackets += 1;
-        } else if line.is_at(ahead, ")") {
+        } else if line.is_at(ahead, ")") || line.is_at(ahead, "]") {
             open_brackets -= 1;
-        } else if open_brackets <= 0 && line.is_at(ahead, ",") {
+        } else if open_brackets <= 0 && (line.is_at(ahead, ",") || is_at_condition) {
             return false;
         } else if open_brackets == 0 && line.is_at_spaced_star(ahead) {
             return true;
@@ -244,8 +323,8 @@ fn parse_decimal_places(line: &mut TokenLine<'_>) -> Result<AtomKind> {
     let help = "write `places 2` for exactly two decimals, or `places 0..6` for at most six";
     line.expect("places").map_err(|error| error.help(help))?;
     let start = line.position();
-    let places = parse_bounds(line, &[], SpacedStar::EndsExpression)?;
-    match places.evaluate(&[], 0) {
+    let places = parse_bounds(line, &SymbolTable::new(&[]), SpacedStar::EndsExpression)?;
+    match places.evaluate(&Values::default(), 0) {
         Some(Interval { low, high }) if (0..=high).contains(&low) && (1..=18).contains(&high) => {
             Ok(AtomKind::Decimal { min_places: low as u32, max_places: high as u32 })
         }
@@ -263,7 +342,7 @@ fn parse_words(line: &mut TokenLine<'_>) -> Result<Vec<String>> {
             return Err(line.error_since(start, "each choice is one word, given once"));
         }
         words.push(word);
-        if line.is_at_end() || line.is_at(0, ",") || line.is_at(0, "*") {
+        if line.is_at_end() || line.is_at(0, ",") || line.is_at(0, "*") || line.is_at_condition(0, "where") {
             return Ok(words);
         }
     }
@@ -288,11 +367,12 @@ fn parse_alphabet(line: &mut TokenLine<'_>) -> Result<Vec<char>> {
     Ok(letters)
 }
 
-/// Parses one part of an alphabet: quoted letters, or a range like `a-z`.
+/// Parses one part of an alphabet: quoted letters, or a range like `a-z` or `"!"-"~"`.
 fn parse_letters(line: &mut TokenLine<'_>) -> Result<Vec<char>> {
     if let Some(token) = line.peek(0)
         && token.kind == TokenKind::Quoted
         && !token.text.is_empty()
+        && !line.is_at(1, "-")
     {
         let letters = token.text.chars().collect();
         line.take();

@@ -3,4 +3,4 @@
 mod reader;
 mod scanner;
 
-pub use reader::read;
+pub use reader::{read, read_with_bounds};

@@ -1,36 +1,48 @@
 //! Walks a description and an input together, and checks every bound and rule.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use super::scanner::{InputScanner, ReadResult, parse_digits};
+use crate::input::bounds::ReachedBounds;
 use crate::input::expr::{Interval, Number, Slot};
 use crate::input::graph;
 use crate::input::model::{
     Atom, AtomKind, Description, InputValue, ItemViolation, MAX_VALUES, Node, Sequence, SequenceKind, SortOrder,
     SumLimit,
 };
+use crate::input::plan::Shape;
+use crate::input::values::{MAX_STEPS, Values};
 use crate::text::{clip, count, quote};
 
 /// Reads all of `text`. If it is invalid, the error names the line, the variable and the bound.
 pub fn read(description: &Description, text: &[u8]) -> ReadResult<InputValue> {
+    let (value, _) = read_with_bounds(description, text)?;
+    Ok(value)
+}
+
+/// Like [`read`], and also tells which bounds the input reaches.
+pub fn read_with_bounds(description: &Description, text: &[u8]) -> ReadResult<(InputValue, ReachedBounds)> {
     let mut reader = InputReader {
         description,
         scanner: InputScanner::new(text),
-        values: vec![Number::default(); description.variables.len()],
+        values: Values::new(description),
+        reached: ReachedBounds::none(description),
         list_indexes: Vec::new(),
         values_left: MAX_VALUES,
     };
     let value = reader.node(&description.root)?;
     reader.scanner.expect_end()?;
-    Ok(value)
+    Ok((value, reader.reached))
 }
 
 /// The state of reading one input.
 struct InputReader<'a> {
     description: &'a Description,
     scanner: InputScanner<'a>,
-    /// The current value of each variable, by slot.
-    values: Vec<Number>,
+    values: Values,
+    reached: ReachedBounds,
     /// The current index in each list that is being read, counting from 1, for messages.
     list_indexes: Vec<usize>,
     /// How many more values the input may have.
@@ -73,7 +85,28 @@ impl InputReader<'_> {
             Node::Block(lines) => self.children(lines),
             Node::Either(rows) => self.either(rows),
             Node::Sequence(sequence) => self.sequence(sequence),
+            Node::Condition(index) => {
+                self.check_condition(*index)?;
+                Ok(InputValue::LITERAL)
+            }
         }
+    }
+
+    fn check_condition(&self, index: usize) -> ReadResult<()> {
+        let condition = &self.description.conditions[index];
+        let problem = match condition.expr.evaluate(&self.values) {
+            Some(truth) if truth.digits != 0 => return Ok(()),
+            Some(_) => "does not hold".to_owned(),
+            None if self.values.steps() > MAX_STEPS => format!("takes more than {MAX_STEPS} steps"),
+            None => "cannot be computed; an index may be out of range".to_owned(),
+        };
+        let item = self.list_indexes.last().map(|index| format!("for item {index}, ")).unwrap_or_default();
+        Err(format!("line {}: {item}{} {problem}", self.scanner.line_of_last_word(), quote(&condition.text)))
+    }
+
+    /// Checks what must hold for the item of `sequence` that was just read.
+    fn check_item(&self, sequence: &Sequence) -> ReadResult<()> {
+        sequence.rules.each.iter().try_for_each(|&index| self.check_condition(index))
     }
 
     fn children(&mut self, children: &[Node]) -> ReadResult<InputValue> {
@@ -118,7 +151,8 @@ impl InputReader<'_> {
             )));
         }
         self.scanner.advance(word.len());
-        Ok(atom.assign(&mut self.values, digits))
+        self.reached.note(atom.slot, digits, range);
+        Ok(self.values.assign(atom, digits, range))
     }
 
     fn sequence(&mut self, sequence: &Sequence) -> ReadResult<InputValue> {
@@ -128,7 +162,11 @@ impl InputReader<'_> {
             return Err(self.scanner.error(&format!("the length of {name} cannot be computed")));
         };
         let items = match &sequence.item {
-            Node::Atom(Atom { slot, kind: AtomKind::Letter(alphabet), .. }) => self.letters(*slot, alphabet)?,
+            Node::Atom(atom @ Atom { kind: AtomKind::Letter(alphabet), .. }) => {
+                let letters = self.letters(atom.slot, alphabet)?;
+                self.check_letters(sequence, atom, &letters)?;
+                letters
+            }
             _ => self.items(sequence, lengths.high)?,
         };
 
@@ -136,6 +174,7 @@ impl InputReader<'_> {
         self.check_length(sequence, items.len(), lengths).map_err(locate)?;
         self.check_order(sequence, &items).map_err(locate)?;
         self.check_distinct(sequence, &items).map_err(locate)?;
+        self.reached.note(sequence.slot, items.len() as i128, lengths);
         if let Some(rules) = sequence.rules.graph
             && let Some(vertices) = sequence.vertices()
         {
@@ -144,6 +183,7 @@ impl InputReader<'_> {
             };
             graph::check(rules, vertices, &items).map_err(locate)?;
         }
+        self.check_shape(sequence, &items).map_err(locate)?;
 
         self.values[sequence.slot] = Number::whole(items.len() as i128);
         Ok(InputValue::Many(items))
@@ -165,11 +205,36 @@ impl InputReader<'_> {
             };
             items.push(InputValue::Number(index as i128));
         }
-        // An empty string has no separator of its own.
-        if !string.is_empty() {
+        // An empty string needs no separator of its own, but at the end of a line it may have one.
+        let is_last_on_line = self.scanner.rest_of_line().is_empty() && !self.scanner.is_at_end();
+        if !string.is_empty() || is_last_on_line {
             self.scanner.advance(string.len());
         }
         Ok(items)
+    }
+
+    /// Holds a string that was just read to its pattern and its conditions.
+    fn check_letters(&mut self, sequence: &Sequence, atom: &Atom, letters: &[InputValue]) -> ReadResult<()> {
+        if let Some(pattern) = &sequence.rules.pattern
+            && !pattern.matches(letters.iter().map(|letter| letter.number() as usize))
+        {
+            return Err(self.scanner.error(&format!(
+                "{} does not match {}",
+                self.name(atom.slot),
+                quote(&pattern.text)
+            )));
+        }
+        if !self.values.has_histories() && sequence.rules.each.is_empty() {
+            return Ok(());
+        }
+        for (index, letter) in letters.iter().enumerate() {
+            self.values.begin_item(sequence, index);
+            self.values.assign(atom, letter.number(), Interval::exactly(letter.number()));
+            self.list_indexes.push(index + 1);
+            self.check_item(sequence)?;
+            self.list_indexes.pop();
+        }
+        Ok(())
     }
 
     /// Reads the items of a list or of repeated lines, and their sentinel if they have one.
@@ -181,11 +246,12 @@ impl InputReader<'_> {
             let index = items.len() + 1;
             let start_line = self.scanner.line;
             let start_offset = self.scanner.offset;
-            self.values[sequence.index_slot] = Number::whole(index as i128);
+            self.values.begin_item(sequence, items.len());
             if is_list {
                 self.list_indexes.push(index);
             }
             items.push(self.node(&sequence.item)?);
+            self.check_item(sequence)?;
             if is_list {
                 self.list_indexes.pop();
             }
@@ -195,6 +261,11 @@ impl InputReader<'_> {
             }
             for (limit, sum) in sequence.rules.sum_limits.iter().zip(&mut sums) {
                 self.add_to_sum(limit, sum, start_line)?;
+            }
+        }
+        for (index, (limit, sum)) in sequence.rules.sum_limits.iter().zip(sums).enumerate() {
+            if limit.max.ceiling(&self.values) == Some(sum) {
+                self.reached.note_sum(sequence.slot, index);
             }
         }
         if let Some(sentinel) = &sequence.rules.sentinel {
@@ -255,9 +326,9 @@ impl InputReader<'_> {
     fn check_order(&self, sequence: &Sequence, items: &[InputValue]) -> Result<(), ItemViolation> {
         let Some(order) = sequence.rules.order else { return Ok(()) };
         for index in 1..items.len() {
-            let rule = match order {
-                SortOrder::Ascending if items[index - 1] > items[index] => "sorted",
-                SortOrder::Descending if items[index - 1] < items[index] => "descending",
+            let rule = match (order, sequence.rules.compare(&items[index - 1], &items[index])) {
+                (SortOrder::Ascending, Ordering::Greater) => "sorted",
+                (SortOrder::Descending, Ordering::Less) => "descending",
                 _ => continue,
             };
             let message = format!("in {}, item {} is out of {rule} order", self.sequence_name(sequence), index + 1);
@@ -267,23 +338,45 @@ impl InputReader<'_> {
     }
 
     fn check_distinct(&self, sequence: &Sequence, items: &[InputValue]) -> Result<(), ItemViolation> {
-        if !sequence.rules.distinct {
-            return Ok(());
+        let violation = |(earlier, index): (usize, usize), what: &str| {
+            let name = self.sequence_name(sequence);
+            let message =
+                format!("in {name}, item {} repeats {what}item {}, but they must be distinct", index + 1, earlier + 1);
+            Err(ItemViolation { index, message })
+        };
+        if sequence.rules.distinct
+            && let Some(pair) = first_repeat(items.iter())
+        {
+            return violation(pair, "");
         }
-        let mut indexes = HashMap::new();
-        for (index, item) in items.iter().enumerate() {
-            if let Some(earlier) = indexes.insert(item, index) {
-                let message = format!(
-                    "in {}, item {} repeats item {}, but they must be distinct",
-                    self.sequence_name(sequence),
-                    index + 1,
-                    earlier + 1
-                );
-                return Err(ItemViolation { index, message });
+        for key in &sequence.rules.distinct_keys {
+            if let Some(pair) = first_repeat(items.iter().map(|item| key.of(item))) {
+                return violation(pair, &format!("the {} of ", key.names));
             }
         }
         Ok(())
     }
+
+    fn check_shape(&self, sequence: &Sequence, items: &[InputValue]) -> Result<(), ItemViolation> {
+        match sequence.rules.shape {
+            Some(Shape::Equal) => {
+                let Some(index) = items.iter().position(|item| *item != items[0]) else { return Ok(()) };
+                let name = self.sequence_name(sequence);
+                Err(ItemViolation {
+                    index,
+                    message: format!("in {name}, item {} is not equal to the first", index + 1),
+                })
+            }
+            Some(shape) => graph::check_shape(shape, items),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The indexes of the first item that repeats an earlier one, and of that earlier one, which comes first.
+fn first_repeat<T: Hash + Eq>(items: impl Iterator<Item = T>) -> Option<(usize, usize)> {
+    let mut indexes = HashMap::new();
+    items.enumerate().find_map(|(index, item)| Some((indexes.insert(item, index)?, index)))
 }
 
 /// Puts a line number before a violation. It is the item's own line if each item takes one line, and

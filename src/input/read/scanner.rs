@@ -39,6 +39,11 @@ impl<'a> InputScanner<'a> {
         self.error(&format!("expected {what}, found {found}"))
     }
 
+    /// The number of the line that holds what was read last.
+    pub fn line_of_last_word(&self) -> usize {
+        if self.is_at_line_start() { (self.line - 1).max(1) } else { self.line }
+    }
+
     pub fn is_at_end(&self) -> bool {
         self.offset >= self.text.len()
     }
