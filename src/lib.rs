@@ -9,11 +9,13 @@ mod diagnostic;
 #[allow(unsafe_code)]
 mod exec;
 mod explain;
+mod export;
 mod hint;
 mod import;
 mod input;
 mod judge;
 mod locate;
+mod mutation;
 mod problem;
 mod program;
 mod report;

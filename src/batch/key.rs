@@ -170,12 +170,14 @@ impl ProblemKey {
             validators: _,
             input: _,
             recipes: _,
+            refusals: _,
             generators: _,
             // These only name, describe or locate the problem.
             id: _,
             title: _,
             published_at: _,
             dir: _,
+            spec_path: _,
             tests_dir: _,
             origin: _,
             cache_entries: _,
@@ -211,6 +213,11 @@ pub fn keeps_remarks(problem: &Problem) -> bool {
 }
 
 impl CheckKey {
+    pub fn of(judge: &Judge<'_>) -> Result<Self> {
+        let Problem { check, limits, io_files, encodings, .. } = judge.problem;
+        Self::new(check, limits.for_jury_programs(), io_files, encodings.tests, judge.toolchains)
+    }
+
     fn new(
         check: &CheckConfig,
         checker_limits: RunLimits,

@@ -19,7 +19,7 @@ pub use parallel::{in_order, map_in_order, try_in_order};
 pub use report::{Report, ShrunkInput};
 pub use skip::SkipPolicy;
 pub use store::{ResultStore, StoreKey};
-pub use submission::{JudgedSubmission, SavedOutputs, Submission};
+pub use submission::{JudgedSubmission, SavedOutputs, Submission, TimeLimit};
 
 use self::key::{SubmissionKey, TestIdentity};
 use self::snapshot::ProblemSnapshot;

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::report::Report;
 use super::skip::SkipPolicy;
 use crate::diagnostic::{Blame, Error, Result};
 use crate::judge::{JudgedRun, unmet_expectations};
-use crate::problem::Solution;
+use crate::problem::{Limits, Solution};
 use crate::program::{Program, Source};
 
 /// A solution, and how it is to be judged.
@@ -19,10 +20,33 @@ pub struct Submission<'a> {
     /// The indexes of the tests to run, in the order in which to run them.
     pub tests: &'a [usize],
     pub skip_policy: SkipPolicy,
+    pub time_limit: TimeLimit,
     /// What the problem expects, if this is one of its own solutions. Its results are then stored only
     /// if they are as expected and clear of the time limit, so that a surprise is always measured again.
     pub expectations: Option<&'a Solution>,
     pub saved_outputs: Option<SavedOutputs<'a>>,
+}
+
+/// The time that a submission gets for each test.
+#[derive(Clone, Copy)]
+pub enum TimeLimit {
+    /// The problem's own, which is the only one that gives a verdict to report.
+    Stated,
+    /// No more than this, for a mutant that may well run for ever.
+    AtMost(Duration),
+    /// This many times the problem's, to see by how much a solution is too slow.
+    Times(f64),
+}
+
+impl TimeLimit {
+    pub fn applied_to(self, stated: Limits) -> Limits {
+        let time = match self {
+            Self::Stated => stated.time,
+            Self::AtMost(time) => stated.time.min(time),
+            Self::Times(factor) => stated.time.mul_f64(factor),
+        };
+        Limits { time, ..stated }
+    }
 }
 
 impl Submission<'_> {

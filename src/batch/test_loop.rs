@@ -163,7 +163,8 @@ impl<'l, 'a> TestLoop<'l, 'a> {
         if let Some(skipped) = self.result_if_skipped(index) {
             return Ok(skipped.into());
         }
-        let limits = problem.limits_of(&test.name, self.submission.source.language.family());
+        let stated = problem.limits_of(&test.name, self.submission.source.language.family());
+        let limits = self.submission.time_limit.applied_to(stated);
         if let Some(known) = self.stored.get(index, limits)? {
             // Another test with the same contents may have given it.
             return Ok(TestResult { name: test.name.clone(), ..known }.into());

@@ -10,7 +10,7 @@ use super::grade::read_problems;
 use super::learner_flags::{HelpFlags, parse_tolerance};
 use super::watch::{self, WatchRound};
 use super::{Exit, Options, Output};
-use crate::batch::{Event, Report, SavedOutputs, SkipPolicy, Submission};
+use crate::batch::{Event, Report, SavedOutputs, SkipPolicy, Submission, TimeLimit};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Isolation;
 use crate::problem::{Problem, ProgramRef, has_extension};
@@ -345,6 +345,7 @@ impl CheckArgs {
             source,
             tests: &tests,
             skip_policy: self.skip_policy(defaults),
+            time_limit: TimeLimit::Stated,
             expectations: None,
             saved_outputs,
         };

@@ -8,7 +8,7 @@ use super::{Exit, Options, Output};
 use crate::diagnostic::{Error, Result};
 use crate::exec::Isolation;
 use crate::report::{self, Page, json};
-use crate::workflow::generate::{self, Fault, GenerateScope};
+use crate::workflow::generate::{self, Fault, GenerateScope, Reuse};
 
 /// Write a problem's generated inputs, and every answer from its reference
 #[derive(Args)]
@@ -23,6 +23,9 @@ pub struct GenerateArgs {
     /// Write nothing; exit with 1 if anything is missing or stale
     #[arg(long)]
     check: bool,
+    /// Run every generator and the reference, even where nothing has changed
+    #[arg(long)]
+    again: bool,
 }
 
 impl GenerateArgs {
@@ -34,8 +37,10 @@ impl GenerateArgs {
             problem.require_writable()?;
         }
         let listener = output.listener();
-        let mut outcome =
-            generate::prepare(options.context(&toolchains, &listener), &problem, GenerateScope::Everything)?;
+        // `--check` is to catch a generator that does not make the same input each time, so it relies on nothing.
+        let reuse = if self.check || self.again { Reuse::Nothing } else { Reuse::WhatIsUnchanged };
+        let context = options.context(&toolchains, &listener);
+        let mut outcome = generate::prepare(context, &problem, GenerateScope::Everything, reuse)?;
         if !self.check && outcome.faults.is_empty() {
             outcome.write(&problem)?;
         }

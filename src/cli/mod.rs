@@ -6,9 +6,11 @@ mod config;
 mod describe;
 mod doctor;
 mod exit;
+mod export;
 mod generate;
 mod grade;
 mod gradebook;
+mod harden;
 mod import;
 mod learner_flags;
 mod library;
@@ -74,6 +76,8 @@ enum CliCommand {
     Import(import::ImportArgs),
     Gen(generate::GenerateArgs),
     Verify(verify::VerifyArgs),
+    Harden(harden::HardenArgs),
+    Export(export::ExportArgs),
     Grade(grade::GradeArgs),
     Merge(merge::MergeArgs),
     Setup(setup::SetupArgs),
@@ -88,7 +92,7 @@ impl CliCommand {
     fn formats(&self) -> &'static [ReportFormat] {
         match self {
             Self::Check(_) => ReportFormat::value_variants(),
-            Self::Verify(_) => &[ReportFormat::Json, ReportFormat::Junit],
+            Self::Verify(_) => &[ReportFormat::Json, ReportFormat::Junit, ReportFormat::Html],
             Self::Completions(_) | Self::Man(_) | Self::Schema(_) => &[],
             _ => &[ReportFormat::Json],
         }
@@ -108,6 +112,8 @@ impl CliCommand {
             Self::Check(command) => command.run(options, output),
             Self::Gen(command) => command.run(options, output),
             Self::Verify(command) => command.run(options, output),
+            Self::Harden(command) => command.run(options, output),
+            Self::Export(command) => command.run(options, output),
             Self::Stress(command) => command.run(options, output),
             Self::Grade(command) => command.run(options, output),
             Self::Merge(command) => command.run(options, output),

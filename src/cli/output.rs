@@ -147,6 +147,11 @@ impl Output {
         Ok(())
     }
 
+    /// Writes the HTML reports of a command other than `check`, if any were asked for.
+    pub fn export_html(&self, document: impl Fn() -> String) -> Result<()> {
+        self.files(ReportFormat::Html).try_for_each(|file| file.write(|sink| sink.write_all(document().as_bytes())))
+    }
+
     /// Writes a command's JSON document to stdout and to report files, where it was asked for.
     pub fn export_json<D: Serialize>(&self, document: impl Fn() -> D) -> Result<()> {
         self.export_json_streamed(|sink| sink.write_all(json::text(&document()).as_bytes()))

@@ -18,8 +18,11 @@ use crate::units::Time;
 use crate::workflow::add::{self, TestName};
 use crate::workflow::last_failure::{FailingInput, LastFailure};
 use crate::workflow::package::ProgramsNeeded;
-use crate::workflow::stress::{self, InputTemplate, StressEnd, StressRequest};
-use crate::workflow::submission;
+use crate::workflow::stress::{self, GroupAim, InputTemplate, StressEnd, StressRequest};
+use crate::workflow::{placement, submission};
+
+/// Saved tests are called `stress-01` and so on.
+const TEST_WORD: &str = "stress";
 
 /// Find an input on which a solution fails, and shrink it
 #[derive(Args)]
@@ -28,6 +31,7 @@ Examples:
   pansa stress a.cpp -p boj-2342
   pansa stress a.cpp --against brute.py --input 'n: int 1..1e5; a: int -9..9 * n'
   pansa stress a.cpp --input 'n: int 1..1e5; a: int 1..1e9 * n'
+  pansa stress a.cpp -p problems/sum --group small --save
   pansa stress a.cpp --generator gen.py --budget 60s --save")]
 pub struct StressArgs {
     /// A source file, a project folder or an executable
@@ -47,6 +51,12 @@ pub struct StressArgs {
     /// Make inputs with this program, which gets a seed as its argument
     #[arg(long, value_name = "PROGRAM")]
     generator: Option<PathBuf>,
+    /// Make inputs as the problem's [[generate]] entries of this name do, with new seeds [default: all entries]
+    #[arg(long, value_name = "NAME", num_args = 0..=1, default_missing_value = "*", conflicts_with = "generator")]
+    entries: Option<String>,
+    /// Keep to the ranges, the shape and the limits of this group
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// Repeat an earlier search [default: a new one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -69,19 +79,16 @@ pub struct StressArgs {
 impl StressArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
-        let problem = self.find_problem(&toolchains, options, output)?;
+        let mut problem = self.find_problem(&toolchains, options, output)?;
         let source = submission::load_solution(&self.solution, self.lang.as_deref(), &problem, &toolchains)?;
-        let new_test = add::new_test(&problem, TestName::Numbered("stress"))?;
+        let new_test = add::new_test(&problem, TestName::Numbered(TEST_WORD), &[])?;
+        let aim = self.group.as_deref().map(|group| GroupAim::narrow(&mut problem, group)).transpose()?;
         let template = InputTemplate::choose(&problem, &new_test)?;
-        if let Some(warning) = &template.warning {
+        for warning in aim.iter().filter_map(|aim| aim.warning.as_ref()).chain(&template.warning) {
             output.warn(warning);
         }
-        if self.save && !template.fits_new_test {
-            let message =
-                format!("a test saved as {} would not get the options that the other tests have", new_test.name);
-            return Err(
-                Error::input(message).help("let the `names` of their [[tests]] entry match it, or leave out `--save`")
-            );
+        if self.save {
+            template.require_fit(&new_test, "--save")?;
         }
 
         let request = StressRequest {
@@ -89,6 +96,7 @@ impl StressArgs {
             source: &source,
             against: self.against.as_deref().map(|path| program_at(path, &problem)),
             generator: self.generator.as_deref().map(|path| program_at(path, &problem)),
+            entries: self.entries.as_deref().map_or(Ok(Vec::new()), |name| stress::entries_matching(&problem, name))?,
             template: &template.data,
             seed: self.seed.unwrap_or_else(random_seed),
             budget: self.budget.0,
@@ -96,7 +104,10 @@ impl StressArgs {
             uses_sanitizers: !self.no_sanitizers,
         };
         let listener = output.listener();
-        let outcome = stress::stress(options.context(&toolchains, &listener), &request)?;
+        let mut outcome = stress::stress(options.context(&toolchains, &listener), &request)?;
+        if let Some(aim) = aim {
+            aim.restore(&mut problem);
+        }
 
         // An error in saving waits until the failure has been shown, which took long to find.
         let saved = match &outcome.end {
@@ -110,7 +121,9 @@ impl StressArgs {
                 Err(error.help("use a faster oracle or a larger `--budget`, or leave out `--save` and take the input from `--json`"))
             }
             StressEnd::Found(failure, ..) if self.save => {
-                add::save(&problem, &new_test, &failure.data.input, &failure.data.answer).map(Some)
+                let answer = Some(failure.data.answer.clone());
+                let data = TestData { answer, ..template.data.with_input(failure.data.input.clone()) };
+                placement::save(&toolchains, &problem, TEST_WORD, &data, &mut outcome.warnings).map(Some)
             }
             _ => Ok(None),
         };

@@ -8,7 +8,7 @@ use super::{Exit, Options, Output};
 use crate::diagnostic::Result;
 use crate::exec::Isolation;
 use crate::locate::{self, FoundProblem, ProblemFinder};
-use crate::report::{self, Page, json, junit};
+use crate::report::{self, Page, html, json, junit};
 use crate::workflow::package::{self, ProgramsNeeded};
 use crate::workflow::verify::{self, Verification, VerifyOptions};
 
@@ -17,7 +17,7 @@ use crate::workflow::verify::{self, Verification, VerifyOptions};
 #[command(after_help = "\
 Examples:
   pansa verify boj-2342
-  pansa verify problems/ --report junit=report.xml")]
+  pansa verify problems/ --report html=matrix.html")]
 pub struct VerifyArgs {
     /// Problems, or folders of problems [default: found here or above]
     problems: Vec<PathBuf>,
@@ -61,6 +61,7 @@ impl VerifyArgs {
         }
         output.warn_of_machine(&toolchains.host);
         output.export_junit(|| verifications.iter().map(junit::verify).collect())?;
+        output.export_html(|| html::verifications(&verifications))?;
         output.export_json(|| json::verify(&verifications))?;
         Ok(verifications.iter().map(exit_for).max().unwrap_or(Exit::Accepted))
     }

@@ -63,6 +63,35 @@ impl CompareRules {
         }
     }
 
+    /// The arguments with which Kattis's default output validator comes nearest to these rules.
+    pub fn kattis_flags(self) -> Vec<String> {
+        let of_pansa =
+            KattisRules { case_sensitive: !self.ignore.case, absolute: self.tolerance, relative: self.tolerance };
+        let KattisRules { case_sensitive, absolute, relative } = self.kattis.unwrap_or(of_pansa);
+        let mut flags = Vec::new();
+        flags.extend((case_sensitive && !self.ignore.case).then(|| "case_sensitive".to_owned()));
+        flags.extend((self.mode == WhitespaceMode::Exact).then(|| "space_change_sensitive".to_owned()));
+        if absolute == relative {
+            flags.extend(absolute.map(|error| format!("float_tolerance {error:e}")));
+        } else {
+            flags.extend(absolute.map(|error| format!("float_absolute_tolerance {error:e}")));
+            flags.extend(relative.map(|error| format!("float_relative_tolerance {error:e}")));
+        }
+        flags
+    }
+
+    /// A sentence for each way in which [`Self::kattis_flags`] forgive more than these rules.
+    pub fn lost_in_kattis_flags(self) -> Vec<String> {
+        let mut losses = Vec::new();
+        if matches!(self.mode, WhitespaceMode::Lines | WhitespaceMode::Boj) {
+            losses.push("any whitespace now separates tokens, so what pansa calls PE is accepted".to_owned());
+        }
+        if self.tolerance.is_some() {
+            losses.push("the tolerance now holds for integers too".to_owned());
+        }
+        losses
+    }
+
     /// Parses the arguments of Kattis's default output validator. A later flag overrides an earlier one.
     pub fn kattis(args: &[String]) -> Result<Self, String> {
         let mut mode = WhitespaceMode::Tokens;

@@ -79,16 +79,21 @@ impl<'a> Differential<'a> {
         self
     }
 
+    /// Gives the solution no more than `time` for an input.
+    pub fn with_solution_time(mut self, time: Duration) -> Self {
+        self.solution_limits.time = self.solution_limits.time.min(time);
+        self
+    }
+
     /// Runs only the solution, for inputs that are too large for the oracle.
     pub fn without_oracle(self) -> Self {
         Self { oracle: None, ..self }
     }
 
     /// Cuts both programs off at about `deadline`, so that a TLE no longer means anything.
-    fn until(mut self, deadline: Instant) -> Self {
+    fn until(self, deadline: Instant) -> Self {
         let time = deadline.saturating_duration_since(Instant::now()).max(LEAST_TIME);
-        self.solution_limits.time = self.solution_limits.time.min(time);
-        self.with_oracle_time(time)
+        self.with_solution_time(time).with_oracle_time(time)
     }
 
     pub fn compare_on(&self, runner: &mut TestRunner<'_>, data: &TestData) -> Result<Comparison> {

@@ -170,8 +170,7 @@ impl InputSource for GeneratorProgram<'_> {
         Ok(DrawnInput::new(data, validity))
     }
 
-    /// Only a description or a validator says how an input may be edited. Without those, all that can be done is to
-    /// draw more inputs and to try those that happen to be shorter.
+    /// Only a description or a validator says how an input may be edited.
     fn shrink(
         &self,
         runner: &mut TestRunner<'_>,
@@ -189,23 +188,35 @@ impl InputSource for GeneratorProgram<'_> {
         {
             return inputs.shrink(runner, failing, seed, deadline, still_fails);
         }
-        let any_plan = InputPlan { scale: Scale::Smallest, shape: Shape::Min };
-        let mut seeds = Random(seed);
-        let mut shortest = failing.input.len();
-        for _ in 0..DRAWS_TO_SHRINK {
-            if Instant::now() >= deadline {
-                return;
-            }
-            if let Ok(DrawnInput::Valid(data)) = self.draw(runner, failing, seeds.next(), any_plan)
-                && data.input.len() < shortest
-                && still_fails(runner, &data)
-            {
-                shortest = data.input.len();
-            }
-        }
+        shrink_drawn(self, runner, failing, seed, deadline, still_fails);
     }
 
     fn follows_plans(&self) -> bool {
         false
+    }
+}
+
+/// Draws more inputs from a source that knows no way to edit one, and offers those that happen to be shorter.
+pub(super) fn shrink_drawn(
+    source: &dyn InputSource,
+    runner: &mut TestRunner<'_>,
+    failing: &TestData,
+    seed: u64,
+    deadline: Instant,
+    still_fails: &mut StillFails<'_>,
+) {
+    let any_plan = InputPlan { scale: Scale::Smallest, shape: Shape::Min };
+    let mut seeds = Random(seed);
+    let mut shortest = failing.input.len();
+    for _ in 0..DRAWS_TO_SHRINK {
+        if Instant::now() >= deadline {
+            return;
+        }
+        if let Ok(DrawnInput::Valid(data)) = source.draw(runner, failing, seeds.next(), any_plan)
+            && data.input.len() < shortest
+            && still_fails(runner, &data)
+        {
+            shortest = data.input.len();
+        }
     }
 }

@@ -6,6 +6,7 @@
 mod checker;
 mod classify;
 mod differential;
+mod entry_inputs;
 mod evidence;
 mod expectation;
 mod freeloader;
@@ -29,6 +30,7 @@ mod validator;
 use std::sync::{Arc, OnceLock};
 
 pub use differential::{Comparison, Differential, is_shrinkable};
+pub use entry_inputs::EntryInputs;
 pub use evidence::{Evidence, Preview};
 pub use expectation::unmet_expectations;
 pub use freeloader::freeloader_warnings;
@@ -47,7 +49,7 @@ pub use transcript::Transcript;
 pub use validator::Validity;
 
 use crate::diagnostic::{Error, Result};
-use crate::problem::{Problem, ProgramRef};
+use crate::problem::{Problem, ProgramRef, Protocol, ValidatorRef};
 use crate::program::{Program, Toolchains};
 
 /// A problem that is ready to judge on. All jobs share one.
@@ -96,6 +98,16 @@ impl<'a> Judge<'a> {
     pub fn build_validators(&self) -> Result<()> {
         self.validators()?;
         Ok(())
+    }
+
+    /// For each validator, a hash of how it runs, and its protocol.
+    pub fn validator_keys(&self) -> Result<Vec<(String, Protocol)>> {
+        let mut keys = Vec::new();
+        for ValidatorRef { program, protocol } in &self.problem.validators {
+            let source = self.toolchains.jury_program_source(program)?;
+            keys.push((self.toolchains.run_key(&source)?.hex(), *protocol));
+        }
+        Ok(keys)
     }
 
     /// The problem's validator as a writer of inputs, if it can be made one.

@@ -98,7 +98,7 @@ impl<'a> TestRunner<'a> {
     }
 
     /// Asks only the validator programs. That is enough for an input that was made from the description.
-    pub(super) fn run_validators(&mut self, data: &TestData) -> Result<Validity> {
+    pub fn run_validators(&mut self, data: &TestData) -> Result<Validity> {
         let problem = self.judge.problem;
         for (program, listed) in self.judge.validators()?.iter().zip(&problem.validators) {
             let _shared = self.judge.machine.share();
@@ -268,7 +268,7 @@ impl<'a> TestRunner<'a> {
     }
 
     /// Judges an output that no program has produced.
-    pub(super) fn check_output(&mut self, data: &TestData, output: Blob) -> Result<Judgement> {
+    pub fn check_output(&mut self, data: &TestData, output: Blob) -> Result<Judgement> {
         let mut run_data = RunData { output, ..RunData::before_run(data) };
         Ok(self.rule_on_output(&mut run_data, &data.options, &[])?.judgement)
     }

@@ -26,7 +26,7 @@ pub fn check_description(problem: &Problem, data: &TestData) -> Result<Validity>
     }
     let Some(test_name) = &data.test_name else { return Ok(Validity::Valid) };
     for group in problem.narrowing_groups(test_name) {
-        let narrowed = description.narrowed(&group.ranges)?;
+        let narrowed = description.narrowed(&group.narrowings)?;
         if let Some(why) = narrowed.validation_error(&data.input).failed_to("read an input")? {
             return Ok(Validity::Invalid(format!("{why} in the group {}", quote(&group.name))));
         }

@@ -11,7 +11,7 @@ use super::reader::{Globs, SpecReader};
 use super::recipes::{RangesSpec, read_ranges};
 use super::test::Test;
 use crate::diagnostic::Result;
-use crate::input::{Description, Narrowing};
+use crate::input::{Description, Narrowing, NarrowingKind, Shape};
 use crate::text::{Spanned, quote};
 
 const MAX_GROUPS: usize = 1000;
@@ -79,8 +79,8 @@ pub struct Group {
     pub visible: bool,
     /// The group's own limits, or else those of the nearest group above it that has any.
     pub limits: Option<LimitTable>,
-    /// The narrower ranges that the inputs of the group's tests must keep to.
-    pub ranges: Vec<Narrowing>,
+    /// The narrower ranges and the shape that the inputs of the group's tests must keep to.
+    pub narrowings: Vec<Narrowing>,
     /// Matches the names of the group's tests, including those that are yet to be written.
     pub patterns: Patterns,
 }
@@ -114,6 +114,7 @@ pub struct GroupSpec {
     _limits: IgnoredAny,
     #[serde(default)]
     ranges: RangesSpec,
+    shape: Option<Spanned<Shape>>,
 }
 
 impl GroupSpec {
@@ -162,7 +163,7 @@ pub fn read(
             needs: group_indexes(reader, &spec.needs, &names)?,
             visible: spec.visible,
             limits: read_own_limits(reader, spec_table, index)?,
-            ranges: read_ranges(reader, &spec.ranges, input)?,
+            narrowings: read_narrowings(reader, spec, input)?,
             patterns,
         });
     }
@@ -175,6 +176,19 @@ pub fn read(
         inherit_from_ancestors(reader, spec, &mut groups, index)?;
     }
     Ok(groups)
+}
+
+fn read_narrowings(reader: &SpecReader<'_>, spec: &GroupSpec, input: Option<&Description>) -> Result<Vec<Narrowing>> {
+    let mut narrowings = read_ranges(reader, &spec.ranges, input)?;
+    let Some(written) = &spec.shape else { return Ok(narrowings) };
+    let Some(input) = input else {
+        return Err(reader.error(written.span(), "a `shape` narrows the `input` description, and there is none"));
+    };
+    let shape = *written.get_ref();
+    let written = reader.script(shape.name().to_owned(), written.span());
+    narrowings.push(Narrowing { kind: NarrowingKind::Shape(shape), written });
+    input.narrowed(&narrowings)?;
+    Ok(narrowings)
 }
 
 fn require_members(reader: &SpecReader<'_>, spec: &GroupSpec) -> Result<()> {

@@ -15,12 +15,13 @@ use super::limits::Limits;
 use super::paths::{self, SPEC_FILE};
 use super::program_ref::ProgramRef;
 use super::recipes::Recipe;
+use super::refusals::Refusal;
 use super::solutions::Solution;
 use super::submission_rules::SubmissionRules;
 use super::test::Test;
 use super::test_settings::TestSetting;
 use crate::diagnostic::{Error, Result};
-use crate::input::Description;
+use crate::input::{Description, Narrowing};
 use crate::store::CacheEntry;
 use crate::text::{SmallText, TextFormat};
 use crate::units::MIB;
@@ -36,6 +37,8 @@ pub struct Problem {
     /// Where the problem was published, as free text.
     pub published_at: Option<String>,
     pub dir: PathBuf,
+    /// The file of the spec, if there is one.
+    pub spec_path: Option<PathBuf>,
     pub tests_dir: PathBuf,
     pub origin: ProblemOrigin,
     pub encodings: Encodings,
@@ -57,6 +60,8 @@ pub struct Problem {
     pub input: Option<Description>,
     pub solutions: Vec<Solution>,
     pub recipes: Vec<Recipe>,
+    /// The inputs and outputs that the validators and the checker must refuse.
+    pub refusals: Vec<Refusal>,
     pub groups: Vec<Group>,
     pub grading_rules: SubmissionRules,
     /// The tests that exist, in the order in which they run.
@@ -155,7 +160,14 @@ impl Problem {
 
     /// The groups that hold the test with this name, and that narrow the ranges of the input description.
     pub fn narrowing_groups(&self, test: &str) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(move |group| !group.ranges.is_empty() && group.patterns.matches(test))
+        self.groups.iter().filter(move |group| !group.narrowings.is_empty() && group.patterns.matches(test))
+    }
+
+    /// The description that the test with this name is generated from: the problem's, narrowed by `own` and by its groups.
+    pub fn description_for(&self, test: &str, own: &[Narrowing]) -> Result<Description> {
+        let description = self.input.as_ref().ok_or_else(|| Error::input("there is no `input` description"))?;
+        let of_groups = self.narrowing_groups(test).flat_map(|group| &group.narrowings);
+        description.narrowed(&own.iter().chain(of_groups).cloned().collect::<Vec<Narrowing>>())
     }
 
     /// The limits under which the test with this name runs.

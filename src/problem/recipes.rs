@@ -10,8 +10,12 @@ use super::program_ref::ProgramRef;
 use super::reader::{SpecReader, Word};
 use super::test::{MAX_TESTS, is_test_name};
 use crate::diagnostic::Result;
-use crate::input::{Description, InputPlan, Narrowing, Scale, Shape};
+use crate::input::{Bound, Description, InputPlan, Narrowing, NarrowingKind, Scale, Shape};
 use crate::text::{Spanned, quote};
+
+const SEED: &str = "{seed}";
+/// The most tests that `cover = "all"` makes.
+const MAX_COVERED_INPUTS: usize = 1000;
 
 /// How to generate one test's input.
 pub struct Recipe {
@@ -23,9 +27,32 @@ pub struct Recipe {
 /// What makes a generated input.
 pub enum RecipeKind {
     /// A generator program makes it. `output_file` is the file that it writes, if it does not print the input.
-    Program { generator: ProgramRef, args: Vec<String>, output_file: Option<String> },
-    /// pansa draws it at random from the problem's input description, narrowed by `ranges`.
-    Described { seed: u64, plan: InputPlan, ranges: Arc<[Narrowing]> },
+    Program {
+        generator: ProgramRef,
+        args: GeneratorArgs,
+        output_file: Option<String>,
+    },
+    Described(DescribedRecipe),
+    /// It is this one, of all that the description allows.
+    Fixed(Vec<u8>),
+}
+
+/// A generator's arguments for one test.
+pub struct GeneratorArgs {
+    /// They still have `{seed}` in them.
+    templates: Vec<String>,
+    seed: u32,
+}
+
+/// How pansa draws an input from the problem's description.
+pub struct DescribedRecipe {
+    pub seed: u64,
+    pub plan: InputPlan,
+    /// Whether the entry itself asks for the plan, so that the user must hear if the input departs from it.
+    pub is_plan_explicit: bool,
+    /// The bound that the input must reach, in place of a plan.
+    pub aim: Option<Bound>,
+    pub ranges: Arc<[Narrowing]>,
 }
 
 impl Recipe {
@@ -33,9 +60,34 @@ impl Recipe {
     pub fn program(&self) -> Option<&ProgramRef> {
         match &self.kind {
             RecipeKind::Program { generator, .. } => Some(generator),
-            RecipeKind::Described { .. } => None,
+            RecipeKind::Described(_) | RecipeKind::Fixed(_) => None,
         }
     }
+
+    /// Whether it has a generator that would make another input from another seed.
+    pub fn has_seeded_program(&self) -> bool {
+        let RecipeKind::Program { args, .. } = &self.kind else { return false };
+        args.templates.iter().any(|template| template.contains(SEED))
+    }
+}
+
+impl GeneratorArgs {
+    /// The arguments that give the test's own input.
+    pub fn of_test(&self) -> Vec<String> {
+        self.with_seed(self.seed)
+    }
+
+    pub fn with_seed(&self, seed: u32) -> Vec<String> {
+        self.templates.iter().map(|template| template.replace(SEED, &seed.to_string())).collect()
+    }
+}
+
+// What the tests of an entry are to cover, in place of a `count`.
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Cover {
+    Bounds,
+    All,
 }
 
 /// A `ranges` table, as it is written. It gives narrower ranges to variables of the input description, by name.
@@ -55,6 +107,7 @@ pub struct GenerateSpec {
     args: Vec<Spanned<Word>>,
     size: Option<Scale>,
     shape: Option<Shape>,
+    cover: Option<Spanned<Cover>>,
     #[serde(default)]
     ranges: RangesSpec,
 }
@@ -85,10 +138,16 @@ pub fn read(reader: &SpecReader<'_>, specs: &[GenerateSpec], input: Option<&Desc
     let mut taken_names = HashSet::new();
     for spec in specs {
         check_entry(reader, spec, input)?;
-        let count = read_count(reader, spec, MAX_TESTS - recipes.len())?;
+        let ranges: Arc<[Narrowing]> = read_ranges(reader, &spec.ranges, input)?.into();
+        let mut covered = covered(reader, spec, input, &ranges)?;
+        let count = if spec.cover.is_some() {
+            covered.len()
+        } else {
+            read_count(reader, spec, MAX_TESTS.saturating_sub(recipes.len()))?
+        };
+        covered.reverse();
         let arg_templates = reader.words(&spec.args)?;
         let generator = spec.program.as_ref().map(|name| reader.program(name));
-        let ranges: Arc<[Narrowing]> = read_ranges(reader, &spec.ranges, input)?.into();
         for number in 1..=count {
             let test = spec.test_name(number, count);
             if !taken_names.insert(test.to_lowercase()) {
@@ -96,18 +155,63 @@ pub fn read(reader: &SpecReader<'_>, specs: &[GenerateSpec], input: Option<&Desc
                 return Err(reader.error(spec.name.span(), message));
             }
             let seed = seed_of(&test);
-            let kind = match &generator {
-                Some(generator) => {
-                    let args = arg_templates.iter().map(|template| fill_in(template, seed, number)).collect();
+            let described = |aim: Option<Bound>| {
+                let is_plan_explicit = spec.size.is_some() || spec.shape.is_some();
+                DescribedRecipe {
+                    seed: seed.into(),
+                    plan: spec.plan(number),
+                    is_plan_explicit,
+                    aim,
+                    ranges: ranges.clone(),
+                }
+            };
+            let kind = match (&generator, covered.pop()) {
+                (Some(generator), _) => {
+                    let with_index = |template: &String| template.replace("{index}", &number.to_string());
+                    let args = GeneratorArgs { templates: arg_templates.iter().map(with_index).collect(), seed };
                     let output_file = reader.file_name(spec.writes.as_ref())?;
                     RecipeKind::Program { generator: generator.clone(), args, output_file }
                 }
-                None => RecipeKind::Described { seed: seed.into(), plan: spec.plan(number), ranges: ranges.clone() },
+                (None, Some(Covered::Input(text))) => RecipeKind::Fixed(text),
+                (None, Some(Covered::Bound(bound))) => RecipeKind::Described(described(Some(bound))),
+                (None, None) => RecipeKind::Described(described(None)),
             };
             recipes.push(Recipe { test, kind });
         }
     }
     Ok(recipes)
+}
+
+/// What one test of an entry with `cover` is for.
+enum Covered {
+    Bound(Bound),
+    Input(Vec<u8>),
+}
+
+/// Lists what the entry's `cover` asks for, if it has that key.
+fn covered(
+    reader: &SpecReader<'_>,
+    spec: &GenerateSpec,
+    input: Option<&Description>,
+    ranges: &[Narrowing],
+) -> Result<Vec<Covered>> {
+    let Some(cover) = &spec.cover else { return Ok(Vec::new()) };
+    let error = |message: &str| reader.error(cover.span(), message);
+    let has_other_plan = spec.count.is_some() || spec.size.is_some() || spec.shape.is_some() || spec.program.is_some();
+    let Some(input) = input.filter(|_| !has_other_plan) else {
+        return Err(error("`cover` takes the place of `count`, `size`, `shape` and `program`"));
+    };
+    let description = input.narrowed(ranges)?;
+    let covered: Vec<Covered> = match cover.get_ref() {
+        Cover::Bounds => description.bounds().into_iter().map(Covered::Bound).collect(),
+        Cover::All => {
+            let too_many = || {
+                error(&format!("there may be more than {MAX_COVERED_INPUTS} inputs")).help("narrow them with `ranges`")
+            };
+            description.all_inputs(MAX_COVERED_INPUTS).ok_or_else(too_many)?.into_iter().map(Covered::Input).collect()
+        }
+    };
+    if covered.is_empty() { Err(error("the description leaves nothing to cover")) } else { Ok(covered) }
 }
 
 /// Fails if the entry's name is not a test's name, or if its keys do not go together.
@@ -154,16 +258,12 @@ pub fn read_ranges(
     let mut narrowings = Vec::new();
     for (name, range) in ranges {
         let text = reader.word(range)?;
-        narrowings.push(Narrowing { name: name.clone(), range: reader.script(text, range.span()) });
+        narrowings
+            .push(Narrowing { kind: NarrowingKind::Range(name.clone()), written: reader.script(text, range.span()) });
     }
     // The narrowed description is not needed yet. Making it now reports a bad range when the problem is loaded.
     input.narrowed(&narrowings)?;
     Ok(narrowings)
-}
-
-/// Replaces the placeholders in one of a generator's arguments.
-fn fill_in(template: &str, seed: u32, number: usize) -> String {
-    template.replace("{seed}", &seed.to_string()).replace("{index}", &number.to_string())
 }
 
 /// The FNV-1a hash of a test's name, cut to fit a C `int`. Generated tests depend on it, so it can never change.

@@ -47,6 +47,15 @@ impl Solution {
         Self { program, rules: vec![Rule { verdict: vec![Verdict::Ac], ..Rule::default() }] }
     }
 
+    /// Whether it is expected to be right on every input, and not only on some group's.
+    pub fn must_be_accepted(&self) -> bool {
+        let is_about_everything = |rule: &&Rule| rule.group.is_none() && rule.tests.is_none() && !rule.partial;
+        self.rules
+            .iter()
+            .filter(is_about_everything)
+            .any(|rule| rule.verdict == [Verdict::Ac] || rule.every == [Verdict::Ac])
+    }
+
     /// The verdicts that best sum up what is expected: the first list in the rules that is not empty.
     pub fn expected(&self) -> &[Verdict] {
         for rule in &self.rules {

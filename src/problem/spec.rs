@@ -24,6 +24,7 @@ use super::program_ref::ProgramRef;
 use super::program_settings;
 use super::reader::{Globs, ProgramSetting, SpecReader};
 use super::recipes::{self, GenerateSpec};
+use super::refusals::{self, RefusalSpec};
 use super::searches;
 use super::solutions::{self, Expectations, Solution};
 use super::submission_rules::{self, GradingSpec};
@@ -75,6 +76,7 @@ pub struct Spec {
     cases: Vec<CaseSpec>,
     tests: Vec<TestSettingSpec>,
     groups: Vec<GroupSpec>,
+    refuse: Vec<Spanned<RefusalSpec>>,
     grading: GradingSpec,
 }
 
@@ -90,6 +92,7 @@ struct ValidatorSpec {
 /// Reads the problem in `dir`. `languages` are the names that the spec may use for languages, as in `[limits]`.
 pub fn load(dir: &Path, location: SpecLocation<'_>, languages: &[&str]) -> Result<Problem> {
     let mut spec_warnings = Vec::new();
+    let spec_path = location.spec.map(Path::to_owned);
     let file = match location.spec {
         Some(path) => read_spec_file(path, &mut spec_warnings)?,
         None => TomlFile { path: dir.join(SPEC_FILE), text: "".into() },
@@ -97,6 +100,7 @@ pub fn load(dir: &Path, location: SpecLocation<'_>, languages: &[&str]) -> Resul
     let read = read_problem(&file, dir, location, languages);
     let mut problem = read.map_err(|error| file.with_place_of_key::<Spec>(error))?;
     problem.warnings.splice(0..0, spec_warnings);
+    problem.spec_path = spec_path;
     Ok(problem)
 }
 
@@ -164,6 +168,7 @@ fn read_problem(file: &TomlFile, dir: &Path, location: SpecLocation<'_>, languag
     let solutions = solutions::read(&reader, &table, &groups)?;
     let reference = read_reference(&reader, &spec, &solutions);
     let grading_rules = submission_rules::read(&reader, &spec.grading)?;
+    let refusals = refusals::read(&reader, &spec.refuse, input.is_some() || has_validator, &check)?;
     let mut problem = Problem {
         id: real_dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
         title: spec.title,
@@ -182,6 +187,7 @@ fn read_problem(file: &TomlFile, dir: &Path, location: SpecLocation<'_>, languag
         input,
         solutions,
         recipes,
+        refusals,
         groups,
         grading_rules,
         tests,

@@ -33,6 +33,18 @@ impl Program {
         &self.files.path
     }
 
+    /// A hash of what was built. It is the same for two sources that a compiler turns into the same program.
+    pub fn digest(&self) -> Result<Digest> {
+        let mut digest = Digest::default();
+        let mut outputs = regular_files(&self.files.path).failed_to("read the cache")?;
+        outputs.retain(|file| file.name != Path::new(WARNINGS_FILE));
+        for file in outputs {
+            let contents = Blob::open(&self.files.path.join(&file.name)).failed_to("read the cache")?;
+            digest.add_blob(&contents).failed_to("read the cache")?;
+        }
+        Ok(digest)
+    }
+
     /// What the compiler has said about the user's own files, whether it ran just now or the build was in the cache.
     pub fn compiler_warnings(&self) -> String {
         warnings::recall(&self.files)

@@ -43,6 +43,15 @@ impl Syntax {
         }
     }
 
+    /// Where each token of `code` is, leaving out those that stand for layout.
+    pub fn token_ranges(self, code: &str) -> Vec<std::ops::Range<usize>> {
+        let range_of = |token: &str| {
+            let start = token.as_ptr().addr().checked_sub(code.as_ptr().addr())?;
+            (start < code.len()).then_some(start..start + token.len())
+        };
+        self.tokens(code).into_iter().filter_map(range_of).collect()
+    }
+
     fn brace_tokens(self, code: &str) -> Vec<&str> {
         let mut tokens = Vec::new();
         // A line for the preprocessor is the only kind whose end has a meaning.

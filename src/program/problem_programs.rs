@@ -109,9 +109,13 @@ impl Toolchains {
 
     /// Builds an oracle, which is a solution whose output is taken to be right. `role` is what an error calls it.
     pub fn build_oracle(&self, oracle: &ProgramRef, problem: &Problem, role: &str) -> Result<Arc<Program>> {
+        self.build_or_fail(&self.oracle_source(oracle, problem)?, oracle, role)
+    }
+
+    /// The source that [`Self::build_oracle`] builds.
+    pub fn oracle_source(&self, oracle: &ProgramRef, problem: &Problem) -> Result<Source> {
         let language = self.language_for_results(oracle).map(str::to_owned);
-        let source = self.solution_source(&ProgramRef { language, ..oracle.clone() }, problem)?;
-        self.build_or_fail(&source, oracle, role)
+        self.solution_source(&ProgramRef { language, ..oracle.clone() }, problem)
     }
 
     /// Builds a program that judging depends on, so that a compile error is the judge's fault and not a verdict.

@@ -151,6 +151,19 @@ impl Source {
         own.map(|file| self.users_folder.join(self.shown_name(file))).collect()
     }
 
+    /// Those of `files` that hold code and are the user's own.
+    pub fn own_code_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let is_code = |file: &PathBuf| *file == self.main || self.language.is_source_or_header(file);
+        self.files.keys().filter(move |file| is_code(file) && !self.supplied.contains(*file))
+    }
+
+    /// A copy in which `file` holds `text`.
+    pub fn with_text(&self, file: &Path, text: &str) -> Self {
+        let mut source = self.clone();
+        source.files.insert(file.to_owned(), Blob::from(text.as_bytes()));
+        source
+    }
+
     /// Puts `start` before the text of `file`.
     pub(super) fn prepend(&mut self, file: &Path, start: &str) {
         let text = format!("{start}{}", self.text(file));

@@ -48,6 +48,9 @@ fn show_file(page: &mut Page, status: StyledStr<'_>, path: &Path) {
 }
 
 fn show_orphans_and_faults(page: &mut Page, outcome: &GenerateOutcome) {
+    for warning in &outcome.warnings {
+        page.warning(warning);
+    }
     for name in &outcome.orphans {
         page.warning(&format!("no [[generate]] entry makes {name} any more; it stays a test until you delete it"));
     }

@@ -1,7 +1,7 @@
 //! Everything that pansa shows or exports. Each report is a function of a result, or of a stream of events.
 //!
 //! - Text for people is laid out on a [`Page`], by the module that is named after the command: `check`,
-//!   `doctor`, `generate`, `grade`, `list`, `run`, `stress` and `verify`.
+//!   `doctor`, `generate`, `grade`, `harden`, `list`, `run`, `stress` and `verify`.
 //! - Files for other programs come from `json`, `results`, `junit`, `csv`, `html` and `services`.
 //! - `secrecy` removes what a student may not see, before a result reaches any of those.
 
@@ -12,11 +12,13 @@ pub mod error;
 mod failure;
 pub mod generate;
 pub mod grade;
+pub mod harden;
 pub mod html;
 pub mod json;
 pub mod junit;
 mod labels;
 pub mod list;
+mod matrix;
 mod page;
 mod policy;
 mod progress;

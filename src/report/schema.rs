@@ -16,13 +16,14 @@ pub enum SchemaKind {
     Stress,
     Gen,
     Verify,
+    Harden,
     /// Also `merge`, and results.json
     Grade,
     DryRun,
     List,
     Library,
     Doctor,
-    /// `new`, `add`, `import`, `receive` and `setup`
+    /// `new`, `add`, `import`, `export`, `receive` and `setup`
     Written,
     /// Any command that ends without a result
     Error,
@@ -47,6 +48,7 @@ impl SchemaKind {
             Self::Stress => output_schema::<json::StressDocument<'_>>(),
             Self::Gen => output_schema::<json::GenerateDocument<'_>>(),
             Self::Verify => output_schema::<json::VerifyDocument<'_>>(),
+            Self::Harden => output_schema::<json::HardenDocument<'_>>(),
             Self::Grade => output_schema::<results::GradeDocument<'_>>(),
             Self::DryRun => output_schema::<results::DryRunDocument<'_>>(),
             Self::List => output_schema::<json::ListDocument>(),

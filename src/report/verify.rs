@@ -1,35 +1,34 @@
-//! `pansa verify` on a terminal: a grid with a row for each solution and a cell for each test, then what is wrong.
+//! `pansa verify` on a terminal: the solutions, a matrix of their verdicts on each test, what is proved, and what is wrong.
 
-use super::page::StyledStr;
-use super::{Page, check, labels, style};
-use crate::batch::Report;
-use crate::judge::TestResult;
+use super::matrix::{self, MatrixRow};
+use super::{Page, check, style};
 use crate::text::{clip_start, count, pad, visible, width};
 use crate::units::Time;
 use crate::verdict::Verdict;
 use crate::workflow::verify::{SolutionResult, Verification};
 
-/// With more tests than this, a cell stands for several.
-const MAX_CELLS: usize = 400;
-
-/// A row's tick or cross, its verdict and its time take this many columns together.
-const STATUS_COLUMNS: usize = 17;
-/// A row's score takes this many columns, if the grid shows scores.
-const SCORE_COLUMNS: usize = 9;
-/// This many columns stay free at the right edge of the grid.
-const RIGHT_MARGIN: usize = 1;
+/// Above this many lines, neighbouring tests with the same verdicts share a line.
+const MAX_UNFOLDED_LINES: usize = 50;
+/// Above this many lines, the rest of the tests are left out.
+const MAX_LINES: usize = 200;
+/// A solution's number, tick or cross, verdict, time and score take this many columns together.
+const STATUS_COLUMNS: usize = 34;
 
 /// Shows the result of verifying one problem.
 pub fn show(page: &mut Page, verification: &Verification) {
     let test_count = format!("  {}", count(verification.tests.len(), "test"));
     page.line(&[(style::BOLD, &verification.problem), (style::DIM, &test_count)]);
-    show_grid(page, verification);
+    show_solutions(page, verification);
+    show_matrix(page, verification);
     show_first_unexpected_failure(page, &verification.rows);
 
     let remembered = verification.rows.iter().filter(|solution| solution.is_remembered).count();
     if remembered > 0 {
         let note = format!("{} as measured earlier; `--again` runs them anew", count(remembered, "solution"));
         page.paragraph((style::PLAIN, "  "), style::DIM, &note);
+    }
+    for proof in &verification.proved {
+        page.paragraph((style::GOOD, "proved: "), style::PLAIN, proof);
     }
     for warning in &verification.warnings {
         page.warning(warning);
@@ -39,8 +38,12 @@ pub fn show(page: &mut Page, verification: &Verification) {
     }
 
     let problem = &verification.problem;
-    if verification.faults.is_empty() {
-        page.line(&[(style::GOOD.bold(), &format!("{problem} is sound"))]);
+    if verification.faults.is_empty() && verification.warnings.is_empty() {
+        let rest = "; `pansa harden` tries how strong its tests are";
+        page.line(&[(style::GOOD.bold(), &format!("{problem} is sound")), (style::DIM, rest)]);
+    } else if verification.faults.is_empty() {
+        let warnings = count(verification.warnings.len(), "warning");
+        page.line(&[(style::WARN.bold(), &format!("{problem} has no fault, but {warnings}"))]);
     } else {
         page.line(&[(style::BAD.bold(), &format!("{problem} has {}", count(verification.faults.len(), "fault")))]);
     }
@@ -57,119 +60,82 @@ fn show_first_unexpected_failure(page: &mut Page, solutions: &[SolutionResult]) 
     }
 }
 
-/// The measures that all rows of the grid share.
-struct GridLayout {
-    name_width: usize,
-    shows_scores: bool,
-    /// The cells of a row begin after this many columns.
-    cells_indent: usize,
-    /// A row with more cells than this goes on in the next line.
-    cells_per_line: usize,
-    tests_per_cell: usize,
+/// Shows each solution's number, whether it did as expected, and its name, verdict, slowest time and score.
+fn show_solutions(page: &mut Page, verification: &Verification) {
+    let name_widths = verification.rows.iter().map(|solution| width(&visible(&solution.report.solution)));
+    let name_width = name_widths.max().unwrap_or(0).min(page.width.saturating_sub(STATUS_COLUMNS).max(8));
+    let shows_scores = matrix::has_partial_scores(verification);
+    for (index, (solution, scores)) in verification.rows.iter().zip(&verification.scores).enumerate() {
+        let report = &solution.report;
+        let slowest = report.peak().map_or(String::new(), |peak| Time(peak.cpu).to_string());
+        let score = if shows_scores { matrix::score_text(scores.total) } else { String::new() };
+        page.line(&[
+            if solution.faults.is_empty() { (style::GOOD, "✓") } else { (style::BAD.bold(), "✗") },
+            (style::DIM, &format!("{:>3} ", index + 1)),
+            (style::PLAIN, &pad(&clip_start(&visible(&report.solution), name_width), name_width)),
+            (style::of(report.verdict), &format!(" {:4}", report.verdict)),
+            (style::DIM, &format!("{slowest:>8}  ")),
+            (style::PLAIN, &format!("{score:>9}")),
+        ]);
+    }
 }
 
-impl GridLayout {
-    fn new(verification: &Verification, page_width: usize) -> Self {
-        let solutions = &verification.rows;
-        let name_widths = solutions.iter().map(|solution| width(&visible(&solution.report.solution)));
-        let name_width = name_widths.max().unwrap_or(0).min(page_width * 2 / 5);
-        let shows_scores = solutions.iter().any(|solution| has_partial_scores(&solution.report));
-        let score_width = if shows_scores { SCORE_COLUMNS } else { 0 };
-        let cells_indent = name_width + STATUS_COLUMNS + score_width;
-        Self {
-            name_width,
-            shows_scores,
-            cells_indent,
-            cells_per_line: page_width.saturating_sub(cells_indent + RIGHT_MARGIN).max(1),
-            tests_per_cell: verification.tests.len().div_ceil(MAX_CELLS).max(1),
+/// One line of the matrix on a terminal.
+struct MatrixLine {
+    label: String,
+    is_group: bool,
+    cells: Vec<(Verdict, String)>,
+}
+
+/// Shows a line for each group and each test, and a column for each solution. Too many columns go on below.
+fn show_matrix(page: &mut Page, verification: &Verification) {
+    let mut lines = matrix_lines(verification);
+    let left_out = lines.len().saturating_sub(MAX_LINES);
+    lines.truncate(MAX_LINES);
+    let cell_width =
+        lines.iter().flat_map(|line| &line.cells).map(|(_, text)| width(text)).max().unwrap_or(0).max(3) + 1;
+    let label_width = lines.iter().map(|line| width(&visible(&line.label))).max().unwrap_or(0).min(page.width * 3 / 5);
+    let columns: Vec<usize> = (0..verification.rows.len()).collect();
+    for columns in columns.chunks(((page.width - label_width) / cell_width).max(1)) {
+        let numbers: String = columns.iter().map(|column| format!("{:>cell_width$}", column + 1)).collect();
+        page.blank();
+        page.line(&[(style::PLAIN, &" ".repeat(label_width)), (style::DIM, &numbers)]);
+        for line in &lines {
+            let label = pad(&clip_start(&visible(&line.label), label_width), label_width);
+            let cells = columns.iter().map(|&column| &line.cells[column]);
+            let cells: Vec<(Verdict, String)> =
+                cells.map(|(verdict, text)| (*verdict, format!("{text:>cell_width$}"))).collect();
+            let mut pieces = vec![(if line.is_group { style::BOLD } else { style::PLAIN }, label.as_str())];
+            pieces.extend(cells.iter().map(|(verdict, text)| (style::of(*verdict), text.as_str())));
+            page.line(&pieces);
         }
     }
+    if left_out > 0 {
+        page.line(&[(
+            style::DIM,
+            &format!("… and {}, which `--report html=FILE` shows", count(left_out, "more line")),
+        )]);
+    }
+    page.blank();
 }
 
-/// Whether the score says more than the verdicts do: it has several groups, no upper bound, or a checker's credit.
-fn has_partial_scores(report: &Report) -> bool {
-    report.score.groups.len() > 1
-        || report.score.max.is_infinite()
-        || report.tests.iter().any(|test| test.credit.is_some())
-}
-
-fn show_grid(page: &mut Page, verification: &Verification) {
-    let layout = GridLayout::new(verification, page.width);
-    let mut verdicts_shown = Vec::new();
-    for solution in &verification.rows {
-        let cells: Vec<Verdict> = solution.report.tests.chunks(layout.tests_per_cell).map(cell_verdict).collect();
-        show_row(page, &layout, solution, &cells);
-        for verdict in cells {
-            if !verdicts_shown.contains(&verdict) {
-                verdicts_shown.push(verdict);
-            }
+fn matrix_lines(verification: &Verification) -> Vec<MatrixLine> {
+    let rows = matrix::rows(verification);
+    let folds = rows.len() > MAX_UNFOLDED_LINES;
+    let verdicts = |row: &MatrixRow| row.cells.iter().map(|cell| cell.verdict).collect::<Vec<Verdict>>();
+    let are_alike = |a: &MatrixRow, b: &MatrixRow| folds && !a.is_group && !b.is_group && verdicts(a) == verdicts(b);
+    let line_of = |run: &[MatrixRow]| {
+        let first = &run[0];
+        let more = if run.len() > 1 { format!(" and {} more", run.len() - 1) } else { String::new() };
+        let cells = first.cells.iter().map(|cell| match cell.verdict {
+            Verdict::Ac if !first.is_group => (Verdict::Ac, "·".to_owned()),
+            verdict => (verdict, cell.text.clone()),
+        });
+        MatrixLine {
+            label: format!("{}{}{more}", "  ".repeat(first.depth), first.label),
+            is_group: first.is_group,
+            cells: cells.collect(),
         }
-    }
-    if !verdicts_shown.is_empty() {
-        show_legend(page, &layout, &verification.tests, &verdicts_shown);
-    }
-}
-
-/// Returns the verdict of a cell that stands for `tests`, of which there is at least one.
-fn cell_verdict(tests: &[TestResult]) -> Verdict {
-    if tests[0].verdict == Verdict::Skip {
-        return Verdict::Skip;
-    }
-    Verdict::overall(tests.iter().map(|test| test.verdict))
-}
-
-/// Returns the one character that stands for a verdict in the grid.
-fn cell_symbol(verdict: Verdict) -> String {
-    match verdict {
-        Verdict::Ac => ".".into(),
-        Verdict::Skip => "-".into(),
-        other => other.to_string()[..1].into(),
-    }
-}
-
-/// Shows whether a solution did as expected, its name, verdict, slowest time and score, and then its cells.
-fn show_row(page: &mut Page, layout: &GridLayout, solution: &SolutionResult, cells: &[Verdict]) {
-    let report = &solution.report;
-    let tick_or_cross = if solution.faults.is_empty() { (style::GOOD, "✓ ") } else { (style::BAD.bold(), "✗ ") };
-    let name = pad(&clip_start(&visible(&report.solution), layout.name_width), layout.name_width);
-    let verdict = format!(" {:4}", report.verdict);
-    let slowest = report.peak().map_or(String::new(), |peak| Time(peak.cpu).to_string());
-    let slowest = format!("{slowest:>8}  ");
-    let score = if layout.shows_scores { format!("{:>7}  ", labels::points(report.points())) } else { String::new() };
-    let row_start = [
-        tick_or_cross,
-        (style::PLAIN, name.as_str()),
-        (style::of(report.verdict), verdict.as_str()),
-        (style::DIM, slowest.as_str()),
-        (style::PLAIN, score.as_str()),
-    ];
-
-    let mut lines = cells.chunks(layout.cells_per_line);
-    // A solution without any cell, such as one that did not compile, still has its first line.
-    let first_line = lines.next().unwrap_or_default();
-    show_cells(page, &row_start, first_line);
-    let indent = " ".repeat(layout.cells_indent);
-    for line in lines {
-        show_cells(page, &[(style::PLAIN, &indent)], line);
-    }
-}
-
-/// Shows one line of the grid, which has `cells` after `line_start`.
-fn show_cells(page: &mut Page, line_start: &[StyledStr<'_>], cells: &[Verdict]) {
-    let symbols: Vec<String> = cells.iter().map(|&verdict| cell_symbol(verdict)).collect();
-    let mut pieces = line_start.to_vec();
-    for (&verdict, symbol) in cells.iter().zip(&symbols) {
-        pieces.push((style::of(verdict), symbol));
-    }
-    page.line(&pieces);
-}
-
-/// Says which tests the cells stand for, and what the symbol of each of `verdicts` means.
-fn show_legend(page: &mut Page, layout: &GridLayout, test_names: &[String], verdicts: &[Verdict]) {
-    let Some(first) = test_names.first() else { return };
-    let Some(last) = test_names.last() else { return };
-    let meanings: Vec<String> = verdicts.iter().map(|&verdict| format!("{} {verdict}", cell_symbol(verdict))).collect();
-    let tests_per_cell = count(layout.tests_per_cell, "test");
-    let legend = format!("{tests_per_cell} a cell, from {first} to {last}:  {}", meanings.join("  "));
-    page.paragraph((style::PLAIN, "  "), style::DIM, &legend);
+    };
+    rows.chunk_by(are_alike).map(line_of).collect()
 }

@@ -30,7 +30,7 @@ pub fn add(
 ) -> Result<PathBuf> {
     let clean = |text: Blob| text::into_clean(text, problem.test_format().for_new_text()).failed_to("read the test");
     let input = clean(input)?;
-    let test = new_test(problem, name)?;
+    let test = new_test(problem, name, &[])?;
     let data = TestData { input, ..TestData::without_contents(&test)? };
 
     let machine = MachineLock::new(1);
@@ -72,16 +72,8 @@ fn answer_of_reference(runner: &mut TestRunner<'_>, test: &Test, data: &TestData
     Ok(run.data.answer)
 }
 
-/// Writes `test` without validating it, unless some test has that input already. Returns the input's file.
-pub fn save(problem: &Problem, test: &Test, input: &Blob, answer: &Blob) -> Result<PathBuf> {
-    match file_with_input(problem, test, input)? {
-        Some(existing) => Ok(existing),
-        None => write(problem, test, input, answer),
-    }
-}
-
 /// The file of a test that has this input. A case with other arguments than `new_test` is another test.
-fn file_with_input(problem: &Problem, new_test: &Test, input: &Blob) -> Result<Option<PathBuf>> {
+pub fn file_with_input(problem: &Problem, new_test: &Test, input: &Blob) -> Result<Option<PathBuf>> {
     for test in problem.tests.iter().filter(|test| test.case.is_none() || test.options.args == new_test.options.args) {
         // The user cannot write into a library, so a test of their own is the only way to give this input an answer.
         let is_in_library = matches!(problem.origin, ProblemOrigin::Library(_)) && !test.is_users_own();
@@ -96,31 +88,38 @@ fn file_with_input(problem: &Problem, new_test: &Test, input: &Blob) -> Result<O
     Ok(None)
 }
 
-/// A test that is not written yet, under a name that no test and no file has.
-pub fn new_test(problem: &Problem, name: TestName<'_>) -> Result<Test> {
-    let is_free = |name: &str| {
-        let has_file =
-            |extension: &&str| problem.tests_dir.join(format!("{name}.{extension}")).symlink_metadata().is_ok();
-        let has_test = problem.tests.iter().any(|test| test.name.eq_ignore_ascii_case(name));
-        !has_test && !["in", "ans", "out"].iter().any(has_file)
-    };
+/// Whether no test and no file has this name, and it is none of `taken`.
+fn is_free(problem: &Problem, name: &str, taken: &[&str]) -> bool {
+    let has_file = |extension: &&str| problem.tests_dir.join(format!("{name}.{extension}")).symlink_metadata().is_ok();
+    let has_test = problem.tests.iter().any(|test| test.name.eq_ignore_ascii_case(name));
+    !has_test && !taken.contains(&name) && !["in", "ans", "out"].iter().any(has_file)
+}
+
+/// A test that is not written yet, whose name is `start` and the first free number.
+pub fn numbered_test(problem: &Problem, start: &str, taken: &[&str]) -> Test {
+    let mut names = (1..).map(|number| format!("{start}-{number:02}"));
+    problem.new_test(&names.find(|name| is_free(problem, name, taken)).unwrap_or_default())
+}
+
+/// A test that is not written yet, under a name that no test and no file has, and that is none of `taken`.
+pub fn new_test(problem: &Problem, name: TestName<'_>, taken: &[&str]) -> Result<Test> {
     match name {
         TestName::Exactly(name) if !is_test_name(name) => {
             Err(Error::input(format!("{} is not a plain path below the tests' folder", quote(name))))
         }
-        TestName::Exactly(name) if !is_free(name) => {
+        TestName::Exactly(name) if !is_free(problem, name, taken) => {
             Err(Error::input(format!("there is a test {} already", quote(name))))
         }
         TestName::Exactly(name) => Ok(problem.new_test(name)),
         TestName::Numbered(word) => {
             let folder = if problem.tests_dir.join("secret").is_dir() { "secret/" } else { "" };
-            let mut names = (1..).map(|number| format!("{folder}{word}-{number:02}"));
-            Ok(problem.new_test(&names.find(|name| is_free(name)).unwrap_or_default()))
+            Ok(numbered_test(problem, &format!("{folder}{word}"), taken))
         }
     }
 }
 
-fn write(problem: &Problem, test: &Test, input: &Blob, answer: &Blob) -> Result<PathBuf> {
+/// Writes `test` without validating it. Returns the input's file.
+pub fn write(problem: &Problem, test: &Test, input: &Blob, answer: &Blob) -> Result<PathBuf> {
     let encode = |text: &Blob| text::encode(text.clone(), problem.encodings.tests).cannot("write", &test.input);
     // online-judge-tools keeps its tests in a folder called `test`, and finds only answers called `.out`.
     let extension = if test.input.parent().is_some_and(|folder| folder.ends_with("test")) { "out" } else { "ans" };

@@ -4,7 +4,9 @@
 //! matter are skipped, and a solution that has done as expected is remembered until something changes.
 
 use super::Context;
-use crate::batch::{Batch, Event, JudgedSubmission, Parallelism, Report, ResultStore, SkipPolicy, Submission};
+use crate::batch::{
+    Batch, Event, JudgedSubmission, Parallelism, Report, ResultStore, SkipPolicy, Submission, TimeLimit,
+};
 use crate::diagnostic::Result;
 use crate::judge::unmet_expectations;
 use crate::problem::{Problem, Solution};
@@ -71,6 +73,7 @@ pub fn judge_solutions(
             source,
             tests: &all_tests,
             skip_policy: skip_policy(problem, solution, options),
+            time_limit: TimeLimit::Stated,
             expectations: Some(solution),
             saved_outputs: None,
         })

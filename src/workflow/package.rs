@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::generate::{self, GenerateScope};
+use super::generate::{self, GenerateScope, Reuse};
 use super::made_tests::TestSetMaker;
 use super::{Context, time_limit};
 use crate::blob::Blob;
@@ -171,7 +171,7 @@ fn generate_missing(context: Context<'_>, problem: &mut Problem, draft: &mut Dra
 /// The missing files by their paths below the tests' folder, each held to the hash that the package states.
 fn generate_files(context: Context<'_>, problem: &Problem, draft: &Draft) -> Result<Vec<(PathBuf, Blob)>> {
     let mut files = Vec::new();
-    for change in generate::prepare(context, problem, GenerateScope::MissingOnly)?.changes {
+    for change in generate::prepare(context, problem, GenerateScope::MissingOnly, Reuse::Nothing)?.changes {
         let name = change.path.strip_prefix(&problem.tests_dir).unwrap_or(&change.path).to_owned();
         if let Some(stated) = draft.hashes.get(&*name.to_string_lossy()) {
             let actual = Digest::of_file(&change.contents).failed_to("read a generated test")?.hex();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use super::own_solutions::{SolutionResult, VerifyOptions, judge_solutions, read_sources, store_for};
-use crate::batch::{Batch, Event, Parallelism, ProblemKey, SkipPolicy, StoreKey, Submission, TIMING_LIMIT};
+use crate::batch::{Batch, Event, Parallelism, ProblemKey, SkipPolicy, StoreKey, Submission, TIMING_LIMIT, TimeLimit};
 use crate::diagnostic::{Error, Result};
 use crate::import::TimeLimitRule;
 use crate::judge::{Judge, MachineLock};
@@ -134,6 +134,7 @@ fn slowest_run(
             source,
             tests,
             skip_policy: SkipPolicy::Never,
+            time_limit: TimeLimit::Stated,
             expectations: None,
             saved_outputs: None,
         });

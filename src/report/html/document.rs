@@ -9,8 +9,9 @@ use super::stream;
 use crate::report::{Page, style};
 use crate::text::visible;
 
-/// A page may use the style sheet and the script that are in it, and may load nothing.
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+/// A page may use the style sheet, the script and the pictures that are in it, and may load nothing.
+const CONTENT_SECURITY_POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 const STYLE_SHEET: PreEscaped<&str> = PreEscaped(include_str!("page.css"));
 

@@ -20,6 +20,10 @@ pub struct GenerateDocument<'a> {
     faults: Vec<String>,
     // These tests were generated once, but no `[[generate]]` entry makes them any more.
     orphans: &'a [String],
+    /// For each input that is not as its entry asks, how it differs.
+    warnings: &'a [String],
+    /// For how many tests nothing had changed, so that no program ran.
+    remembered: usize,
 }
 
 // A file that was out of date, or missing if it is `new`.
@@ -42,5 +46,7 @@ pub fn generate<'a>(problem: &'a Problem, outcome: &'a GenerateOutcome) -> Gener
         changes,
         faults: outcome.faults.iter().map(describe).collect(),
         orphans: &outcome.orphans,
+        warnings: &outcome.warnings,
+        remembered: outcome.remembered,
     }
 }

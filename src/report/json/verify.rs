@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::check::{CheckDocument, check};
 use super::encode::SCHEMA_VERSION;
 use crate::verdict::Verdict;
-use crate::workflow::verify::{SolutionResult, Verification};
+use crate::workflow::verify::{ColumnScores, SolutionResult, Verification};
 
 // All the problems that were verified. It is `ok` if none of them has a fault.
 #[derive(Serialize, JsonSchema)]
@@ -25,6 +25,8 @@ struct VerifiedProblemDocument<'a> {
     ok: bool,
     faults: &'a [String],
     warnings: &'a [String],
+    /// A sentence for each check that has found no fault.
+    proved: &'a [String],
     solutions: Vec<VerifiedSolutionDocument<'a>>,
 }
 
@@ -36,6 +38,8 @@ struct VerifiedSolutionDocument<'a> {
     ok: bool,
     /// Whether the result is that of an earlier run.
     remembered: bool,
+    /// If skipped tests could have earned points, the score in `result` is only the least, and this is the most.
+    score_at_most: Option<f64>,
     result: CheckDocument<'a>,
 }
 
@@ -53,15 +57,17 @@ fn problem_document(verification: &Verification) -> VerifiedProblemDocument<'_> 
         ok: verification.faults.is_empty(),
         faults: &verification.faults,
         warnings: &verification.warnings,
-        solutions: verification.rows.iter().map(solution_document).collect(),
+        proved: &verification.proved,
+        solutions: verification.rows.iter().zip(&verification.scores).map(solution_document).collect(),
     }
 }
 
-fn solution_document(solution: &SolutionResult) -> VerifiedSolutionDocument<'_> {
+fn solution_document<'a>((solution, scores): (&'a SolutionResult, &ColumnScores)) -> VerifiedSolutionDocument<'a> {
     VerifiedSolutionDocument {
         expected: &solution.expected,
         ok: solution.faults.is_empty(),
         remembered: solution.is_remembered,
+        score_at_most: scores.total.filter(|total| total.most > total.least).map(|total| total.most),
         result: check(&solution.report),
     }
 }

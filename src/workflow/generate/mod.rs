@@ -1,28 +1,37 @@
 //! `pansa gen`: makes the generated inputs and every answer. Nothing is written until all of them are ready.
 
+mod input;
+mod memory;
 mod one_test;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
+pub use memory::Reuse;
 pub use one_test::{Fault, FileChange, GenerateScope};
 
-use self::one_test::{PlannedTest, TestMaker};
+use self::input::InputMaker;
+use self::memory::Memory;
+use self::one_test::{MadeTest, PlannedTest, TestMaker, change_to};
 use super::Context;
-use crate::batch::{Event, try_in_order};
+use crate::batch::{CheckKey, Event, try_in_order};
 use crate::blob::BlobFile;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::judge::{Judge, MachineLock};
 use crate::problem::{Problem, ProgramRef, test_order};
-use crate::store::StagedFile;
+use crate::store::{Digest, StagedFile};
 
 /// What `gen` would write, and what stands in its way.
 #[derive(Default)]
 pub struct GenerateOutcome {
     /// How many tests were looked at.
     pub tests: usize,
+    /// For how many of them nothing had changed, so that no program ran.
+    pub remembered: usize,
     pub changes: Vec<FileChange>,
+    /// For each input that is not as its entry asks, how it differs.
+    pub warnings: Vec<String>,
     /// With any of these, nothing is written.
     pub faults: Vec<Fault>,
     /// Tests with a generated name that no entry makes any more.
@@ -32,7 +41,7 @@ pub struct GenerateOutcome {
 }
 
 /// Works out every file that has to change, without writing any.
-pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope) -> Result<GenerateOutcome> {
+pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope, reuse: Reuse) -> Result<GenerateOutcome> {
     let Context { toolchains, jobs, listener } = context;
     let mut planned = plan_tests(problem);
     if planned.is_empty() {
@@ -63,15 +72,21 @@ pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope) ->
 
     let machine = MachineLock::new(jobs);
     let judge = Judge::new(problem, toolchains, &machine);
+    let reference_source = toolchains.oracle_source(reference, problem)?;
     let reference = toolchains.build_oracle(reference, problem, "reference")?;
     judge.build_checking_programs()?;
-    judge.build_validators()?;
-    let mut generators = BTreeMap::new();
-    for (name, generator) in generator_refs {
-        generators.insert(name, toolchains.build_jury_program(generator, "generator")?);
-    }
+    let memory = Memory::load(problem, toolchains, reuse);
+    let inputs = InputMaker::new(&judge, planned.iter().filter_map(|plan| plan.recipe), &memory)?;
+    let reference_and_check = Digest::of(&(toolchains.run_key(&reference_source)?.hex(), CheckKey::of(&judge)?))?.hex();
 
-    let maker = TestMaker { problem, reference: &reference, generators: &generators, scope };
+    let maker = TestMaker {
+        problem,
+        reference: &reference,
+        reference_and_check: &reference_and_check,
+        inputs: &inputs,
+        memory: &memory,
+        scope,
+    };
     let start_job = || {
         let mut runner = judge.runner();
         let planned = &planned;
@@ -82,20 +97,59 @@ pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope) ->
     let mut outcome =
         GenerateOutcome { tests: planned.len(), orphans: orphans(problem, &planned), ..Default::default() };
     listener(Event::Started("generating", planned.len()));
-    try_in_order(planned.len(), jobs, start_job, |_, made| {
+    try_in_order(planned.len(), jobs, start_job, |_, MadeTest { changes, fault, warning, is_remembered }| {
         listener(Event::Advanced);
-        match made {
-            Ok(changes) => {
-                for change in changes {
-                    let contents = waiting.put(&change.contents).failed_to("keep a generated file")?;
-                    outcome.changes.push(FileChange { contents, ..change });
-                }
-            }
-            Err(fault) => outcome.faults.push(fault),
+        for change in changes {
+            let contents = waiting.put(&change.contents).failed_to("keep a generated file")?;
+            outcome.changes.push(FileChange { contents, ..change });
         }
-        Ok(())
+        outcome.faults.extend(fault);
+        outcome.warnings.extend(warning);
+        outcome.remembered += usize::from(is_remembered);
+        Ok::<(), Error>(())
     })?;
+    if scope == GenerateScope::Everything {
+        memory.save()?;
+    }
     Ok(outcome)
+}
+
+/// How the generated inputs on disk differ from what the `[[generate]]` entries make.
+#[derive(Default)]
+pub struct Staleness {
+    pub stale: Vec<String>,
+    pub orphans: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Makes the generated inputs again, as far as anything has changed, and compares them with their files.
+pub fn find_stale_inputs(context: Context<'_>, judge: &Judge<'_>) -> Result<Staleness> {
+    let problem = judge.problem;
+    let planned = plan_tests(problem);
+    let generated: Vec<_> = planned.iter().filter_map(|plan| Some((&plan.test, plan.recipe?))).collect();
+    let memory = Memory::load(problem, context.toolchains, Reuse::WhatIsUnchanged);
+    let inputs = InputMaker::new(judge, generated.iter().map(|&(_, recipe)| recipe), &memory)?;
+    let start_job = || {
+        let mut runner = judge.runner();
+        let (generated, inputs) = (&generated, &inputs);
+        move |index: usize| {
+            let (test, recipe) = generated[index];
+            let made = inputs.make(&mut runner, test, recipe)?;
+            let is_stale =
+                !made.is_remembered && change_to(&test.input, &made.data.input, problem.test_format())?.is_some();
+            Ok((is_stale.then(|| test.name.clone()), made.warning))
+        }
+    };
+    let mut staleness = Staleness { orphans: orphans(problem, &planned), ..Staleness::default() };
+    (context.listener)(Event::Started("comparing the generated tests", generated.len()));
+    try_in_order(generated.len(), context.jobs, start_job, |_, (stale, warning)| {
+        (context.listener)(Event::Advanced);
+        staleness.stale.extend(stale);
+        staleness.warnings.extend(warning);
+        Ok::<(), Error>(())
+    })?;
+    memory.save()?;
+    Ok(staleness)
 }
 
 impl GenerateOutcome {

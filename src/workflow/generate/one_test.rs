@@ -1,23 +1,21 @@
 //! Makes one test's input and answer, and finds which of its files would change.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::Serialize;
+
+use super::input::{InputMaker, MadeInput, add_given};
+use super::memory::Memory;
 use crate::blob::Blob;
+use crate::compare::CompareRules;
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::input::{InputPlan, Narrowing, Scale, Shape};
-use crate::judge::{
-    DrawnInput, GeneratorArguments, GeneratorProgram, InputSource, JudgedRun, TestData, TestResult, TestRunner,
-    Validity,
-};
-use crate::problem::{Limits, Problem, Recipe, RecipeKind, Test};
+use crate::judge::{JudgedRun, TestData, TestResult, TestRunner, Validity};
+use crate::problem::{ExitCodes, Limits, Problem, Recipe, Test};
 use crate::program::Program;
+use crate::store::Digest;
 use crate::text::{self, TextFormat};
 use crate::verdict::Verdict;
-
-/// How many described inputs a validator program may refuse for one test.
-const DRAWS: u64 = 200;
 
 /// Which tests to make.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,15 +46,39 @@ pub struct PlannedTest<'a> {
     pub recipe: Option<&'a Recipe>,
 }
 
-/// The files of one test that differ from what they should be, or else the setter's mistake.
-type MadeTest = Result<Vec<FileChange>, Fault>;
+/// What has to be done for one test.
+#[derive(Default)]
+pub struct MadeTest {
+    /// The files that differ from what they should be.
+    pub changes: Vec<FileChange>,
+    pub fault: Option<Fault>,
+    pub warning: Option<String>,
+    /// Whether neither a generator nor the reference had to run for it.
+    pub is_remembered: bool,
+}
+
+/// All that it depends on whether an answer is right, besides the input and the answer themselves.
+#[derive(Serialize)]
+struct AnswerKey<'a> {
+    reference_and_check: &'a str,
+    limits: Limits,
+    args: &'a [String],
+    checker_args: &'a Option<Vec<String>>,
+    rules: CompareRules,
+    never: &'a [String],
+    exit: &'a ExitCodes,
+    keeps_answer: bool,
+}
 
 /// The built programs that make a problem's tests.
 #[derive(Clone, Copy)]
 pub struct TestMaker<'a> {
     pub problem: &'a Problem,
     pub reference: &'a Arc<Program>,
-    pub generators: &'a BTreeMap<&'a str, Arc<Program>>,
+    /// A hash of how the reference runs, and of how its output is checked.
+    pub reference_and_check: &'a str,
+    pub inputs: &'a InputMaker<'a>,
+    pub memory: &'a Memory<'a>,
     pub scope: GenerateScope,
 }
 
@@ -65,18 +87,24 @@ impl TestMaker<'_> {
         let test = &plan.test;
         let check = &self.problem.check;
         let format = self.problem.test_format();
-        let template = TestData::without_contents(test)?;
-        let mut data = match plan.recipe {
-            Some(recipe) => self.generate_input(runner, &template, recipe)?,
-            None => template.with_input_of(test, self.problem)?,
+        let MadeInput { mut data, warning, is_remembered } = match plan.recipe {
+            Some(recipe) => self.inputs.make(runner, test, recipe)?,
+            None => {
+                let data = TestData::without_contents(test)?.with_input_of(test, self.problem)?;
+                MadeInput { data, warning: None, is_remembered: true }
+            }
         };
+        let mut made = MadeTest { warning, ..MadeTest::default() };
         let is_hand_written = plan.recipe.is_none();
         if is_hand_written
             && self.scope == GenerateScope::Everything
-            && let Validity::Invalid(why) = runner.validate(&data)?
+            && let Validity::Invalid(why) = self.inputs.validate(runner, test, &data)?
         {
             let why = if test.case.is_some() { format!("in the case {}, {why}", test.name) } else { why };
-            return Ok(Err(Fault::Invalid(test.input.clone(), why)));
+            return Ok(MadeTest { fault: Some(Fault::Invalid(test.input.clone(), why)), ..made });
+        }
+        if !is_remembered {
+            made.changes.extend(change_to(&test.input, &data.input, format)?);
         }
 
         // A sample's answer comes from the statement, so the reference is held to it and does not replace it.
@@ -84,6 +112,13 @@ impl TestMaker<'_> {
         let is_searched = check.criteria(&test.options).rules.search.is_some();
         let is_given = is_hand_written && (test.is_sample() || is_searched || test.answer_in_spec().is_some());
         let keeps_answer = test.answer.is_some() && (is_given || !check.reference_gives_answers());
+        // An answer to search for depends on other tests, from which the reference's prompts are learnt.
+        let can_recall = (keeps_answer || !is_searched) && (test.answer.is_some() || !check.reference_gives_answers());
+        let file = format!("{}.ans", test.name);
+        let old_answer = test.read_clean_answer(format)?;
+        if can_recall && self.memory.recall(&file, &self.hash(test, &data, &old_answer, keeps_answer)?).is_some() {
+            return Ok(MadeTest { is_remembered, ..made });
+        }
         if keeps_answer {
             data = data.with_answer_of(test)?;
         }
@@ -91,22 +126,39 @@ impl TestMaker<'_> {
         if run.judgement.verdict != Verdict::Ac {
             if keeps_answer {
                 let evidence = Some(Box::new(run.evidence(self.problem)?));
-                return Ok(Err(Fault::ReferenceRejected(Box::new(TestResult { evidence, ..run.result(&test.name) }))));
+                let result = Box::new(TestResult { evidence, ..run.result(&test.name) });
+                return Ok(MadeTest { fault: Some(Fault::ReferenceRejected(result)), ..MadeTest::default() });
             }
             let why = run.judgement.message;
             let who = if check.programs().next().is_some() { "the checker" } else { "the spec" };
             return Err(Error::judge(format!("{who} rejects the reference's output on {}: {why}", test.name)));
         }
 
-        let mut changes = Vec::new();
-        if !is_hand_written {
-            changes.extend(change_to(&test.input, &data.input, format)?);
-        }
+        let mut answer = old_answer;
         if !keeps_answer && check.reference_gives_answers() {
-            let answer = if is_searched { &run.data.answer } else { &run.data.output };
-            changes.extend(change_to(&self.answer_path(test), answer, format)?);
+            let new_answer = if is_searched { &run.data.answer } else { &run.data.output };
+            made.changes.extend(change_to(&self.answer_path(test), new_answer, format)?);
+            answer = text::into_clean(new_answer.clone(), format.for_new_text()).failed_to("read an answer")?;
         }
-        Ok(Ok(changes))
+        self.memory.note(file, &self.hash(test, &data, &answer, keeps_answer)?, None);
+        Ok(made)
+    }
+
+    fn hash(&self, test: &Test, data: &TestData, answer: &Blob, keeps_answer: bool) -> Result<Digest> {
+        let criteria = self.problem.check.criteria(&test.options);
+        let mut hash = Digest::of(&AnswerKey {
+            reference_and_check: self.reference_and_check,
+            limits: self.problem.limits_of(&test.name, self.reference.language.family()),
+            args: &test.options.args,
+            checker_args: &test.options.checker_args,
+            rules: criteria.rules,
+            never: criteria.never,
+            exit: criteria.exit,
+            keeps_answer,
+        })?;
+        add_given(&mut hash, data).cannot("read", &test.input)?;
+        hash.add_blob(answer).failed_to("read an answer")?;
+        Ok(hash)
     }
 
     fn answer_path(&self, test: &Test) -> PathBuf {
@@ -132,72 +184,10 @@ impl TestMaker<'_> {
         let error = Error::judge(format!("the reference got {verdict} on {}: it {}", test.name, run.judgement.message));
         Err(error.output(String::from_utf8_lossy(&run.data.stderr)).help("no file was changed"))
     }
-
-    /// Makes a valid input by a recipe.
-    fn generate_input(&self, runner: &mut TestRunner<'_>, template: &TestData, recipe: &Recipe) -> Result<TestData> {
-        let (generator, args, writes) = match &recipe.kind {
-            RecipeKind::Program { generator, args, output_file } => (generator, args, output_file),
-            RecipeKind::Described { seed, plan, ranges } => {
-                return self.draw_described(runner, template, *seed, *plan, ranges);
-            }
-        };
-        let name = generator.name.as_str();
-        let arguments = GeneratorArguments::Fixed(args);
-        let source = GeneratorProgram { program: &self.generators[name], name, arguments, writes: writes.as_deref() };
-        // The recipe's arguments hold its seed already.
-        match source.draw(runner, template, 0, InputPlan::nth(0))? {
-            DrawnInput::Valid(data) => Ok(data),
-            DrawnInput::Invalid(why) => {
-                let test = template.test_name.as_deref().unwrap_or_default();
-                Err(Error::judge(format!("{name} made an invalid input for {test}: {why}")))
-            }
-        }
-    }
-
-    /// Draws from the description until the validator programs agree.
-    fn draw_described(
-        &self,
-        runner: &mut TestRunner<'_>,
-        template: &TestData,
-        seed: u64,
-        plan: InputPlan,
-        own_ranges: &[Narrowing],
-    ) -> Result<TestData> {
-        let test = template.test_name.as_deref().unwrap_or_default();
-        let of_groups = self.problem.narrowing_groups(test).flat_map(|group| &group.ranges);
-        let ranges: Vec<Narrowing> = own_ranges.iter().chain(of_groups).cloned().collect();
-        let description = self.problem.input.as_ref().ok_or_else(|| Error::input("there is no `input` description"))?;
-        let description = description.narrowed(&ranges)?;
-
-        let mut last_refusal = String::new();
-        for attempt in 0..DRAWS {
-            match description.draw(runner, template, seed + (attempt << 32), plan_for_attempt(plan, attempt))? {
-                DrawnInput::Valid(data) => return Ok(data),
-                DrawnInput::Invalid(why) => last_refusal = why,
-            }
-        }
-        let message = format!("the validator refused {DRAWS} inputs for {test}; the last because: {last_refusal}");
-        Err(Error::judge(message).help("narrow `ranges`, or give the entry a `program`"))
-    }
-}
-
-/// The first attempts keep to the plan. Later ones try any shape, and the last half try smaller sizes.
-/// Generated tests depend on this order, so it cannot change.
-fn plan_for_attempt(plan: InputPlan, attempt: u64) -> InputPlan {
-    let is_even = attempt.is_multiple_of(2);
-    let scale = if attempt < DRAWS / 2 {
-        plan.scale
-    } else if is_even {
-        Scale::Random
-    } else {
-        Scale::Tiny
-    };
-    let keeps_shape = attempt < 5 || (is_even && attempt < DRAWS / 4);
-    InputPlan { scale, shape: if keeps_shape { plan.shape } else { Shape::Mixed } }
 }
 
 /// The change that gives a file these contents. There is none if it has them, however an editor has saved it.
-fn change_to(path: &Path, contents: &Blob, format: TextFormat) -> Result<Option<FileChange>> {
+pub fn change_to(path: &Path, contents: &Blob, format: TextFormat) -> Result<Option<FileChange>> {
     let is_new = !path.exists();
     if !is_new {
         let old = Blob::open(path).and_then(|raw| text::into_clean(raw, format)).cannot("read", path)?;

@@ -48,7 +48,7 @@ struct GroupFingerprint<'a> {
 
 impl<'a> GroupFingerprint<'a> {
     fn new(group: &'a Group) -> Self {
-        // `parent` follows from `parts`. `visible` and `patterns` count through the tests, and `ranges` only validate.
+        // `parent` follows from `parts`. `visible` and `patterns` count through the tests, and `narrowings` only validate.
         let Group {
             tests,
             parts,
@@ -59,7 +59,7 @@ impl<'a> GroupFingerprint<'a> {
             name: _,
             parent: _,
             visible: _,
-            ranges: _,
+            narrowings: _,
             patterns: _,
         } = group;
         Self { tests, parts, points: *points, policy: *policy, needs, limits }
@@ -97,11 +97,13 @@ pub fn column(problem: &Problem, key: &ProblemKey) -> Result<Column> {
         input: _,
         solutions: _,
         recipes: _,
+        refusals: _,
         // These only name, describe or locate the problem.
         id: _,
         title: _,
         published_at: _,
         dir: _,
+        spec_path: _,
         tests_dir: _,
         origin: _,
         cache_entries: _,

@@ -8,7 +8,7 @@ use super::book::{GradedStudent, Mark};
 use super::code::CodeStore;
 use super::doubts::doubt_about;
 use super::starter::StarterCode;
-use crate::batch::{Batch, Report, SkipPolicy, Submission};
+use crate::batch::{Batch, Report, SkipPolicy, Submission, TimeLimit};
 use crate::class::{Choice, Class, Matcher, NOTHING_SENT, Upload};
 use crate::diagnostic::Result;
 use crate::judge::TestResult;
@@ -100,6 +100,7 @@ impl Grading<'_, '_> {
             source: &source,
             tests: &tests,
             skip_policy: SkipPolicy::FOR_STUDENTS,
+            time_limit: TimeLimit::Stated,
             expectations: None,
             saved_outputs: None,
         };

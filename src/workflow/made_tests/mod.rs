@@ -17,7 +17,7 @@ pub use self::answers::witnesses;
 use self::coverage::{Coverage, TestOrigin};
 use self::inputs::TestInput;
 use super::Context;
-use crate::batch::{Batch, Event, Report, ResultStore, SkipPolicy, Submission};
+use crate::batch::{Batch, Event, Report, ResultStore, SkipPolicy, Submission, TimeLimit};
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::import::TestSources;
@@ -182,6 +182,7 @@ impl<'a> TestSetMaker<'a> {
             source,
             tests: &tests,
             skip_policy: SkipPolicy::AfterFirstFailure,
+            time_limit: TimeLimit::Stated,
             expectations: None,
             saved_outputs: None,
         };

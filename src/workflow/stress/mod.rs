@@ -1,5 +1,6 @@
 //! `pansa stress`: looks for an input on which a solution and an oracle disagree, and shrinks it.
 
+mod aim;
 mod schedule;
 mod search;
 mod template;
@@ -7,6 +8,7 @@ mod template;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use self::aim::{GroupAim, entries_matching};
 pub(super) use self::search::{OracleCrash, Search, SearchEnd};
 pub use self::template::InputTemplate;
 pub(super) use self::template::is_model;
@@ -18,10 +20,10 @@ use crate::diagnostic::{Error, Result};
 use crate::explain::{self, FailedProgram, HintEffort};
 use crate::hint::Hint;
 use crate::judge::{
-    Comparison, Differential, GeneratorArguments, GeneratorProgram, InputSource, Judge, JudgedRun, MachineLock,
-    OwnInputs, SanitizedSolution, TestData, TestResult, is_shrinkable,
+    Comparison, Differential, EntryInputs, GeneratorArguments, GeneratorProgram, InputSource, Judge, JudgedRun,
+    MachineLock, OwnInputs, SanitizedSolution, TestData, TestResult, is_shrinkable,
 };
-use crate::problem::{Problem, ProgramRef};
+use crate::problem::{Problem, ProgramRef, Recipe};
 use crate::program::{CompileError, Program, Source};
 
 /// Shrinking may take as long as the search's budget, and at least this long.
@@ -34,6 +36,8 @@ pub struct StressRequest<'a> {
     pub against: Option<ProgramRef>,
     /// The program that makes inputs, if they do not come from the problem's description.
     pub generator: Option<ProgramRef>,
+    /// The `[[generate]]` entries that make the inputs, if the user has chosen any.
+    pub entries: Vec<&'a Recipe>,
     /// The options and files that every input is run with.
     pub template: &'a TestData,
     pub seed: u64,
@@ -82,9 +86,11 @@ pub enum StressEnd {
 pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<StressOutcome> {
     let toolchains = context.toolchains;
     let problem = request.problem;
+    let seeded_entries: Vec<&Recipe> = problem.recipes.iter().filter(|recipe| recipe.has_seeded_program()).collect();
+    let has_entries = !request.entries.is_empty() || !seeded_entries.is_empty();
     match (&request.generator, &problem.input) {
         (None, Some(description)) => description.check_can_generate()?,
-        (None, None) if problem.validators.is_empty() && problem.generators.is_empty() => {
+        (None, None) if problem.validators.is_empty() && problem.generators.is_empty() && !has_entries => {
             return Err(no_source_of_inputs());
         }
         _ => {}
@@ -151,10 +157,14 @@ pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<Stres
             arguments: GeneratorArguments::Seed,
             writes: None,
         }),
+        _ if !request.entries.is_empty() => search_in(&EntryInputs::new(&judge, &request.entries)?),
         (None, Some(description)) => search_in(description),
         (None, None) => {
             (context.listener)(Event::Working("studying the validator"));
             let inputs = OwnInputs::new(&judge)?;
+            if !inputs.can_draw() && has_entries {
+                return search_in(&EntryInputs::new(&judge, &seeded_entries)?);
+            }
             if !inputs.can_draw() {
                 return Err(no_source_of_inputs());
             }

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::judge::TestData;
 use crate::problem::{ExitCodes, Problem, Test};
 
@@ -52,6 +52,16 @@ pub fn is_model(problem: &Problem, test: &Test) -> bool {
 }
 
 impl InputTemplate {
+    /// Fails unless `new_test`, which `flag` would write, gets the options that the inputs are tried with.
+    pub fn require_fit(&self, new_test: &Test, flag: &str) -> Result<()> {
+        if self.fits_new_test {
+            return Ok(());
+        }
+        let message = format!("a test saved as {} would not get the options that the other tests have", new_test.name);
+        Err(Error::input(message)
+            .help(format!("let the `names` of their [[tests]] entry match it, or leave out `{flag}`")))
+    }
+
     /// Takes the options of `new_test`, the test that `--save` would write, if some real test has them
     /// too. Otherwise it takes those that most tests have.
     pub fn choose(problem: &Problem, new_test: &Test) -> Result<Self> {

@@ -1,4 +1,5 @@
-//! The part of `verify` that needs no solution: it validates the inputs, and gives the checker junk.
+//! The part of `verify` that needs no solution: it validates the inputs, sees how much they cover, and gives the
+//! checker junk.
 
 use std::collections::{BTreeMap, HashMap};
 use std::os::unix::fs::MetadataExt;
@@ -6,12 +7,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::strength::{Strength, TestSummary};
 use crate::batch::{Batch, Event, ProblemKey, ResultStore, StoreKey, try_in_order};
 use crate::blob::Blob;
-use crate::diagnostic::{Blame, IoResultExt, Result};
+use crate::diagnostic::{Blame, Error, IoResultExt, Result};
+use crate::input::Narrowing;
 use crate::judge::{JUNK, Judge, Junk, TestData, TestRunner, Validity};
-use crate::problem::{Protocol, Test, ValidatorRef};
+use crate::problem::{Protocol, Test};
 use crate::store::Digest;
+use crate::text::count;
 use crate::workflow::Context;
 use crate::workflow::own_solutions::VerifyOptions;
 
@@ -23,6 +27,7 @@ const JUNK_TESTS: usize = 5;
 pub struct Findings {
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
+    pub proved: Vec<String>,
     pub checker_failed: bool,
 }
 
@@ -47,29 +52,24 @@ struct ValidatedTestKey<'a> {
 }
 
 impl StoreKey for SoundnessKey<'_> {
-    const KIND: &'static str = "soundness";
-    /// The warnings. Findings with a fault are not remembered.
-    type Value = Vec<String>;
+    const KIND: &'static str = "soundness and strength";
+    /// The warnings, and what was proved. Findings with a fault are not remembered.
+    type Value = (Vec<String>, Vec<String>);
 }
 
 impl<'a> SoundnessKey<'a> {
     fn new(judge: &Judge<'a>, problem_key: &'a ProblemKey) -> Result<Self> {
         let problem = judge.problem;
-        let mut validators = Vec::new();
-        for ValidatorRef { program, protocol } in &problem.validators {
-            let source = judge.toolchains.jury_program_source(program)?;
-            validators.push((judge.toolchains.run_key(&source)?.hex(), *protocol));
-        }
         let test_key = |test: &'a Test| {
-            let narrowings = problem.narrowing_groups(&test.name).flat_map(|group| &group.ranges);
-            let ranges = narrowings.map(|narrowing| (narrowing.name.as_str(), narrowing.range.text.as_str())).collect();
+            let narrowings = problem.narrowing_groups(&test.name).flat_map(|group| &group.narrowings);
+            let ranges = narrowings.map(Narrowing::as_pair).collect();
             ValidatedTestKey { name: &test.name, validator_args: &test.options.validator_args, ranges }
         };
         Ok(Self {
             pansa_version: env!("CARGO_PKG_VERSION"),
             problem: problem_key,
             description: problem.input.as_ref().map(|description| description.text()),
-            validators,
+            validators: judge.validator_keys()?,
             tests: problem.tests.iter().map(test_key).collect(),
         })
     }
@@ -88,9 +88,10 @@ impl Findings {
         let key = batch.problem_key()?.map(|problem_key| SoundnessKey::new(judge, problem_key)).transpose()?;
         if !options.again
             && let Some(key) = &key
-            && let Some(warnings) = store.get(key)
+            && let Some((warnings, proved)) = store.get(key)
         {
             self.warnings = warnings;
+            self.proved = proved;
             return Ok(());
         }
 
@@ -99,12 +100,16 @@ impl Findings {
         let check = &judge.problem.check;
         if check.checker.is_some() && check.is_single_run() {
             let mut runner = judge.runner();
+            let complaints_before = self.faults.len() + self.warnings.len();
             for junk in &JUNK {
                 self.try_checker(&mut runner, junk)?;
             }
+            if self.faults.len() + self.warnings.len() == complaints_before {
+                self.proved.push(format!("the checker rejects {} kinds of junk", JUNK.len()));
+            }
         }
         match key {
-            Some(key) if self.faults.is_empty() => store.put(&key, &self.warnings),
+            Some(key) if self.faults.is_empty() => store.put(&key, &(self.warnings.clone(), self.proved.clone())),
             Some(key) => store.forget(&key),
             None => Ok(()),
         }
@@ -115,7 +120,8 @@ impl Findings {
         let problem = judge.problem;
         judge.build_validators()?;
         let has_input_files = problem.tests.iter().any(|test| test.case.is_none());
-        if has_input_files && problem.validators.is_empty() && problem.input.is_none() {
+        let checks_inputs = !problem.validators.is_empty() || problem.input.is_some();
+        if has_input_files && !checks_inputs {
             self.warnings.push("there is no `input` description or validator, so the inputs are not checked".into());
         }
         let start_job = || {
@@ -124,12 +130,18 @@ impl Findings {
                 let test = &problem.tests[index];
                 let input = test.read_input(problem.test_format())?.text;
                 let data = TestData { input, ..TestData::without_contents(test)? };
-                Ok((runner.validate(&data)?, hash_of_given(test, &data.input)?))
+                Ok((
+                    runner.validate(&data)?,
+                    hash_of_given(test, &data.input)?,
+                    TestSummary::of(problem, test, &data.input)?,
+                ))
             }
         };
         let mut first_with_hash: HashMap<String, &Test> = HashMap::new();
+        let mut strength = Strength::default();
         (context.listener)(Event::Started("validating", problem.tests.len()));
-        try_in_order(problem.tests.len(), context.jobs, start_job, |index, (validity, hash)| {
+        try_in_order(problem.tests.len(), context.jobs, start_job, |index, (validity, hash, summary)| {
+            strength.add(summary);
             (context.listener)(Event::Advanced);
             let test = &problem.tests[index];
             if let Validity::Invalid(why) = validity {
@@ -141,8 +153,15 @@ impl Findings {
             if first.input != test.input && !is_same_file(&first.input, &test.input) {
                 self.warnings.push(format!("{} has the same input as {}", test.name, first.name));
             }
-            Ok(())
-        })
+            Ok::<(), Error>(())
+        })?;
+        if self.faults.is_empty() && checks_inputs {
+            let validated = problem.tests.iter().filter(|test| !test.options.skips_validation).count();
+            self.proved.push(format!("the inputs are valid ({})", count(validated, "test")));
+            strength.report_bounds(judge, self)?;
+        }
+        self.warnings.extend(strength.alike_answers(problem)?);
+        Ok(())
     }
 
     /// Gives the checker one kind of junk as the output of several tests, until it fails to reject it.
