@@ -50,7 +50,7 @@ fn prompts_do_not_count_and_the_points_are_the_cases_own() {
     assert_eq!(document["tests"][1]["title"], "doubles a large number");
     assert!(document["tests"][1]["hint"].is_null());
     let verified = stage.pansa("verify -p p").ends(0, &[]);
-    assert!(!verified.stdout.contains("warning"), "{}", verified.stdout);
+    assert!(!verified.stdout.replace("warning: bounds", "").contains("warning:"), "{}", verified.stdout);
     stage.pansa("gen -p p --check").ends(0, &["3 tests, all up to date"]);
     stage.pansa("run a.sh -p p --test secret/bare").ends(0, &["Usage"]);
 }

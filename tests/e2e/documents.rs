@@ -115,6 +115,7 @@ fn the_committed_schemas_are_current_and_fit_real_documents() {
         ("stress", "stress a.py -p p"),
         ("gen", "gen -p p"),
         ("verify", "verify p"),
+        ("harden", "harden -p p --budget 2s"),
         ("grade", "grade class -p p --out out --overrides fix.csv"),
         ("dry-run", "grade class -p p --dry-run"),
         ("list", "list p"),

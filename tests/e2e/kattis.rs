@@ -31,16 +31,27 @@ fn a_legacy_package_is_verified_with_a_derived_time_limit() {
     stage.write("p/input_validators/a.ctd", "EOF").write("p/input_validators/b/build", "echo 'exit 42' >run");
     insta::assert_snapshot!(stage.pansa("verify p").ends(0, &[]).screen(), @"
     p  4 tests
-    ✓ submissions/run_time_error/either WA [time]  W---
-    ✓ submissions/accepted/cat          AC [time]  ....
-    ✓ submissions/wrong_answer/shouts   WA [time]  ...W
-      1 test a cell, from sample/1 to secret/z/1:  W WA  - SKIP  . AC
+    ✓  1 submissions/run_time_error/either WA [time]
+    ✓  2 submissions/accepted/cat          AC [time]
+    ✓  3 submissions/wrong_answer/shouts   WA [time]
+
+                         1   2   3
+    total (100 points)   0 100   0
+      sample/1          WA   ·   ·
+      secret/10          -   ·   ·
+      secret/9           -   ·   ·
+      secret/z/1         -   ·  WA
+
       1 solution as measured earlier; `--again` runs them anew
+    proved: the inputs are valid (4 tests)
+    proved: one solution passes every test, and no second one confirms the answers
+    proved: the tests reject 2 wrong or slow solutions in the stated way
+    proved: the accepted solutions take under half of the time limit
     warning: p/problem.yaml:3: the unknown key `colour` is ignored
     warning: p stores no time limit; it is 1 s here: 5 times the jury's [..], rounded up
     warning: skipped input_validators/a.ctd: pansa cannot run such a script
     warning: skipped submissions/accepted/a.hs: cannot tell the language of submissions/accepted/a.hs
-    p is sound
+    p has no fault, but 4 warnings
     ");
     let document = stage.check("cat");
     assert_eq!((&document["tests"][1]["name"], &document["limits"]["time_ms"]), (&json!("secret/10"), &json!(1000.0)));

@@ -99,7 +99,7 @@ fn verify_holds_a_solution_to_each_of_its_rules() {
     let stage = Stage::with("", &[("1\n", "1\n"), ("2\n", "3\n")]);
     stage.write("p/cat", CAT).script("p/right", "read -r n; echo $((2 * n - 1))");
     for (rule, code, phrase) in [
-        ("[{ score = [40, 50], every = ['AC', 'WA'] }, { tests = ['2'], some = 'WA' }]", 0, "is sound"),
+        ("[{ score = [40, 50], every = ['AC', 'WA'] }, { tests = ['2'], some = 'WA' }]", 0, "has no fault"),
         ("{ score = 30 }", 1, "cat should score 30, but scored 50"),
         ("{ every = 'AC' }", 1, "cat may get only AC, but got WA on 2"),
         ("{ tests = ['1'], some = 'WA' }", 1, "should get WA on one of the tests"),

@@ -83,10 +83,22 @@ fn verify_shows_a_grid_and_each_fault() {
     );
     assert_snapshot!(stage.pansa("verify p").ends(1, &[]).screen(), @"
     p  6 tests
-    ✓ sum   AC [time]  ......
-    ✓ three WA [time]  .WWWWW
-    ✗ copy  AC [time]  ......
-      1 test a cell, from sample/1 to secret/wide:  . AC  W WA
+    ✓  1 sum   AC [time]
+    ✓  2 three WA [time]
+    ✗  3 copy  AC [time]
+
+                  1   2   3
+    sample/1      ·   ·   ·
+    secret/g-01   ·  WA   ·
+    secret/g-02   ·  WA   ·
+    secret/hand   ·  WA   ·
+    secret/twin   ·  WA   ·
+    secret/wide   ·  WA   ·
+
+    proved: the generated inputs are up to date (2 tests)
+    proved: one solution passes every test, and no second one confirms the answers
+    proved: the tests reject 1 wrong or slow solution in the stated way
+    proved: the accepted solutions take under half of the time limit
     warning: secret/twin has the same input as secret/hand
     fault: the input of secret/wide is invalid: b is 50
     fault: copy should get WA, but got AC
@@ -101,7 +113,7 @@ fn verify_shows_a_grid_and_each_fault() {
 #[test]
 fn verify_finds_a_checker_that_accepts_junk_or_crashes_on_it() {
     let stage = Stage::with("reference = 'cat'\ncheck.program = 'checker'", &[("1\n", "1\n")]);
-    stage.write("p/cat", CAT).script("p/checker", "cmp -s \"$2\" \"$3\"").pansa("verify p").ends(0, &["p is sound"]);
+    stage.write("p/cat", CAT).script("p/checker", "cmp -s \"$2\" \"$3\"").pansa("verify p").ends(0, &["p has no fault"]);
     stage.script("p/checker", "true").pansa("verify p").ends(1, &["the checker accepts an empty output on 1"]);
     stage
         .script("p/checker", "cmp -s \"$2\" \"$3\" || exit 101")
@@ -115,7 +127,7 @@ fn verify_warns_of_a_slow_reference_and_takes_a_folder_of_problems() {
     let stage = finished();
     stage.write("q/problem.toml", "reference = 'a.c'\nlimits.time = 0.5").test("q/tests/1", "", "");
     stage.write("q/a.c", "#include <time.h>\nint main() { while (clock() < 300000) {} }");
-    stage.pansa("verify .").ends(0, &["p is sound", "over half the limit", "q is sound"]);
+    stage.pansa("verify .").ends(0, &["p is sound", "over half the limit", "q has no fault"]);
 }
 
 #[test]

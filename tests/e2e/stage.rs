@@ -172,9 +172,9 @@ impl Ran {
     pub fn screen(&self) -> String {
         let in_rows = regex_lite::Regex::new(r" +[\d.]+ m?s +[\d.]+ [KM]iB").unwrap();
         let in_summary = regex_lite::Regex::new(r"(slowest|peak|jury's) [\d.]+ \w+").unwrap();
-        let in_grid = regex_lite::Regex::new(r"(?m)^([✓✗] .*?) +[\d.]+ m?s ").unwrap();
+        let in_grid = regex_lite::Regex::new(r"(?m)^([✓✗] .*?) +[\d.]+ m?s$").unwrap();
         let text = in_rows.replace_all(&self.stdout, " [time] [memory]");
-        in_grid.replace_all(&in_summary.replace_all(&text, "$1 [..]"), "$1 [time] ").into_owned()
+        in_grid.replace_all(&in_summary.replace_all(&text, "$1 [..]"), "$1 [time]").into_owned()
     }
 }
 
