@@ -26,9 +26,18 @@ pub struct InputTrait {
     pub weight: f64,
 }
 
+/// All that is known of one valid input.
+pub struct InputFacts {
+    pub traits: Vec<InputTrait>,
+    /// An id for each letter and each word that a variable has somewhere in the input.
+    pub choices: Vec<u64>,
+    pub reached: ReachedBounds,
+}
+
 /// Gathers the facts about one input.
 struct TraitList<'a> {
     traits: Vec<InputTrait>,
+    choices: Vec<u64>,
     reached: &'a ReachedBounds,
 }
 
@@ -40,11 +49,11 @@ struct Single {
 }
 
 impl Description {
-    /// The facts about `input` and the bounds that it reaches, if it is valid.
-    pub fn traits_of(&self, input: &[u8]) -> Option<(Vec<InputTrait>, ReachedBounds)> {
+    /// Returns `None` if `input` is not valid.
+    pub fn facts_of(&self, input: &[u8]) -> Option<InputFacts> {
         let (value, reached) = read::read_with_bounds(self, input).ok()?;
         let values = edit::values_by_slot(self, &value);
-        let mut list = TraitList { traits: Vec::new(), reached: &reached };
+        let mut list = TraitList { traits: Vec::new(), choices: Vec::new(), reached: &reached };
         let mut singles = Vec::new();
         let mut lists = Vec::new();
         for node in self.root.subtree() {
@@ -81,7 +90,7 @@ impl Description {
         for slot in lists {
             list.add_list(slot, &values[slot], &singles);
         }
-        Some((list.traits, reached))
+        Some(InputFacts { traits: list.traits, choices: list.choices, reached })
     }
 }
 
@@ -144,6 +153,7 @@ impl TraitList<'_> {
         let weight = (10.0 / choices as f64).min(1.0);
         for choice in BTreeSet::from_iter(values) {
             self.add(("has", slot, choice), weight);
+            self.choices.push(self.traits[self.traits.len() - 1].id);
         }
         self.add(("first", slot, first), weight);
         self.add(("last", slot, last), weight);

@@ -20,7 +20,7 @@ pub struct EntryInputs<'a> {
 /// What a recipe's inputs come from.
 enum Maker {
     Program(Arc<Program>),
-    Description(Description, InputPlan),
+    Description(Box<Description>, InputPlan),
 }
 
 impl<'a> EntryInputs<'a> {
@@ -42,9 +42,10 @@ impl<'a> EntryInputs<'a> {
                         built.map_or_else(|| judge.toolchains.build_jury_program(generator, "generator"), Ok)?,
                     )
                 }
-                RecipeKind::Described(described) => {
-                    Maker::Description(problem.description_for(&recipe.test, &described.ranges)?, described.plan)
-                }
+                RecipeKind::Described(described) => Maker::Description(
+                    Box::new(problem.description_for(&recipe.test, &described.ranges)?),
+                    described.plan,
+                ),
                 RecipeKind::Fixed(_) => continue,
             };
             makers.push((recipe, maker));

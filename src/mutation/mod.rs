@@ -6,6 +6,7 @@
 mod code;
 mod constants;
 mod operators;
+mod rounds;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -102,11 +103,13 @@ fn changes(text: &str, dialect: Dialect) -> Vec<Change> {
     let mut changes = types::narrowed_everywhere(&code);
     let partners = operators::partners(&code);
     let wide_names = types::wide_names(&code);
+    let sizes = rounds::size_names(&code);
     for at in code.used_tokens() {
         changes.extend(operators::at(&code, at));
         changes.extend(operators::other_variable(&code, at, &partners));
         changes.extend(constants::at(&code, at));
         changes.extend(types::narrowed_at(&code, at, &wide_names));
+        changes.extend(rounds::at(&code, at, &sizes));
         changes.extend(statements::at(&code, at));
     }
     let mut seen = HashSet::new();

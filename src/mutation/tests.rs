@@ -20,6 +20,12 @@ fn each_kind_of_mistake_is_made() {
         (C, "int main() { if (a && b(1)) f(); }", "dropped && b(1)", "int main() { if (a) f(); }"),
         (C, "int main() { if (a) f(); else g(); }", "dropped f();", "int main() { if (a) {} else g(); }"),
         (C, "int a[100005];", "100005 to 99999", "int a[99999];"),
+        (
+            C,
+            "int main() { while (i < 9999) f(i % n, i % m); }",
+            "9999 to n * m",
+            "int main() { while (i < n * m) f(i % n, i % m); }",
+        ),
         (C, "long long int x = 1LL; f(\"%lld\");", "long long int to int everywhere", "int x = 1; f(\"%d\");"),
         (C, "int main() { int n, m; x = a < n; }", "n to m", "int main() { int n, m; x = a < m; }"),
         (Cpp, "using ll = long long; ll a;", "ll to int", "using ll = long long; int a;"),

@@ -113,7 +113,11 @@ fn verify_shows_a_grid_and_each_fault() {
 #[test]
 fn verify_finds_a_checker_that_accepts_junk_or_crashes_on_it() {
     let stage = Stage::with("reference = 'cat'\ncheck.program = 'checker'", &[("1\n", "1\n")]);
-    stage.write("p/cat", CAT).script("p/checker", "cmp -s \"$2\" \"$3\"").pansa("verify p").ends(0, &["p has no fault"]);
+    stage
+        .write("p/cat", CAT)
+        .script("p/checker", "cmp -s \"$2\" \"$3\"")
+        .pansa("verify p")
+        .ends(0, &["p has no fault"]);
     stage.script("p/checker", "true").pansa("verify p").ends(1, &["the checker accepts an empty output on 1"]);
     stage
         .script("p/checker", "cmp -s \"$2\" \"$3\" || exit 101")

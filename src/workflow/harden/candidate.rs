@@ -25,6 +25,8 @@ pub struct Candidate {
     pub goals: Vec<Goal>,
     /// The facts about its input and its answer.
     pub traits: Vec<InputTrait>,
+    /// An id for each letter and word of its input, together with the kind of its answer.
+    pub choices: Vec<u64>,
     /// Whether all accepted solutions pass it, once that is known.
     pub is_agreed: OnceLock<bool>,
 }
@@ -91,9 +93,11 @@ impl<'a> CandidateFactory<'a> {
         let mut goals: Vec<Goal> = kinds.into_iter().map(Goal::Answer).collect();
 
         let mut traits = vec![InputTrait { id: hash(("size", input.len().max(1).ilog2())), weight: 1.0 }];
-        if let Some((of_input, reached)) = self.problem.input.as_ref().and_then(|whole| whole.traits_of(&input)) {
-            traits.extend(of_input);
-            goals.extend(self.bounds.iter().copied().filter(|&bound| reached.contains(bound)).map(Goal::Bound));
+        let mut choices = Vec::new();
+        if let Some(facts) = self.problem.input.as_ref().and_then(|whole| whole.facts_of(&input)) {
+            traits.extend(facts.traits);
+            choices.extend(facts.choices.iter().map(|choice| hash((choice, &kind))));
+            goals.extend(self.bounds.iter().copied().filter(|&bound| facts.reached.contains(bound)).map(Goal::Bound));
         }
         for group in &self.groups {
             let is_outside = |name: &String| !self.problem.groups[group.index].patterns.matches(name);
@@ -110,7 +114,7 @@ impl<'a> CandidateFactory<'a> {
         for fact in &mut traits {
             fact.id = hash((fact.id, &kind));
         }
-        Ok(Candidate { data, id: hash(&input), cost, kind, goals, traits, is_agreed: OnceLock::new() })
+        Ok(Candidate { data, id: hash(&input), cost, kind, goals, traits, choices, is_agreed: OnceLock::new() })
     }
 
     /// Says what a test has that meets `goal`.

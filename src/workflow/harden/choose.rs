@@ -16,6 +16,8 @@ use crate::judge::TestRunner;
 pub const ENOUGH_TESTS: usize = 30;
 /// Each test that has a trait leaves it worth this much of what it was.
 const REPEAT_FACTOR: f64 = 0.3;
+/// A wrong program may treat one letter wrongly. So many tests may go to showing each letter with each kind of answer.
+const TESTS_FOR_CHOICES: usize = 8;
 /// Traits draw towards special inputs, but some mistakes show only on ordinary ones. So many tests are drawn by lot.
 const TESTS_BY_LOT: usize = 6;
 /// A kind of answer that fewer inputs have takes no part in the lot.
@@ -66,6 +68,7 @@ struct TestSet {
     new: Vec<Arc<Candidate>>,
     inputs: HashSet<u64>,
     goals: HashSet<Goal>,
+    choices: HashSet<u64>,
     variety: Variety,
 }
 
@@ -73,6 +76,7 @@ impl TestSet {
     fn cover(&mut self, test: &Candidate) {
         self.inputs.insert(test.id);
         self.goals.extend(test.goals.iter().cloned());
+        self.choices.extend(&test.choices);
         self.variety.add(test);
     }
 
@@ -83,12 +87,22 @@ impl TestSet {
         }
     }
 
-    /// Takes out of `candidates` the one that meets the most open goals, if any meets one.
-    fn take_best_for_goals(&self, candidates: &mut Vec<Arc<Candidate>>) -> Option<Arc<Candidate>> {
-        let open_goals =
-            |candidate: &Candidate| candidate.goals.iter().filter(|goal| !self.goals.contains(goal)).count();
-        let most = candidates.iter().map(|candidate| open_goals(candidate)).max().filter(|&most| most > 0)?;
-        let mut best: Vec<_> = candidates.extract_if(.., |candidate| open_goals(candidate) == most).collect();
+    fn open_goals(&self, candidate: &Candidate) -> usize {
+        candidate.goals.iter().filter(|goal| !self.goals.contains(goal)).count()
+    }
+
+    fn new_choices(&self, candidate: &Candidate) -> usize {
+        candidate.choices.iter().filter(|choice| !self.choices.contains(choice)).count()
+    }
+
+    /// Takes out of `candidates` the one with the greatest `count`, unless that is 0 for all.
+    fn take_most(
+        &self,
+        candidates: &mut Vec<Arc<Candidate>>,
+        count: fn(&Self, &Candidate) -> usize,
+    ) -> Option<Arc<Candidate>> {
+        let most = candidates.iter().map(|candidate| count(self, candidate)).max().filter(|&most| most > 0)?;
+        let mut best: Vec<_> = candidates.extract_if(.., |candidate| count(self, candidate) == most).collect();
         let taken = self.variety.take_best(&mut best);
         candidates.extend(best);
         taken
@@ -118,14 +132,18 @@ pub fn choose(
     let mut candidates = corpus.candidates.clone();
     candidates.retain(|candidate| !set.inputs.contains(&candidate.id));
     let mut by_lot = draw_lots(&candidates);
+    let mut tests_for_choices = 0;
     let mut disagreements = 0;
     while disagreements < MAX_DISAGREEMENTS {
         let has_room = wants_every_input || own_tests + set.new.len() < ENOUGH_TESTS;
-        let for_goals = set.take_best_for_goals(&mut candidates);
-        let candidate = match for_goals {
-            None if has_room => by_lot.pop().or_else(|| set.variety.take_best(&mut candidates)),
-            _ => for_goals,
-        };
+        let mut candidate = set.take_most(&mut candidates, TestSet::open_goals);
+        if candidate.is_none() && has_room && tests_for_choices < TESTS_FOR_CHOICES {
+            tests_for_choices += 1;
+            candidate = set.take_most(&mut candidates, TestSet::new_choices);
+        }
+        if candidate.is_none() && has_room {
+            candidate = by_lot.pop().or_else(|| set.variety.take_best(&mut candidates));
+        }
         let Some(candidate) = candidate else { break };
         if agreement.holds_on(runner, &candidate)? {
             set.add(&candidate);
