@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, Union
 
-Number = Union[int, Fraction]
+Number = Union[int, Fraction]  # noqa: UP007 (judges still run Python 3.8)
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,39}")
 DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,39})(?:\.([0-9]+))?")
