@@ -45,6 +45,20 @@ pub enum HintKind {
     Tolerance,
     // The problem may have several right answers, and pansa knows only one.
     SeveralAnswers,
+    // How the time or the memory grows with the size of the input.
+    Growth,
+    // The hint names the line of the source that takes the most time.
+    HotLine,
+    // The hint names the line or the array that takes the most memory.
+    MemoryLine,
+    // The program does not end on a tiny input.
+    EndlessLoop,
+    // The time goes into something that is well known to be slow.
+    SlowCode,
+    // The program is fast enough under PyPy.
+    Pypy,
+    // The program is fast enough for the time that Baekjoon gives its language.
+    Allowance,
 }
 
 // One explanation of a failure: its kind is for scripts, and its text is for people.
@@ -52,10 +66,35 @@ pub enum HintKind {
 pub struct Hint {
     pub kind: HintKind,
     pub text: String,
+    // For the kind `growth`: the cost is about the size to this power, where it was measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exponent: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plot: Option<Box<GrowthPlot>>,
+}
+
+// What a program can have too little of. Time is counted in seconds, and memory in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Resource {
+    Time,
+    Memory,
+}
+
+// The points behind a hint about growth. Each is a size and a cost, without the cost of starting the program.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct GrowthPlot {
+    // The name of the size.
+    pub size: String,
+    pub resource: Resource,
+    pub limit: f64,
+    pub measured: Vec<[f64; 2]>,
+    pub projected: Vec<[f64; 2]>,
+    pub reference: Vec<[f64; 2]>,
 }
 
 impl Hint {
     pub fn new(kind: HintKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into() }
+        Self { kind, text: text.into(), exponent: None, plot: None }
     }
 }

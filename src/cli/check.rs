@@ -20,10 +20,11 @@ use crate::report::services::{self, WeightedReport};
 use crate::report::test_lines::{Folding, TestLines};
 use crate::report::{Page, json, junit, secrecy, style};
 use crate::verdict::Verdict;
-use crate::workflow::check::{self, CheckOutcome, HelpAudience};
+use crate::workflow::check::{self, CheckOutcome, FailureHelp, HelpAudience};
 use crate::workflow::last_failure::{KeptFailure, LastFailure};
 use crate::workflow::made_tests::TestSetMaker;
 use crate::workflow::package::ProgramsNeeded;
+use crate::workflow::slowness;
 use crate::workflow::submission::{self, FoundSolution};
 
 /// Judge a solution on a problem's tests
@@ -228,10 +229,12 @@ impl CheckArgs {
     ) -> Result<(Report, Option<KeptFailure>)> {
         let output = setting.output;
         let mut kept = None;
+        let mut judged_source = None;
         let (mut report, mut page) = match self.load(problem, assignment, setting.toolchains)? {
             FoundSolution::Source { label, source } => {
                 let (CheckOutcome { report, failing }, page) = self.judge(problem, &label, &source, tests, setting)?;
                 kept = last_failure.and_then(|last| last.note_check(problem, &source, &report, failing.as_ref()));
+                judged_source = Some(source);
                 (report, page)
             }
             FoundSolution::Refused((verdict, why)) => (Report::unjudged(problem, verdict, why), Page::new()),
@@ -256,7 +259,30 @@ impl CheckArgs {
             view::summary(&mut page, &report);
         }
         output.show(&mut page);
+        if let Some(source) = judged_source {
+            self.explain_slowness(problem, &source, &mut report, setting);
+        }
         Ok((report, kept))
+    }
+
+    /// Measuring takes some seconds, so it comes after the verdict has been shown.
+    fn explain_slowness(&self, problem: &Problem, source: &Source, report: &mut Report, setting: CheckSetting<'_>) {
+        let CheckSetting { toolchains, options, output } = setting;
+        let wanted = self.wanted_help(&options.config.defaults);
+        let listener = output.listener();
+        let context = options.context(toolchains, &listener);
+        if wanted.hints
+            && let Some(help) = slowness::explain_report(context, problem, source, report, wanted.audience)
+        {
+            output.show_slowness(&help);
+            report.hints.extend(help.hints);
+            report.shrunk = report.shrunk.take().or(help.shrunk);
+        }
+    }
+
+    fn wanted_help(&self, defaults: &Defaults) -> FailureHelp {
+        let audience = if self.is_for_student() { HelpAudience::Student } else { HelpAudience::Owner };
+        FailureHelp { audience, ..self.help.wanted(defaults) }
     }
 
     /// Reads the solution, with the files of the problem's grader if it has one.
@@ -349,10 +375,7 @@ impl CheckArgs {
             expectations: None,
             saved_outputs,
         };
-        let mut help = self.help.wanted(defaults);
-        if self.is_for_student() {
-            help.audience = HelpAudience::Student;
-        }
+        let help = self.wanted_help(defaults);
         let outcome = check::check(options.context(toolchains, &listener), problem, &submission, help)?;
 
         let mut lines = lines.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -14,6 +14,7 @@ use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::{Host, InheritedLimit, LimitedResource};
 use crate::report::{self, Page, Progress, html, json, junit, services};
 use crate::workflow::last_failure::KeptFailure;
+use crate::workflow::slowness::SlownessHelp;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StdoutFormat {
@@ -114,6 +115,13 @@ impl Output {
         }
     }
 
+    pub fn show_slowness(&self, help: &SlownessHelp) {
+        let mut page = Page::new();
+        report::failure::show_slowness(&mut page, help);
+        self.progress.clear();
+        self.show(&mut page);
+    }
+
     /// Says what about this machine could make a result less certain.
     pub fn warn_of_machine(&self, host: &Host) {
         for limit in InheritedLimit::all() {
@@ -176,7 +184,10 @@ impl Output {
             let bytes = match file.format {
                 ReportFormat::Json | ReportFormat::Junit => continue,
                 ReportFormat::Markdown | ReportFormat::Github => Ok(services::markdown(outcome).into_bytes()),
-                ReportFormat::Html => html::single(&services::title(outcome), services::page(outcome)),
+                ReportFormat::Html => {
+                    let hints = outcome.map_or(&[][..], |report| &report.hints);
+                    html::single(&services::title(outcome), services::page(outcome), hints)
+                }
                 ReportFormat::Classroom => Ok(services::classroom(outcome).into_bytes()),
                 ReportFormat::Classroom50 => Ok(services::classroom50(outcome).into_bytes()),
                 ReportFormat::Gradescope => Ok(services::gradescope(outcome).into_bytes()),

@@ -18,7 +18,8 @@ use crate::units::Time;
 use crate::workflow::add::{self, TestName};
 use crate::workflow::last_failure::{FailingInput, LastFailure};
 use crate::workflow::package::ProgramsNeeded;
-use crate::workflow::stress::{self, GroupAim, InputTemplate, StressEnd, StressRequest};
+use crate::workflow::slowness::{self, SlowRun};
+use crate::workflow::stress::{self, GroupAim, InputTemplate, StressEnd, StressGoal, StressOutcome, StressRequest};
 use crate::workflow::{placement, submission};
 
 /// Saved tests are called `stress-01` and so on.
@@ -32,6 +33,7 @@ Examples:
   pansa stress a.cpp --against brute.py --input 'n: int 1..1e5; a: int -9..9 * n'
   pansa stress a.cpp --input 'n: int 1..1e5; a: int 1..1e9 * n'
   pansa stress a.cpp -p problems/sum --group small --save
+  pansa stress a.cpp -p problems/sum --slowest
   pansa stress a.cpp --generator gen.py --budget 60s --save")]
 pub struct StressArgs {
     /// A source file, a project folder or an executable
@@ -57,6 +59,9 @@ pub struct StressArgs {
     /// Keep to the ranges, the shape and the limits of this group
     #[arg(long, value_name = "NAME")]
     group: Option<String>,
+    /// Climb towards the input that takes longest, beginning with the classic worst cases
+    #[arg(long)]
+    slowest: bool,
     /// Repeat an earlier search [default: a new one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -102,31 +107,17 @@ impl StressArgs {
             budget: self.budget.0,
             help: self.help.wanted(&options.config.defaults),
             uses_sanitizers: !self.no_sanitizers,
+            goal: if self.slowest { StressGoal::Slowest } else { StressGoal::AnyFailure },
         };
         let listener = output.listener();
         let mut outcome = stress::stress(options.context(&toolchains, &listener), &request)?;
+        let limits = problem.widest_limits(source.language.family());
         if let Some(aim) = aim {
             aim.restore(&mut problem);
         }
 
         // An error in saving waits until the failure has been shown, which took long to find.
-        let saved = match &outcome.end {
-            StressEnd::Found(..) if self.save && outcome.lacks_oracle => {
-                let error = Error::input("there is no oracle, so there is no answer to save with this input");
-                Err(error.help("give `--against PROGRAM`, or use `pansa add` on the kept input and your own answer"))
-            }
-            StressEnd::Found(..) if self.save && outcome.lacks_answer => {
-                let error =
-                    Error::input("the oracle had no time for this input, so there is no answer to save with it");
-                Err(error.help("use a faster oracle or a larger `--budget`, or leave out `--save` and take the input from `--json`"))
-            }
-            StressEnd::Found(failure, ..) if self.save => {
-                let answer = Some(failure.data.answer.clone());
-                let data = TestData { answer, ..template.data.with_input(failure.data.input.clone()) };
-                placement::save(&toolchains, &problem, TEST_WORD, &data, &mut outcome.warnings).map(Some)
-            }
-            _ => Ok(None),
-        };
+        let saved = if self.save { save(&toolchains, &problem, &template, &mut outcome) } else { Ok(None) };
         let mut kept = None;
         if let StressEnd::Found(failure, ..) = &outcome.end
             && let Some(last_failure) = LastFailure::of(&toolchains, &problem, &self.solution)
@@ -145,6 +136,17 @@ impl StressArgs {
         output.show(&mut page);
         for warning in &outcome.warnings {
             output.warn(warning);
+        }
+        if let StressEnd::Found(failure, ..) = &outcome.end
+            && self.help.wanted(&options.config.defaults).hints
+            && let Some(resource) = slowness::resource_to_explain(&problem, failure.judgement.verdict, &outcome.hints)
+        {
+            let data = template.data.with_input(failure.data.input.clone());
+            let slow = SlowRun { source: &source, data, limits, resource, report: None };
+            let help = slowness::explain(options.context(&toolchains, &listener), &problem, &slow);
+            output.show_slowness(&help);
+            outcome.hints.extend(help.hints);
+            outcome.endless_input = help.shrunk.map(|shrunk| shrunk.input);
         }
         output.warn_of_machine(&toolchains.host);
         let saved = saved?;
@@ -172,6 +174,34 @@ impl StressArgs {
         }
         Ok(problem)
     }
+}
+
+/// Adds the input that the search has ended with to the problem's tests, and returns its path.
+fn save(
+    toolchains: &Toolchains,
+    problem: &Problem,
+    template: &InputTemplate,
+    outcome: &mut StressOutcome,
+) -> Result<Option<PathBuf>> {
+    let data = match (&outcome.end, &outcome.slowest) {
+        (_, Some(slowest)) => slowest.data.clone(),
+        (StressEnd::Found(failure, ..), None) => TestData {
+            answer: Some(failure.data.answer.clone()),
+            ..template.data.with_input(failure.data.input.clone())
+        },
+        _ => return Ok(None),
+    };
+    if outcome.lacks_oracle {
+        let error = Error::input("there is no oracle, so there is no answer to save with this input");
+        return Err(error.help("give `--against PROGRAM`, or use `pansa add` on the kept input and your own answer"));
+    }
+    if outcome.lacks_answer {
+        let error = Error::input("the oracle had no time for this input, so there is no answer to save with it");
+        return Err(error.help(
+            "use a faster oracle or a larger `--budget`, or leave out `--save` and take the input from `--json`",
+        ));
+    }
+    placement::save(toolchains, problem, TEST_WORD, &data, &mut outcome.warnings).map(Some)
 }
 
 /// A program that a flag names. If it is one of the problem's own, it is built as the problem says.

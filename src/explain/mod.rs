@@ -5,6 +5,8 @@
 
 mod crash;
 mod file_names;
+mod fit;
+mod growth;
 mod idle;
 mod leniency;
 mod named_files;
@@ -12,6 +14,7 @@ mod numbers;
 mod output;
 mod pasted;
 mod phrases;
+mod profile;
 mod rerun;
 mod sandbox;
 mod sanitized;
@@ -19,8 +22,11 @@ mod sanitizer;
 mod trace;
 mod uninitialised;
 
+pub use fit::{Fit, Law, Point, WarmUp, usual_exponent};
+pub use growth::{Growth, Influence, ReferenceGrowth, STEEP_EXPONENT, amount, grouped};
 pub use leniency::doubt_comparison;
 pub use pasted::pasted_characters;
+pub use profile::{explain_memory, explain_time};
 pub use rerun::{FailedProgram, HintEffort};
 
 use crate::hint::{Hint, HintKind};

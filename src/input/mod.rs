@@ -6,6 +6,7 @@
 //! changes one, and `write` turns one into text. `labelled` shrinks the inputs of problems that have no description.
 
 mod bounds;
+mod collisions;
 mod edit;
 mod enumerate;
 mod evaluate;
@@ -17,9 +18,11 @@ mod model;
 mod parse;
 mod pattern;
 mod plan;
+mod primes;
 mod python;
 mod random;
 mod read;
+mod scale;
 mod script;
 mod shrink;
 #[cfg(test)]
@@ -27,6 +30,7 @@ mod tests;
 mod traits;
 mod values;
 mod vary;
+mod worst_case;
 mod write;
 
 pub use bounds::{Bound, ReachedBounds};
@@ -36,10 +40,12 @@ pub use model::Description;
 pub use plan::{InputPlan, Scale, Shape};
 pub use python::python_validator;
 pub use random::Random;
+pub use scale::{Dimension, ScalableInput, ScaledInput};
 pub use script::{DescriptionSource, Narrowing, NarrowingKind};
 pub use shrink::shrink;
 pub use traits::InputTrait;
 pub use vary::NotableValues;
+pub use worst_case::WorstCase;
 
 use crate::blob::Blob;
 use crate::diagnostic::{Error, Result};

@@ -210,6 +210,17 @@ pub enum InputValue {
     Many(Vec<InputValue>),
 }
 
+impl Description {
+    /// The repeated lines that form graphs.
+    pub(super) fn graphs(&self) -> impl Iterator<Item = &Sequence> {
+        self.root.subtree().into_iter().filter_map(Node::as_sequence).filter(|sequence| sequence.rules.graph.is_some())
+    }
+
+    pub fn has_graph(&self) -> bool {
+        self.graphs().next().is_some()
+    }
+}
+
 impl InputValue {
     /// The value of a [`Node::Literal`] or a [`Node::Condition`], which carries no information.
     pub const LITERAL: Self = Self::Number(0);

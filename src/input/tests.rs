@@ -1,6 +1,7 @@
 //! Tests of parsing, validating, generating and shrinking together.
 
 mod conditions;
+mod sizes;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;

@@ -40,6 +40,11 @@ pub trait InputSource: Sync {
 
     /// Whether `draw` heeds the size and the shape in its plan.
     fn follows_plans(&self) -> bool;
+
+    /// The description that it draws from, which can also change an input that it has made.
+    fn as_description(&self) -> Option<&Description> {
+        None
+    }
 }
 
 pub enum DrawnInput {
@@ -104,6 +109,10 @@ impl InputSource for Description {
 
     fn follows_plans(&self) -> bool {
         true
+    }
+
+    fn as_description(&self) -> Option<&Description> {
+        Some(self)
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::code::without_comments;
 use super::lazy_regex::LazyRegex;
+use super::profiler::Profiler;
 use super::project::WantedProgram;
 use crate::text::quote;
 use crate::units::{Size, Time};
@@ -111,6 +112,9 @@ pub struct Language {
     /// pansa only prints it, so no result depends on it.
     #[serde(skip_serializing)]
     pub debug: Option<String>,
+    /// The sampler that finds a slow program's hot line. Only hints use it, so no result depends on it.
+    #[serde(skip_serializing)]
+    pub profiler: Option<Profiler>,
     /// Whether the language's integers cannot overflow.
     pub unbounded_integers: bool,
     /// What begins a comment that runs to the end of its line.

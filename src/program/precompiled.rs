@@ -31,7 +31,14 @@ impl Toolchains {
         if !cfg!(target_os = "linux") || !is_gcc(compile) {
             return Ok(None);
         }
-        if !source.units.iter().all(|unit| begins_with_include(&source.text(unit), header)) {
+        // A unit that pansa has added, and that does not name the header, is the same with it or without it.
+        let is_indifferent = |unit: &&PathBuf| {
+            source.supplied.contains(*unit)
+                && !source.text(unit).contains(header)
+                && !source.text(unit).contains("#include \"")
+        };
+        let mut units = source.units.iter().filter(|unit| !is_indifferent(unit)).peekable();
+        if units.peek().is_none() || !units.all(|unit| begins_with_include(&source.text(unit), header)) {
             return Ok(None);
         }
 

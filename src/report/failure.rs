@@ -1,13 +1,14 @@
 //! Shows a failure in full: the test's input, the diff or the dialogue, stderr, and the hints.
 
-use super::{Page, labels, style};
+use super::{Page, labels, plot, style};
 use crate::batch::ShrunkInput;
 use crate::compare::{DiffRow, DiffSide, Excerpt, SearchFailure};
-use crate::hint::Hint;
+use crate::hint::{Hint, HintKind};
 use crate::judge::{Evidence, Preview, TestResult, Transcript};
 use crate::text::{clip, clip_start, count, quote, width, wrap};
 use crate::units::Size;
 use crate::verdict::Verdict;
+use crate::workflow::slowness::SlownessHelp;
 
 const MAX_COMPILER_LINES: usize = 40;
 const MAX_EXPECTED_LINES: usize = 20;
@@ -79,6 +80,22 @@ pub fn show_compiler_output(page: &mut Page, output: &str) {
 pub fn show_hints(page: &mut Page, hints: &[Hint]) {
     for hint in hints {
         page.paragraph((style::NOTE.bold(), "hint: "), style::PLAIN, &hint.text);
+    }
+}
+
+/// Shows what has been measured after the verdict, with a plot for the growth.
+pub fn show_slowness(page: &mut Page, help: &SlownessHelp) {
+    if !help.hints.is_empty() {
+        page.blank();
+    }
+    for hint in &help.hints {
+        show_hints(page, std::slice::from_ref(hint));
+        if let Some(growth) = &hint.plot {
+            plot::show(page, growth);
+        }
+        if let Some(shrunk) = help.shrunk.as_ref().filter(|_| hint.kind == HintKind::EndlessLoop) {
+            page.quote(&shrunk.input, MAX_EXPECTED_LINES);
+        }
     }
 }
 

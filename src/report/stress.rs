@@ -6,7 +6,7 @@ use super::{Page, failure, style};
 use crate::text::count;
 use crate::units::{Size, Time};
 use crate::verdict::Verdict;
-use crate::workflow::stress::{StressEnd, StressOutcome};
+use crate::workflow::stress::{SlowestInput, StressEnd, StressOutcome};
 
 /// Returns the solution's verdict, or a judge error if the oracle that it is compared with failed.
 pub fn verdict(outcome: &StressOutcome) -> Verdict {
@@ -54,6 +54,7 @@ fn show_failure(page: &mut Page, outcome: &StressOutcome) {
 pub fn show_summary(page: &mut Page, outcome: &StressOutcome, saved: Option<&Path>) {
     let verdict = verdict(outcome);
     let mut parts = Vec::new();
+    parts.extend(outcome.slowest.as_ref().map(|slowest| about_slowest(slowest, verdict)));
     match &outcome.end {
         StressEnd::Survived => {
             parts.push(format!("no failure in {} ({})", count(outcome.runs, "input"), Time(outcome.elapsed)));
@@ -68,6 +69,10 @@ pub fn show_summary(page: &mut Page, outcome: &StressOutcome, saved: Option<&Pat
     }
     if outcome.lacks_oracle && matches!(outcome.end, StressEnd::Survived) {
         parts.push("no output was compared, since there is no oracle".into());
+    }
+    if outcome.slowest.is_some() && !outcome.lacks_oracle && matches!(outcome.end, StressEnd::Survived) {
+        parts
+            .push(if outcome.lacks_answer { "no output was compared" } else { "only that output was compared" }.into());
     }
     if outcome.has_used_sanitizers && matches!(outcome.end, StressEnd::Survived) {
         parts.push("the sanitizers found nothing".into());
@@ -87,4 +92,16 @@ pub fn show_summary(page: &mut Page, outcome: &StressOutcome, saved: Option<&Pat
         parts.push(format!("saved as {}", path.display()));
     }
     page.paragraph((style::of(verdict), &format!("{verdict}  ")), style::PLAIN, &parts.join(" · "));
+}
+
+fn about_slowest(slowest: &SlowestInput, verdict: Verdict) -> String {
+    let SlowestInput { origin, time, time_limit, ordinary_time, .. } = slowest;
+    let mut text = match verdict {
+        Verdict::Ac => format!("the slowest input takes {} of {}, and has {origin}", Time(*time), Time(*time_limit)),
+        _ => format!("the input has {origin}"),
+    };
+    if let Some(ordinary) = ordinary_time.filter(|ordinary| ordinary < time) {
+        text += &format!(" · a random one takes {}", Time(ordinary));
+    }
+    text
 }

@@ -22,6 +22,7 @@ pub mod receive;
 pub mod run;
 pub mod scaffold;
 pub mod setup;
+pub mod slowness;
 pub mod stress;
 mod student_help;
 pub mod submission;

@@ -39,6 +39,7 @@ mod reports;
 mod running;
 mod sandbox;
 mod setting;
+mod slowness;
 mod specs;
 mod stage;
 mod staleness;

@@ -10,7 +10,7 @@ mod letters;
 mod repair;
 
 use super::bounds::Bound;
-use super::model::{Description, MAX_VALUES, Node};
+use super::model::{Description, MAX_VALUES};
 use super::plan::{InputPlan, Scale, Shape};
 use super::random::Random;
 use super::{read, write};
@@ -38,7 +38,6 @@ impl GeneratedInput {
     /// Says how it differs from what `wanted` asks for, if it does.
     pub fn departure(&self, description: &Description, wanted: InputPlan) -> Option<String> {
         let InputPlan { scale, shape } = wanted;
-        let mut sequences = description.root.subtree().into_iter().filter_map(Node::as_sequence);
         let keeps_any_shape = matches!(shape, Shape::Random | Shape::Mixed);
         let asked =
             format!("no valid input was found with the size `{}` and the shape `{}`", scale.name(), shape.name());
@@ -49,8 +48,8 @@ impl GeneratedInput {
         } else if self.plan.shape != shape {
             Some(format!("{asked}, so its shape is {}", self.plan.shape.name()))
         } else if shape.is_for_graphs() {
-            let has_graph = sequences.any(|sequence| sequence.rules.graph.is_some());
-            (!has_graph).then(|| format!("the shape `{}` is for graphs, and the description has none", shape.name()))
+            (!description.has_graph())
+                .then(|| format!("the shape `{}` is for graphs, and the description has none", shape.name()))
         } else {
             self.has_left_shape
                 .then(|| format!("some of its values leave the shape `{}`, to keep a rule", shape.name()))

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::disjoint_sets::DisjointSets;
 use super::edge::Edge;
 use crate::input::expr::Interval;
 use crate::input::model::{GraphRules, InputValue, ItemViolation};
@@ -85,34 +86,6 @@ fn check_connected(rules: GraphRules, vertices: Interval, rows: &[InputValue]) -
         return Err(ItemViolation { index: 0, message });
     }
     Ok(())
-}
-
-/// A union-find structure over the numbers from 0. The root of each set is its least member.
-struct DisjointSets {
-    parents: Vec<usize>,
-}
-
-impl DisjointSets {
-    fn new(count: usize) -> Self {
-        Self { parents: (0..count).collect() }
-    }
-
-    fn root(&mut self, mut member: usize) -> usize {
-        while self.parents[member] != member {
-            // Pointing at the grandparent halves the path for the next search.
-            self.parents[member] = self.parents[self.parents[member]];
-            member = self.parents[member];
-        }
-        member
-    }
-
-    /// Joins the sets of `a` and `b`, and says whether they were two sets.
-    fn join(&mut self, a: usize, b: usize) -> bool {
-        let a = self.root(a);
-        let b = self.root(b);
-        self.parents[a.max(b)] = a.min(b);
-        a != b
-    }
 }
 
 /// The edges at one vertex of a directed graph.

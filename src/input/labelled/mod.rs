@@ -1,6 +1,7 @@
 //! An input that has no description, as rows of tokens. It is shrunk by guessing at edits, which a validator judges.
 
 mod edits;
+mod scale;
 mod shrink;
 
 pub use shrink::{Candidate, shrink_labelled};

@@ -5,7 +5,8 @@ use std::io;
 use anstyle::{Effects, Style};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::stream;
+use super::{plot, stream};
+use crate::hint::Hint;
 use crate::report::{Page, style};
 use crate::text::visible;
 
@@ -21,10 +22,16 @@ const COLOUR_CLASSES: [(Style, &str); 4] =
 const EFFECT_CLASSES: [(Effects, &str); 3] =
     [(Effects::BOLD, "bold"), (Effects::DIMMED, "dim"), (Effects::INVERT, "mark")];
 
-/// Makes the HTML file for one solution's report, which shows `page` as a terminal would.
-pub fn single(title: &str, page: Page) -> io::Result<Vec<u8>> {
+/// Makes the HTML file for one solution's report, which shows `page` as a terminal would, and the plots of `hints`.
+pub fn single(title: &str, page: Page, hints: &[Hint]) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream::write_line(&mut bytes, document(title, terminal_text(&page)))?;
+    let content = html! {
+        (terminal_text(&page))
+        @for growth in hints.iter().filter_map(|hint| hint.plot.as_deref()) {
+            (plot::picture(growth))
+        }
+    };
+    stream::write_line(&mut bytes, document(title, content))?;
     Ok(bytes)
 }
 

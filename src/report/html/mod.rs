@@ -12,6 +12,7 @@ mod identical;
 mod links;
 mod overview;
 mod panel;
+mod plot;
 mod statement;
 mod stream;
 mod verify;

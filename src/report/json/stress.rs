@@ -28,8 +28,14 @@ pub struct StressDocument<'a> {
     has_oracle: bool,
     seed: u64,
     verdict: Verdict,
-    // The input on which the solution, or the oracle that it is compared with, failed.
+    // The input on which the solution, or the oracle that it is compared with, failed. With `--slowest`, the slowest one.
     input: Option<String>,
+    // With `--slowest`, the CPU time that the solution takes on `input`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slowest_ms: Option<f64>,
+    // With the hint `endless-loop`, a tiny input on which the solution runs out of time too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    endless_input: Option<&'a str>,
     message: String,
     hints: &'a [Hint],
     warnings: &'a [String],
@@ -49,7 +55,9 @@ pub fn stress<'a>(
 ) -> StressDocument<'a> {
     let input = match &outcome.end {
         StressEnd::Found(failure, ..) | StressEnd::OracleFailed(failure, _) => Some(blob_text(&failure.data.input)),
-        StressEnd::Survived | StressEnd::NotCompiled(_) => None,
+        StressEnd::Survived | StressEnd::NotCompiled(_) => {
+            outcome.slowest.as_ref().map(|slowest| blob_text(&slowest.data.input))
+        }
     };
     StressDocument {
         schema: SCHEMA_VERSION,
@@ -61,6 +69,8 @@ pub fn stress<'a>(
         seed: outcome.seed,
         verdict: report::stress::verdict(outcome),
         input,
+        slowest_ms: outcome.slowest.as_ref().map(|slowest| milliseconds(slowest.time)),
+        endless_input: outcome.endless_input.as_deref(),
         message: report::stress::message(outcome),
         hints: &outcome.hints,
         warnings: &outcome.warnings,

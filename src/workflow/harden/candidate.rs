@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::answer_kind::{AnswerKind, EXAMINED_BYTES};
 use super::suspects::AcceptedSolution;
 use crate::diagnostic::{IoResultExt, Result};
-use crate::input::{Bound, Description, InputTrait};
+use crate::input::{Bound, Description, InputTrait, WorstCase};
 use crate::judge::{JudgedRun, TestData, TestRunner};
 use crate::problem::Problem;
 use crate::text::quote;
@@ -27,6 +27,8 @@ pub struct Candidate {
     pub traits: Vec<InputTrait>,
     /// An id for each letter and word of its input, together with the kind of its answer.
     pub choices: Vec<u64>,
+    /// The way of making programs slow that it was made for.
+    pub worst_case: Option<WorstCase>,
     /// Whether all accepted solutions pass it, once that is known.
     pub is_agreed: OnceLock<bool>,
 }
@@ -114,7 +116,17 @@ impl<'a> CandidateFactory<'a> {
         for fact in &mut traits {
             fact.id = hash((fact.id, &kind));
         }
-        Ok(Candidate { data, id: hash(&input), cost, kind, goals, traits, choices, is_agreed: OnceLock::new() })
+        Ok(Candidate {
+            data,
+            id: hash(&input),
+            cost,
+            kind,
+            goals,
+            traits,
+            choices,
+            worst_case: None,
+            is_agreed: OnceLock::new(),
+        })
     }
 
     /// Says what a test has that meets `goal`.

@@ -137,6 +137,10 @@ pub fn choose(
     while disagreements < MAX_DISAGREEMENTS {
         let has_room = wants_every_input || own_tests + set.new.len() < ENOUGH_TESTS;
         let mut candidate = set.take_most(&mut candidates, TestSet::open_goals);
+        // No number of other tests can stand in for these.
+        if candidate.is_none() && set.new.len() < ENOUGH_TESTS {
+            candidate = set.take_most(&mut candidates, |_, candidate| usize::from(candidate.worst_case.is_some()));
+        }
         if candidate.is_none() && has_room && tests_for_choices < TESTS_FOR_CHOICES {
             tests_for_choices += 1;
             candidate = set.take_most(&mut candidates, TestSet::new_choices);
@@ -153,6 +157,7 @@ pub fn choose(
     }
 
     let mut gaps: Vec<String> = set.goals.difference(&goals_before).map(|goal| factory.describe(goal)).collect();
+    gaps.extend(set.new.iter().filter_map(|test| Some(test.worst_case?.describe().to_owned())));
     gaps.sort();
     set.new.sort_by_key(|test| (test.data.input.len(), test.id));
     Ok(Choice { tests: set.new, gaps })

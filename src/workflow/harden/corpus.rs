@@ -14,7 +14,7 @@ use super::{Clock, no_source_of_inputs};
 use crate::batch::{Event, in_order};
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::input::{Bound, Description, InputPlan, InputTrait, NotableValues, Random, Scale, Shape};
+use crate::input::{Bound, Description, InputPlan, InputTrait, NotableValues, Random, Scale, Shape, WorstCase};
 use crate::judge::{DrawnInput, EntryInputs, InputSource, Judge, OwnInputs, TestData, TestRunner, Validity};
 use crate::mutation;
 use crate::problem::Recipe;
@@ -75,6 +75,7 @@ impl<'a> Sources<'a> {
 enum Draw<'a> {
     Listed(Vec<u8>),
     AtBound(&'a Description, Bound),
+    Worst(&'a Description, WorstCase),
     Fresh(&'a dyn InputSource, InputPlan),
     Varied(&'a Description, Arc<Candidate>),
 }
@@ -194,19 +195,20 @@ impl Corpus {
             return;
         }
         let candidate = Arc::new(candidate);
-        if self.learn_from(&candidate) || is_small {
+        if self.learn_from(&candidate) || is_small || candidate.worst_case.is_some() {
             self.kept_bytes += bytes;
             self.candidates.push(candidate);
         }
     }
 }
 
-/// The inputs at the bounds, and the largest ones in each shape.
+/// The inputs at the bounds, the classic worst cases, and the largest ones in each shape.
 fn aimed_draws<'a>(factory: &'a CandidateFactory<'_>, sources: &'a Sources<'_>) -> Result<Vec<Draw<'a>>> {
     let main = sources.main()?;
     let mut draws: Vec<Draw<'a>> = (0..5).map(|index| Draw::Fresh(main, InputPlan::nth(index))).collect();
     if let Some(description) = sources.description {
         draws.extend(factory.bounds.iter().map(|&bound| Draw::AtBound(description, bound)));
+        draws.extend(description.worst_cases().into_iter().map(|case| Draw::Worst(description, case)));
     }
     for group in &factory.groups {
         draws.extend(group.bounds.iter().map(|&bound| Draw::AtBound(&group.description, bound)));
@@ -259,6 +261,9 @@ impl CorpusMaker<'_> {
                 return Ok(None);
             }
         };
+        if let Draw::Worst(_, case) = draw {
+            candidate.worst_case = Some(*case);
+        }
         // A small change has given another kind of answer, so this input lies at the edge between the two.
         if let Draw::Varied(_, parent) = draw
             && parent.kind != candidate.kind
@@ -278,6 +283,7 @@ impl CorpusMaker<'_> {
             }
             Draw::Listed(text) => Some(text.clone()),
             Draw::AtBound(description, bound) => description.generate_at(*bound, seed),
+            Draw::Worst(description, case) => description.worst_input(*case),
             Draw::Varied(description, parent) => {
                 let text = parent.data.input.slice(0, usize::MAX).failed_to("read an input")?;
                 description.vary(&text, &self.notable, &mut Random(seed))

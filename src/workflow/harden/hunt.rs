@@ -26,6 +26,7 @@ use crate::workflow::Context;
 
 /// The shares of the budget at which each step ends at the latest.
 const SURVEY_END: f64 = 0.82;
+const CLIMBING_END: f64 = 0.85;
 const PRUNING_END: f64 = 0.87;
 const CONFIRMING_END: f64 = 0.9;
 /// The search leaves this share to the survey of corners, if that is needed.
@@ -171,6 +172,7 @@ impl<'h, 'a> Hunt<'h, 'a> {
             search.meet_slow_tests(self)
         })?;
 
+        self.for_each("looking for slow inputs", &searches, CLIMBING_END, |runner, search| search.climb(self, runner))?;
         let corners = if self.tests.len() < ENOUGH_TESTS { self.survey_corners(&searches)? } else { HashMap::new() };
         self.prune_witnesses(&searches)?;
         self.for_each("confirming timeouts", &searches, CONFIRMING_END, |runner, search| {

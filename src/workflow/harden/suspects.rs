@@ -158,14 +158,12 @@ fn mutants_of<'a>(solution: &'a AcceptedSolution, random: &mut Random) -> Vec<Su
     mutation::mutations(source, random).into_iter().map(as_suspect).collect()
 }
 
-/// The problem's own solutions that are to give a wrong answer or crash. A too slow one would only use up the budget.
+/// The problem's own solutions that are to fail.
 fn listed_as_wrong(context: Context<'_>, problem: &Problem, warnings: &mut Vec<String>) -> Vec<(String, Source)> {
     let mut wrong = Vec::new();
     for solution in &problem.solutions {
         let expected = solution.expected();
-        if expected.is_empty()
-            || !expected.iter().all(|verdict| matches!(verdict, Verdict::Wa | Verdict::Pe | Verdict::Re))
-        {
+        if expected.is_empty() || expected.contains(&Verdict::Ac) {
             continue;
         }
         match context.toolchains.solution_source(&solution.program, problem) {

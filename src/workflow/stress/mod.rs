@@ -3,6 +3,7 @@
 mod aim;
 mod schedule;
 mod search;
+mod slowest;
 mod template;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 pub use self::aim::{GroupAim, entries_matching};
 pub(super) use self::search::{OracleCrash, Search, SearchEnd};
+pub use self::slowest::SlowestInput;
 pub use self::template::InputTemplate;
 pub(super) use self::template::is_model;
 use super::Context;
@@ -45,6 +47,13 @@ pub struct StressRequest<'a> {
     pub help: FailureHelp,
     /// Whether a build with sanitizers runs too, on the inputs that have no answer.
     pub uses_sanitizers: bool,
+    pub goal: StressGoal,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StressGoal {
+    AnyFailure,
+    Slowest,
 }
 
 #[derive(Default)]
@@ -66,6 +75,10 @@ pub struct StressOutcome {
     pub end: StressEnd,
     /// The input that was found has no answer, for want of an oracle or of time.
     pub lacks_answer: bool,
+    /// What a search for the slowest input has ended with, whether the solution fails on it or not.
+    pub slowest: Option<SlowestInput>,
+    /// A tiny input on which the solution runs out of time too.
+    pub endless_input: Option<String>,
     pub hints: Vec<Hint>,
     /// What pansa has guessed, or has found doubtful, and what may therefore make the outcome wrong.
     pub warnings: Vec<String>,
@@ -141,6 +154,9 @@ pub fn stress(context: Context<'_>, request: &StressRequest<'_>) -> Result<Stres
             max_inputs: usize::MAX,
             oracle_crash: if has_librarys_oracle { OracleCrash::DropsInput } else { OracleCrash::EndsSearch },
         };
+        if request.goal == StressGoal::Slowest {
+            return slowest::search(&search, request, &solution, oracle.as_ref());
+        }
         let mut outcome = search_and_explain(&search, request, &solution)?;
         outcome.has_used_sanitizers = sanitized.is_built() == Some(true);
         if sanitized.is_built() == Some(false) {
@@ -213,7 +229,7 @@ fn search_and_explain(
     request: &StressRequest<'_>,
     solution: &Arc<Program>,
 ) -> Result<StressOutcome> {
-    let Context { toolchains, listener, .. } = search.context;
+    let listener = search.context.listener;
     let problem = request.problem;
     let searched = search.run()?;
     let mut outcome = StressOutcome {
@@ -272,18 +288,30 @@ fn search_and_explain(
             outcome.lacks_answer = false;
         }
     }
-    if request.help.hints {
-        listener(Event::Working("looking for the cause"));
-        let source = request.source;
-        let limits = problem.widest_limits(source.language.family());
-        let can_rerun = problem.uses_only_stdio() && request.template.is_input_only();
-        let failed =
-            FailedProgram { toolchains, source, program: solution, limits, can_rerun, effort: HintEffort::Full };
-        outcome.hints = explain::explain(failed, &failure);
-    }
+    outcome.hints = hints_for(search.context, request, solution, &failure);
     let mut unwanted_hints = Vec::new();
     let hints = if request.help.hints { &mut outcome.hints } else { &mut unwanted_hints };
     outcome.warnings.extend(explain::doubt_comparison(problem, &failure, hints));
     let result = failure.result_in_full("the input", problem)?;
     Ok(StressOutcome { end: StressEnd::Found(failure, result, first_size), ..outcome })
+}
+
+fn hints_for(
+    context: Context<'_>,
+    request: &StressRequest<'_>,
+    program: &Arc<Program>,
+    failure: &JudgedRun,
+) -> Vec<Hint> {
+    if !request.help.hints {
+        return Vec::new();
+    }
+    (context.listener)(Event::Working("looking for the cause"));
+    let StressRequest { problem, source, .. } = *request;
+    let limits = problem.widest_limits(source.language.family());
+    let can_rerun = problem.uses_only_stdio() && request.template.is_input_only();
+    let toolchains = context.toolchains;
+    explain::explain(
+        FailedProgram { toolchains, source, program, limits, can_rerun, effort: HintEffort::Full },
+        failure,
+    )
 }

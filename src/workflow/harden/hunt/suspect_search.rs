@@ -1,12 +1,12 @@
 //! Takes one suspect through the tests and through the search for a witness.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Failure, Fate, Hunt, SURVEY_END, lock};
+use super::{CLIMBING_END, Failure, Fate, Hunt, SURVEY_END, lock};
 use crate::batch::{SkipPolicy, Submission, TimeLimit};
 use crate::diagnostic::{Blame, Result};
-use crate::judge::{Differential, Judgement, TestRunner, is_shrinkable};
+use crate::judge::{Climb, Differential, JudgedRun, Judgement, SlowestSearch, TestData, TestRunner, is_shrinkable};
 use crate::program::Program;
 use crate::verdict::Verdict;
 use crate::workflow::harden::candidate::Candidate;
@@ -18,6 +18,9 @@ const MUTANT_GRACE: Duration = Duration::from_millis(60);
 const MUTANT_SLOWDOWN: u32 = 6;
 /// Shrinking one witness may take this share of the budget.
 const SHRINKING_SHARE: f64 = 0.02;
+/// Climbing for one program may take this share of the budget, if it has needed this share of the time limit somewhere.
+const CLIMBING_SHARE: f64 = 0.1;
+const CLIMBING_SHARE_OF_LIMIT: f64 = 0.1;
 /// A failure must come back this often to count. A program that reads beyond an array may fail only now and then.
 const CONFIRMING_RUNS: usize = 2;
 
@@ -32,6 +35,8 @@ pub struct SuspectSearch<'s> {
     /// How many of the hunt's inputs it has passed, and how many of its witnesses.
     inputs_passed: usize,
     witnesses_passed: usize,
+    /// The input that has taken it longest, and how long.
+    slowest: Mutex<Option<(Duration, TestData)>>,
 }
 
 impl<'s> SuspectSearch<'s> {
@@ -44,6 +49,7 @@ impl<'s> SuspectSearch<'s> {
             has_met_slow_tests: false,
             inputs_passed: 0,
             witnesses_passed: 0,
+            slowest: Mutex::default(),
         }
     }
 
@@ -130,6 +136,38 @@ impl<'s> SuspectSearch<'s> {
                     break;
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// If it is a real program that has passed everything, but not by far, looks for an input on which it is too slow.
+    pub fn climb(&mut self, hunt: &Hunt<'_, '_>, runner: &mut TestRunner<'_>) -> Result<()> {
+        let (Origin::Real(_), Fate::Undecided, Some(program)) = (&self.suspect.origin, &self.fate, &self.program)
+        else {
+            return Ok(());
+        };
+        let limit = hunt.factory.problem.widest_limits(program.language.family()).time;
+        let Some((_, start)) =
+            lock(&self.slowest).take().filter(|(time, _)| *time >= limit.mul_f64(CLIMBING_SHARE_OF_LIMIT))
+        else {
+            return Ok(());
+        };
+        let deadline = hunt.clock.at(CLIMBING_END).min(Instant::now() + hunt.clock.budget.mul_f64(CLIMBING_SHARE));
+        let search = SlowestSearch {
+            inputs: hunt.sources.main()?,
+            template: hunt.factory.template,
+            solution: program,
+            seed: hunt.seed,
+            deadline,
+        };
+        let mut climb = Climb::default();
+        search.try_input(runner, &mut climb, hunt.factory.template.with_input(start.input), String::new())?;
+        let climb = search.go_on(runner, climb, &|_| ())?;
+        if climb.has_failed()
+            && let Some(found) = climb.slowest
+            && let Ok(witness) = hunt.factory.answer(runner, found.data)?
+        {
+            self.settle_on(hunt, runner, &Arc::new(witness))?;
         }
         Ok(())
     }
@@ -233,7 +271,11 @@ impl<'s> SuspectSearch<'s> {
         let Some(program) = &self.program else { return Ok(None) };
         let stated = hunt.factory.problem.widest_limits(program.language.family());
         let limits = TimeLimit::AtMost(self.patience(hunt, candidate)).applied_to(stated);
-        let judgement = runner.evaluate(program, &candidate.data, limits)?.judgement;
+        let JudgedRun { judgement, measured, .. } = runner.evaluate(program, &candidate.data, limits)?;
+        let mut slowest = lock(&self.slowest);
+        if slowest.as_ref().is_none_or(|(time, _)| *time < measured.cpu) {
+            *slowest = Some((measured.cpu, candidate.data.clone()));
+        }
         Ok(judgement.verdict.is_failure().then_some(judgement))
     }
 
