@@ -35,7 +35,11 @@ fn weak_tests_are_proved_weak_and_mended_within_their_groups() {
 
     let survivors = hardened["survivors"].as_array().unwrap();
     assert_eq!(survivors[0]["solution"], "pool/tie.c");
-    assert!(["2 1\n1 2\n", "2 1\n2 1\n"].contains(&survivors[0]["input"].as_str().unwrap()), "{survivors:?}");
+    // How far the input is shrunk depends on what the budget allows, but its spread must be exactly k.
+    let input = survivors[0]["input"].as_str().unwrap();
+    let numbers: Vec<u32> = input.split_whitespace().map(|number| number.parse().unwrap()).collect();
+    let list = &numbers[2..];
+    assert_eq!(list.iter().max().unwrap() - list.iter().min().unwrap(), numbers[1], "{input}");
     assert_eq!(hardened["pool"]["undecided"], 1);
     let count = |key: &str| hardened[key].as_u64().unwrap();
     assert_eq!(count("mutants"), count("rejected") + count("undecided") + survivors.len() as u64 - 1);

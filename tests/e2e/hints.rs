@@ -46,7 +46,7 @@ fn sanitizers_find_the_line_in_c() {
         "a.c",
         &c("static volatile char big[200 << 20]; for (n = 0; n < sizeof big; n += 4096) big[n] = 1;"),
         "MLE",
-        &[],
+        &[("memory-line", "a.c:4: the array `big`")],
     );
 }
 
@@ -194,7 +194,9 @@ fn pasted_characters_are_named_only_when_they_are_the_cause() {
 fn waiting_is_told_from_computing() {
     let stage = Stage::with("limits.time = '100ms'", &[("", "")]);
     assert_eq!(stage.script("s", "sleep 9").expect("s", "TLE")["hints"][0]["kind"], "idle");
-    assert_eq!(stage.script("s", "while :; do :; done").expect("s", "TLE")["hints"], serde_json::json!([]));
+    let computing = stage.script("s", "while :; do :; done").expect("s", "TLE");
+    let kinds: Vec<_> = computing["hints"].as_array().unwrap().iter().map(|hint| &hint["kind"]).collect();
+    assert_eq!(kinds, ["endless-loop"]);
 }
 
 #[test]
