@@ -56,10 +56,13 @@ impl AddArgs {
 
         let name = self.name.as_deref().map_or(TestName::Numbered("custom"), TestName::Exactly);
         let listener = output.listener();
-        let path = add::add(options.context(&toolchains, &listener), &problem, name, input, answer)?;
-        output.say(style::GOOD.bold(), &format!("wrote {} and its answer", path.display()));
+        let added = add::add(options.context(&toolchains, &listener), &problem, name, input, answer)?;
+        for warning in &added.warnings {
+            output.warn(warning);
+        }
+        output.say(style::GOOD.bold(), &format!("wrote {} and its answer", added.path.display()));
         output.warn_of_machine(&toolchains.host);
-        output.export_json(|| json::written(std::slice::from_ref(&path), &[]))?;
+        output.export_json(|| json::written(std::slice::from_ref(&added.path), &added.warnings))?;
         Ok(Exit::Accepted)
     }
 }

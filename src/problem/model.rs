@@ -178,7 +178,11 @@ impl Problem {
         if self.groups.iter().all(|group| group.limits.is_none()) {
             return self.limits.of(language);
         }
-        let groups = self.groups.iter().filter(|group| group.patterns.matches(test));
+        self.limits_in(self.groups.iter().filter(|group| group.patterns.matches(test)), language)
+    }
+
+    /// The limits under which a test runs that is in these groups.
+    pub fn limits_in<'g>(&self, groups: impl Iterator<Item = &'g Group>, language: &str) -> Limits {
         let group_limits = groups.map(|group| self.limits.in_group(group.limits.as_ref(), language));
         group_limits.reduce(Limits::max).unwrap_or_else(|| self.limits.of(language))
     }

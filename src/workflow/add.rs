@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Context;
+use super::placement::{self, PlacedTest};
 use crate::blob::Blob;
 use crate::compare::{SearchMode, require_searchable, sought_lines};
 use crate::diagnostic::{Error, IoResultExt, Result};
@@ -20,52 +21,82 @@ pub enum TestName<'a> {
     Numbered(&'a str),
 }
 
-/// Validates `input`, and takes the reference's answer if none is given. Returns the input's file.
+/// A test that has been written.
+pub struct AddedTest {
+    /// The input's file.
+    pub path: PathBuf,
+    /// What the user should know about its groups.
+    pub warnings: Vec<String>,
+}
+
+/// Validates `input`, and takes the reference's answer if none is given.
 pub fn add(
     context: Context<'_>,
     problem: &Problem,
     name: TestName<'_>,
     input: Blob,
     answer: Option<Blob>,
-) -> Result<PathBuf> {
+) -> Result<AddedTest> {
     let clean = |text: Blob| text::into_clean(text, problem.test_format().for_new_text()).failed_to("read the test");
     let input = clean(input)?;
-    let test = new_test(problem, name, &[])?;
-    let data = TestData { input, ..TestData::without_contents(&test)? };
 
     let machine = MachineLock::new(1);
     let judge = Judge::new(problem, context.toolchains, &machine);
     let mut runner = judge.runner();
-    if let Validity::Invalid(why) = runner.validate(&data)? {
-        return Err(Error::input(format!("the input is invalid: {why}")));
-    }
-    let answer = match answer {
+    let mut placed = validate_and_place(&mut runner, name, input)?;
+    placed.answer = match answer {
         Some(answer) => clean(answer)?,
-        None if problem.check.reference_gives_answers() => answer_of_reference(&mut runner, &test, &data)?,
+        None if problem.check.reference_gives_answers() => answer_of_reference(&mut runner, &placed)?,
         None => Blob::default(),
     };
-    let rules = problem.check.criteria(&test.options).rules;
+    let rules = problem.check.criteria(&placed.test.options).rules;
     if rules.search == Some(SearchMode::Regex) {
         // With an invalid pattern among its answers, the problem could no longer be read.
-        for line in sought_lines(&answer.slice(0, usize::MAX).failed_to("read the answer")?) {
+        for line in sought_lines(&placed.answer.slice(0, usize::MAX).failed_to("read the answer")?) {
             require_searchable(line, rules).map_err(Error::input)?;
         }
     }
-    if let Some(existing) = file_with_input(problem, &test, &data.input)? {
+    if let Some(existing) = file_with_input(problem, &placed.test, &placed.input)? {
         return Err(Error::input(format!("{} has this input already", existing.display())));
     }
-    write(problem, &test, &data.input, &answer)
+    let path = placed.test.input.clone();
+    let tests = [placed];
+    placement::write(problem, &tests)?;
+    Ok(AddedTest { path, warnings: placement::warnings(problem, &tests) })
 }
 
-fn answer_of_reference(runner: &mut TestRunner<'_>, test: &Test, data: &TestData) -> Result<Blob> {
+/// Gives a valid input its name and its groups. It has no answer yet.
+fn validate_and_place(runner: &mut TestRunner<'_>, name: TestName<'_>, input: Blob) -> Result<PlacedTest> {
+    let problem = runner.judge.problem;
+    let test = new_test(problem, name, &[])?;
+    let mut data = TestData { input, ..TestData::without_contents(&test)? };
+    if let TestName::Numbered(_) = name {
+        // The name will be chosen to suit the input, so no group's ranges hold for it yet.
+        data.test_name = None;
+    }
+    if let Validity::Invalid(why) = runner.validate(&data)? {
+        return Err(Error::input(format!("the input is invalid: {why}")));
+    }
+    match name {
+        TestName::Numbered(word) => placement::place(runner, word, &data, &[]),
+        TestName::Exactly(_) => {
+            let groups = placement::groups_matching(problem, &test).collect();
+            Ok(PlacedTest { test, input: data.input, answer: Blob::default(), groups })
+        }
+    }
+}
+
+fn answer_of_reference(runner: &mut TestRunner<'_>, placed: &PlacedTest) -> Result<Blob> {
     let problem = runner.judge.problem;
     let Some(reference) = &problem.reference else {
         let error = Error::input("there is no answer, and no reference to give one");
         return Err(error.help("name its file after the input's"));
     };
     let reference = runner.judge.toolchains.build_oracle(reference, problem, "reference")?;
-    let limits = problem.limits_of(&test.name, reference.language.family());
-    let run = runner.evaluate(&reference, data, limits)?;
+    let groups = placed.groups.iter().map(|&index| &problem.groups[index]);
+    let limits = problem.limits_in(groups, reference.language.family());
+    let data = TestData { input: placed.input.clone(), ..TestData::without_contents(&placed.test)? };
+    let run = runner.evaluate(&reference, &data, limits)?;
     if run.judgement.verdict != Verdict::Ac {
         return Err(Error::judge(format!("the reference got {}: {}", run.judgement.verdict, run.judgement.message)));
     }

@@ -69,10 +69,15 @@ pub fn place(runner: &mut TestRunner<'_>, word: &str, data: &TestData, earlier: 
         let message = format!("a new test would be in the group {}, which it does not fit", quote(group.unwrap_or("")));
         return Err(Error::input(message).help("make that group's `tests` match fewer names"));
     };
-    groups.extend((0..problem.groups.len()).filter(|&index| problem.groups[index].patterns.matches(&test.name)));
+    groups.extend(groups_matching(problem, &test));
     groups.sort_unstable();
     groups.dedup();
     Ok(PlacedTest { test, input: data.input.clone(), answer: data.answer.clone().unwrap_or_default(), groups })
+}
+
+/// The indexes of the groups that `test` is in by its name alone.
+pub fn groups_matching(problem: &Problem, test: &Test) -> impl Iterator<Item = usize> {
+    (0..problem.groups.len()).filter(|&index| problem.groups[index].patterns.matches(&test.name))
 }
 
 /// Whether `input` keeps to the ranges and the shape of `group`, and of the groups that it is a part of.
@@ -137,7 +142,9 @@ pub fn warnings(problem: &Problem, tests: &[PlacedTest]) -> Vec<String> {
             unstated.join(", ")
         ));
     }
-    for placed in tests.iter().filter(|placed| placed.groups.is_empty() && !problem.groups.is_empty()) {
+    // A sample is not expected to earn points.
+    let is_left_out = |placed: &&PlacedTest| placed.groups.is_empty() && !placed.test.is_sample();
+    for placed in tests.iter().filter(is_left_out).filter(|_| !problem.groups.is_empty()) {
         warnings.push(format!("{} fits no group, so it earns no points", placed.test.name));
     }
     warnings

@@ -59,6 +59,28 @@ fn add_makes_a_test_and_replaces_none() {
 }
 
 #[test]
+fn add_puts_a_test_into_the_groups_that_it_fits() {
+    let spec = "reference = 'sum.sh'\ninput = 'a: int 1..99, b: int 1..99'\n\
+                [[groups]]\nname = 'small'\ntests = ['secret/*']\npoints = 30\nranges = { a = '1..9' }\n\
+                [[groups]]\nname = 'big'\ntests = ['1']\npoints = 70\n";
+    let stage = Stage::with(spec, &[("10 20", "30")]);
+    stage.write("p/sum.sh", SUM).test("p/tests/secret/1", "1 2", "3");
+
+    // In `secret`, the test would be in a group that it does not fit.
+    stage.write("in.txt", "50 1").pansa("add in.txt -p p").ends(0, &["p/tests/custom-01.in"]);
+    assert!(stage.read("p/problem.toml").contains("['1',\n    \"custom-01\"]"));
+    stage.script("a.sh", "read a b; [ $a = 50 ] || echo $((a + b))");
+    assert_eq!(stage.expect("a.sh --no-hints --no-shrink", "WA")["score"], 30.0);
+
+    stage.write("in.txt", "100 1").pansa("add in.txt -p p").ends(2, &["invalid", "a is 100"]);
+    stage.write("in.txt", "60 1").pansa("add in.txt -p p --name secret/2").ends(2, &["invalid", "a is 60"]);
+    let added = stage.pansa("add in.txt -p p --name mine --json").ends(0, &[]).json();
+    assert_eq!(added["warnings"], json!(["mine fits no group, so it earns no points"]));
+    let added = stage.write("in.txt", "2 2").pansa("add in.txt -p p --name sample/1 --json").ends(0, &[]).json();
+    assert_eq!(added["warnings"], json!([]));
+}
+
+#[test]
 fn run_shows_the_output_and_keeps_the_limits() {
     let stage = Stage::with("limits.time = 0.2", &[("1 2\n", "0\n"), ("3 4\n", "0\n")]);
     stage.script("a", "echo note >&2; read -r a b; printf '%s\\033' $((a + b))");
