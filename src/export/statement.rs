@@ -43,15 +43,8 @@ impl Statement {
         }
 
         let mut has_html = false;
-        let mut is_in_comment = false;
         for event in events {
             match event {
-                // A comment is a note for the setter, which must not reach the solvers.
-                Event::Html(html) | Event::InlineHtml(html)
-                    if is_in_comment || html.trim_start().starts_with("<!--") =>
-                {
-                    is_in_comment = !html.contains("-->");
-                }
                 Event::Html(html) | Event::InlineHtml(html) => {
                     has_html = true;
                     statement.events.push(Event::Text(html));

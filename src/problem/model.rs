@@ -23,7 +23,7 @@ use super::test_settings::TestSetting;
 use crate::diagnostic::{Error, Result};
 use crate::input::{Description, Narrowing};
 use crate::store::CacheEntry;
-use crate::text::{SmallText, TextFormat};
+use crate::text::{SmallText, TextFormat, without_html_comments};
 use crate::units::MIB;
 
 const GENERATE_HELP: &str = "run `pansa gen` to write it";
@@ -299,11 +299,11 @@ impl Problem {
         if let ProblemOrigin::Library(_) = self.origin { Ok(()) } else { self.require_writable() }
     }
 
-    /// The text of the problem's `statement.md`, if it has one.
+    /// The text of the problem's `statement.md` without its comments, if it has one.
     pub fn statement(&self) -> Result<Option<String>> {
-        match paths::find_entry(&self.dir, "statement.md")? {
-            Some(path) => Ok(Some(SmallText::read(&path, MIB, self.encodings.sources)?.text)),
-            None => Ok(None),
-        }
+        let Some(path) = paths::find_entry(&self.dir, "statement.md")? else { return Ok(None) };
+        let markdown = SmallText::read(&path, MIB, self.encodings.sources)?.text;
+        // A comment is a note for the setter, which must not reach the solvers.
+        Ok(Some(without_html_comments(&markdown)))
     }
 }
