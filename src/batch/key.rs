@@ -240,7 +240,7 @@ impl CheckKey {
             protocol: *protocol,
             args: args.clone(),
             further_passes: *further_passes,
-            score_unit: *score,
+            score_unit: score.unwrap_or_default(),
             checker_limits,
             io_files: io_files.clone(),
             test_encoding: test_encoding.key(),

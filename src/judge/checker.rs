@@ -240,7 +240,7 @@ impl CheckerRun<'_> {
         let after_points = stderr.lines().rev().find_map(|line| line.strip_prefix("points ")).unwrap_or(message);
         let first_word = after_points.split_whitespace().next().unwrap_or_default();
         let score = parse_score(first_word.as_bytes())?;
-        Ok(match self.problem.check.score {
+        Ok(match self.problem.check.score.unwrap_or_default() {
             ScoreUnit::Fraction => Credit::Fraction(score),
             ScoreUnit::Percent => Credit::Fraction(score / 100.0),
             ScoreUnit::Points => Credit::Points(score),

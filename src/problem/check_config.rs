@@ -34,7 +34,8 @@ pub struct CheckConfig {
     pub args: Vec<String>,
     /// How many more times the checker may have the solution run on one test, after the first.
     pub further_passes: u32,
-    pub score: ScoreUnit,
+    /// It is `None` unless the spec states it.
+    pub score: Option<ScoreUnit>,
 }
 
 impl CheckConfig {
@@ -174,7 +175,7 @@ pub fn read(reader: &SpecReader<'_>, spec: &CheckSpec) -> Result<CheckConfig> {
         protocol: spec.protocol(),
         args: reader.optional_words(spec.args.as_ref())?.unwrap_or_default(),
         further_passes: spec.passes.as_ref().map_or(0, |passes| passes.get_ref() - 1),
-        score: spec.score.as_ref().map(|unit| *unit.get_ref()).unwrap_or_default(),
+        score: spec.score.as_ref().map(|unit| *unit.get_ref()),
     };
     if !check.is_single_run() {
         keys.reject_keys_about_output(reader)?;

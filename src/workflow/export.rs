@@ -25,6 +25,10 @@ pub fn to_kattis(context: Context<'_>, problem: &Problem, dir: &Path) -> Result<
     require_empty(dir)?;
     problem.require_tests()?;
     kattis::require_exportable(problem)?;
+    // Every Polygon package gets a `score`, whether or not its checker gives any.
+    if problem.check.score.is_some() && problem.package().is_none() {
+        return Err(refusal_of_scores(problem).help("if the checker gives none, remove `score` from `[check]`"));
+    }
 
     // A solution's folder depends on how it really fares, and with groups on how it fares in each.
     let has_groups = !problem.groups.is_empty();
@@ -37,11 +41,7 @@ pub fn to_kattis(context: Context<'_>, problem: &Problem, dir: &Path) -> Result<
         return Ok(ExportEnd::Unsound(Box::new(verification)));
     }
     if verification.rows.iter().flat_map(|row| &row.report.tests).any(|test| test.credit.is_some()) {
-        let error = Error::input(format!(
-            "{} has what pansa cannot write into a Kattis package: a checker's scores",
-            problem.id
-        ));
-        return Err(error.help("its scores would change, so nothing is written"));
+        return Err(refusal_of_scores(problem).help("its scores would change, so nothing is written"));
     }
     let mut solutions = Vec::new();
     for (solution, row) in verify::solutions_to_judge(problem).iter().zip(&verification.rows) {
@@ -61,6 +61,10 @@ pub fn to_kattis(context: Context<'_>, problem: &Problem, dir: &Path) -> Result<
     }
     package.losses.extend(problem.skipped.iter().map(|what| format!("skipped {what}")));
     Ok(ExportEnd::Written(package.losses))
+}
+
+fn refusal_of_scores(problem: &Problem) -> Error {
+    Error::input(format!("{} has what pansa cannot write into a Kattis package: a checker's scores", problem.id))
 }
 
 /// `destination` is where the files will end up, which is the place that an error names.

@@ -79,10 +79,20 @@ pub fn add_output_validator(package: &mut ExportedPackage, problem: &Problem, to
         run += &format!("case $? in\n    0) exit 42 ;;\n    {rejecting}) exit 43 ;;\nesac\nexit 1\n");
     }
     package.add_script(format!("{folder}/run"), &run);
+    if check.protocol == Protocol::Testlib && mentions_quitp(&toolchains.jury_program_source(program)?) {
+        let name = &program.name;
+        package.losses.push(format!("{name} has `quitp`, and a score that it gives is a judge error in the package"));
+    }
     if check.trims_for_checker() {
         package.losses.push("the checker now gets outputs with the spaces at the ends of their lines".into());
     }
     Ok(())
+}
+
+/// Whether a program names testlib's function for giving a score, outside testlib itself.
+fn mentions_quitp(source: &Source) -> bool {
+    let mut own_files = source.files.keys().filter(|file| !file.ends_with("testlib.h"));
+    own_files.any(|file| source.text(file).contains("quitp"))
 }
 
 /// Each of `args` after a space, as a shell needs it.
