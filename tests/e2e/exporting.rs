@@ -77,3 +77,56 @@ fn a_statement_stays_text_and_shows_no_secret() {
         assert!(!page.contains(hidden), "{hidden}: {page}");
     }
 }
+
+#[test]
+fn the_setters_notes_are_left_out_and_the_text_beside_them_stays() {
+    let stage = Stage::with("", &[("1", "1")]);
+    stage.write("p/statement.md", "<!-- todo --> Print modulo 7.\n\n<p>pic</p> <!-- use dp -->\n");
+    stage.pansa("export -p p --to html --out a.html").ends(0, &[]);
+    let listed = |flag: &str| stage.pansa(&format!("list ./p {flag}")).ends(0, &[]).stdout;
+    for shown in [stage.read("a.html"), listed(""), listed("--json")] {
+        assert!(shown.contains("Print modulo 7.") && shown.contains("pic"), "{shown}");
+        assert!(!shown.contains("todo") && !shown.contains("use dp"), "{shown}");
+    }
+}
+
+#[test]
+fn a_checker_that_may_give_scores_is_noticed_although_no_solution_gets_one() {
+    needs!("python3");
+    let spec = "reference = 'sum.sh'\n[check]\nprogram = 'checker.py'\n";
+    let stage = Stage::with(&format!("{spec}score = 'fraction'"), &[("1 2", "3")]);
+    let checker =
+        "import sys\nexit(open(sys.argv[2], 'rb').read().split() != open(sys.argv[3], 'rb').read().split())\n";
+    stage.write("p/sum.sh", SUM).write("p/checker.py", checker);
+    stage.pansa("export -p p --to kattis --out stated").ends(2, &["a checker's scores", "remove `score`"]);
+
+    let plain = stage.write("p/problem.toml", spec).pansa("export -p p --to kattis --out plain").ends(0, &[]);
+    assert!(!(plain.stdout + &plain.stderr).contains("quitp"));
+    stage.write("p/checker.py", format!("def quitp(points): exit(7)\n{checker}"));
+    stage.pansa("export -p p --to kattis --out unstated").ends(0, &["checker.py has `quitp`"]);
+}
+
+#[test]
+fn a_test_outside_the_only_group_still_earns_nothing() {
+    let spec = |tests: &str| format!("reference = 'sum.sh'\n[[groups]]\nname = 'all'\ntests = {tests}\npoints = 100\n");
+    let stage = Stage::with(&spec("['1']"), &[("1 2", "3"), ("2 2", "4")]);
+    stage.write("p/sum.sh", SUM).script("three.sh", "echo 3");
+    stage.pansa("export -p p --to kattis --out part").ends(0, &[]);
+    for problem in ["p", "part"] {
+        assert_eq!(stage.pansa(&format!("check three.sh -p {problem} --json")).json()["score"], 100.0, "{problem}");
+    }
+    stage.write("p/problem.toml", spec("['1', '2']")).pansa("export -p p --to kattis --out whole").ends(0, &[]);
+    assert!(!stage.read("whole/problem.yaml").contains("scoring"));
+}
+
+#[test]
+fn a_solution_with_other_whitespace_is_wrong_where_the_package_is_exact() {
+    needs!("python3");
+    let spec = |mode: &str| format!("reference = 'a.py'\n[check]\nmode = '{mode}'\n[solutions]\n'wide.py' = 'PE'\n");
+    let stage = Stage::with(&spec("exact"), &[("1\n", "1 2\n")]);
+    stage.write("p/a.py", "print('1 2')").write("p/wide.py", "print('1  2')");
+    stage.pansa("export -p p --to kattis --out exact").ends(0, &[]);
+    assert!(stage.path("exact/submissions/wrong_answer/wide.py").exists());
+    stage.write("p/problem.toml", spec("lines"));
+    stage.pansa("export -p p --to kattis --out lines").ends(0, &["wide.py is left out"]);
+}

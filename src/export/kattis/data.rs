@@ -32,7 +32,7 @@ impl DataPlan {
             collect_scored_groups(problem, index, &mut scored);
         }
         scored.retain(|&index| tests_below(problem, index).iter().any(|&test| !problem.tests[test].is_sample()));
-        let is_all_or_nothing = matches!(scored[..], [only] if problem.groups[only].policy.scoring == Scoring::All);
+        let is_all_or_nothing = matches!(scored[..], [only] if needs_every_secret_test(problem, only));
         if scored.is_empty() {
             losses.push("a solution passes or fails as a whole, and no longer earns points for each test".into());
         }
@@ -157,6 +157,12 @@ fn collect_scored_groups(problem: &Problem, index: usize, scored: &mut Vec<usize
 fn tests_below(problem: &Problem, index: usize) -> BTreeSet<usize> {
     let group = &problem.groups[index];
     group.parts.iter().flat_map(|&part| tests_below(problem, part)).chain(group.tests.iter().copied()).collect()
+}
+
+/// Whether the group with this index earns its points only if every secret test of the problem passes.
+fn needs_every_secret_test(problem: &Problem, index: usize) -> bool {
+    let own_tests = tests_below(problem, index);
+    problem.groups[index].policy.scoring == Scoring::All && secret_tests(problem).all(|test| own_tests.contains(&test))
 }
 
 fn is_lost_with_any_test(group: &Group) -> bool {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::data::{DataGroup, DataPlan};
 use super::plain_name;
 use crate::batch::Report;
+use crate::compare::WhitespaceMode;
 use crate::export::{ExportedPackage, PackageFile};
 use crate::problem::Problem;
 use crate::program::Source;
@@ -66,10 +67,14 @@ fn folder_for(problem: &Problem, report: &Report, plan: &DataPlan) -> Option<&'s
     match verdict {
         Verdict::Ac => Some("accepted"),
         Verdict::Wa => Some("wrong_answer"),
-        // The default validator forgives what pansa calls PE, unless it is told to be exact.
-        Verdict::Pe if problem.check.programs().next().is_some() => Some("wrong_answer"),
+        Verdict::Pe if package_rejects_pe(problem) => Some("wrong_answer"),
         Verdict::Tle => Some("time_limit_exceeded"),
         Verdict::Re | Verdict::Mle => Some("run_time_error"),
         _ => None,
     }
+}
+
+/// The default validator forgives what pansa calls PE, unless it is told to be exact.
+fn package_rejects_pe(problem: &Problem) -> bool {
+    problem.check.programs().next().is_some() || problem.check.rules.mode == WhitespaceMode::Exact
 }
