@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::hint::{Hint, HintKind};
-use crate::program::{CompileError, Source, Toolchains};
+use crate::program::{CompileError, Source, Toolchains, begins_character, comment_length, literal_length};
 
 /// The hint lists at most this many line numbers for each file.
 const MAX_LINE_NUMBERS: usize = 8;
@@ -107,12 +107,11 @@ struct ReplacedLetter {
 
 /// Replaces the lookalikes in `text`, except in comments and strings, which may hold anything.
 fn replace_lookalikes(text: &str, line_comment: &str) -> PlainSourceText {
-    let delimiters = comment_and_string_delimiters(line_comment);
     let mut plain = PlainSourceText { text: String::new(), replaced: Vec::new() };
     let mut rest = text;
     let mut line = 1;
     while let Some(letter) = rest.chars().next() {
-        let piece_length = comment_or_literal_length(rest, &delimiters).unwrap_or(letter.len_utf8());
+        let piece_length = comment_or_literal_length(rest, line_comment).unwrap_or(letter.len_utf8());
         let (piece, after_piece) = rest.split_at(piece_length);
         match lookalike(letter) {
             Some(lookalike) => {
@@ -127,60 +126,21 @@ fn replace_lookalikes(text: &str, line_comment: &str) -> PlainSourceText {
     plain
 }
 
-/// The texts that open and close one kind of comment or string.
-struct DelimiterPair<'a> {
-    open: &'a str,
-    close: &'a str,
-}
-
-/// Guesses a language's comments and strings from its line comment: it is either like C or like Python.
-fn comment_and_string_delimiters(line_comment: &str) -> Vec<DelimiterPair<'_>> {
-    // Triple quotes come before single ones, because the first pair that matches is taken.
-    let mut delimiters = vec![
-        DelimiterPair { open: line_comment, close: "\n" },
-        DelimiterPair { open: "\"\"\"", close: "\"\"\"" },
-        DelimiterPair { open: "\"", close: "\"" },
-    ];
-    if line_comment == "//" {
-        delimiters.push(DelimiterPair { open: "/*", close: "*/" });
-        delimiters.push(DelimiterPair { open: "`", close: "`" });
-    } else {
-        delimiters.push(DelimiterPair { open: "'''", close: "'''" });
-        delimiters.push(DelimiterPair { open: "'", close: "'" });
-    }
-    delimiters
-}
-
 /// If `text` begins with a comment, a string or a quoted character, returns its length in bytes.
-fn comment_or_literal_length(text: &str, delimiters: &[DelimiterPair<'_>]) -> Option<usize> {
-    // This comes first, so that the quote in '"' opens no string.
-    if let Some(length) = quoted_character_length(text) {
-        return Some(length);
+///
+/// A language is guessed from its line comment to be either like C or like Python.
+fn comment_or_literal_length(text: &str, line_comment: &str) -> Option<usize> {
+    if text.starts_with(line_comment) {
+        return Some(text.find('\n').map_or(text.len(), |end| end + 1));
     }
-    delimiters.iter().find_map(|pair| delimited_length(text, pair))
-}
-
-/// If `text` begins with one character in single quotes, returns the length of the three in bytes.
-fn quoted_character_length(text: &str) -> Option<usize> {
-    let mut letters = text.strip_prefix('\'')?.chars();
-    let quoted = letters.next()?;
-    if letters.next() != Some('\'') {
-        return None;
+    let is_like_c = line_comment == "//";
+    match text.chars().next()? {
+        '/' if is_like_c && text.starts_with("/*") => Some(comment_length(text, "*/")),
+        '"' => Some(literal_length(text)),
+        '`' if is_like_c => Some(literal_length(text)),
+        '\'' if !is_like_c || begins_character(text) => Some(literal_length(text)),
+        _ => None,
     }
-    Some(quoted.len_utf8() + 2)
-}
-
-/// If `text` begins with `pair.open`, returns its length up to and with `pair.close`, or else up to its end.
-fn delimited_length(text: &str, pair: &DelimiterPair<'_>) -> Option<usize> {
-    let inside = text.strip_prefix(pair.open)?;
-    for (offset, _) in inside.match_indices(pair.close) {
-        let before = &inside[..offset];
-        let is_escaped = before.ends_with('\\') && !before.ends_with("\\\\");
-        if !is_escaped {
-            return Some(pair.open.len() + offset + pair.close.len());
-        }
-    }
-    Some(text.len())
 }
 
 #[cfg(test)]
@@ -193,5 +153,13 @@ mod tests {
         let plain = replace_lookalikes(text, "//");
         assert_eq!(plain.replaced, ['\u{a0}', '“', '”'].map(|letter| ReplacedLetter { line: 4, letter }));
         assert_eq!(plain.text, text.replace("int\u{a0}a = “b”", "int a = \"b\""));
+    }
+
+    #[test]
+    fn a_backslash_escapes_only_the_letter_after_it() {
+        for (literal, line_comment) in [(r#""\\\"“""#, "//"), (r#"'\"'"#, "//"), (r"'\\\'“'", "#")] {
+            let plain = replace_lookalikes(&format!("{literal}\u{a0}"), line_comment);
+            assert_eq!(plain.text, format!("{literal} "));
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! A source file without its comments and its layout. Two files with the same tokens are the same program.
 
-use super::code::{comment_length, is_word_letter, literal_length, word_length};
-
 /// These are one token each, so that `a - -b` differs from `a--b`. `>>` is not, since templates may write `> >`.
 const OPERATORS: [&str; 10] = ["++", "--", "&&", "||", "<<", "**", "//", "->", "==", "::"];
 
@@ -95,8 +93,43 @@ impl Syntax {
     }
 }
 
+pub fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '_' | '$')
+}
+
+fn word_length(text: &str) -> usize {
+    text.find(|letter| !is_word_letter(letter)).unwrap_or(text.len())
+}
+
+/// The length in bytes of the comment that `text` begins with, and that `closer` ends.
+pub fn comment_length(text: &str, closer: &str) -> usize {
+    const OPENER_LENGTH: usize = 2;
+    match text[OPENER_LENGTH..].find(closer) {
+        Some(offset) => OPENER_LENGTH + offset + closer.len(),
+        None => text.len(),
+    }
+}
+
+/// The length in bytes of the string, text block or character that `text` begins with.
+pub fn literal_length(text: &str) -> usize {
+    const MULTILINE_QUOTES: [&str; 3] = ["\"\"\"", "'''", "`"];
+    let quote = MULTILINE_QUOTES.into_iter().find(|quote| text.starts_with(quote)).unwrap_or(&text[..1]);
+    let mut letters = text.char_indices().skip(quote.len());
+    while let Some((offset, letter)) = letters.next() {
+        if letter == '\\' {
+            letters.next();
+        } else if text[offset..].starts_with(quote) {
+            return offset + quote.len();
+        } else if letter == '\n' && !MULTILINE_QUOTES.contains(&quote) {
+            // A stray quote must not hide the lines that follow it.
+            return offset;
+        }
+    }
+    text.len()
+}
+
 /// Whether the `'` that `text` begins with opens a character, like `'a'` or `'\n'`.
-fn begins_character(text: &str) -> bool {
+pub fn begins_character(text: &str) -> bool {
     let mut letters = text.chars().skip(1);
     letters.next() == Some('\\') || letters.next() == Some('\'')
 }

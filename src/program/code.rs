@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::canonical::{Syntax, is_word_letter};
+
 /// The words after which a type's name is defined.
 const TYPE_KEYWORDS: [&str; 7] = ["class", "struct", "union", "enum", "interface", "record", "type"];
 /// These look like a function's name, since brackets and a block follow them.
@@ -37,7 +39,8 @@ impl Outline {
                 ";" => only_declares = false,
                 _ => only_declares |= DECLARING_KEYWORDS.contains(&token),
             }
-            if !token.starts_with(is_word_letter) {
+            let is_number = token.starts_with(|first: char| first.is_ascii_digit());
+            if is_number || !token.starts_with(is_word_letter) {
                 continue;
             }
             outline.mentions.insert(token.to_owned());
@@ -73,7 +76,7 @@ fn is_parameters_and_body(tokens: &[&str]) -> bool {
         if depth == 0 {
             // A word such as `const` or `throws` may come first, and so may a constructor's initialisers.
             return match &tokens[index + 1..] {
-                ["{" | ":" | "(", ..] | ["-", ">", ..] => begins_body(&tokens[index + 1..]),
+                ["{" | ":" | "(" | "->", ..] => begins_body(&tokens[index + 1..]),
                 [word, rest @ ..] => word.starts_with(is_word_letter) && begins_body(rest),
                 [] => false,
             };
@@ -93,60 +96,11 @@ pub fn without_comments(code: &str) -> String {
     tokenize(code).join(" ")
 }
 
-/// Splits code into words and single symbols. Comments, strings and characters are left out.
+/// Splits code into words and operators. Comments, strings, characters and the ends of lines are left out.
 pub fn tokenize(code: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    let mut rest = code;
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            '/' if rest.starts_with("//") => comment_length(rest, "\n"),
-            '/' if rest.starts_with("/*") => comment_length(rest, "*/"),
-            '"' | '\'' => literal_length(rest),
-            _ if first.is_whitespace() => first.len_utf8(),
-            _ => {
-                let length = if is_word_letter(first) { word_length(rest) } else { first.len_utf8() };
-                tokens.push(&rest[..length]);
-                length
-            }
-        };
-        rest = &rest[length..];
-    }
+    let mut tokens = Syntax::LikeC.tokens(code);
+    tokens.retain(|token| !token.starts_with(['"', '\'', '`', '\n']));
     tokens
-}
-
-pub fn is_word_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, '_' | '$')
-}
-
-pub fn word_length(text: &str) -> usize {
-    text.find(|letter| !is_word_letter(letter)).unwrap_or(text.len())
-}
-
-/// The length in bytes of the comment that `text` begins with, and that `closer` ends.
-pub fn comment_length(text: &str, closer: &str) -> usize {
-    const OPENER_LENGTH: usize = 2;
-    match text[OPENER_LENGTH..].find(closer) {
-        Some(offset) => OPENER_LENGTH + offset + closer.len(),
-        None => text.len(),
-    }
-}
-
-/// The length in bytes of the string, text block or character that `text` begins with.
-pub fn literal_length(text: &str) -> usize {
-    const MULTILINE_QUOTES: [&str; 3] = ["\"\"\"", "'''", "`"];
-    let quote = MULTILINE_QUOTES.into_iter().find(|quote| text.starts_with(quote)).unwrap_or(&text[..1]);
-    let mut letters = text.char_indices().skip(quote.len());
-    while let Some((offset, letter)) = letters.next() {
-        if letter == '\\' {
-            letters.next();
-        } else if text[offset..].starts_with(quote) {
-            return offset + quote.len();
-        } else if letter == '\n' && !MULTILINE_QUOTES.contains(&quote) {
-            // It was no literal, but something like the number 1'000 in C++.
-            return offset;
-        }
-    }
-    text.len()
 }
 
 #[cfg(test)]
@@ -159,6 +113,9 @@ mod tests {
             ("int add(int a, int b) { return other(a) + b; } // int check() {}", "add"),
             ("int add(int, int); extern int count; int total = 1'000;\nint table[9];", "table total"),
             ("Stack::Stack(int n) : size(n) {} int Stack::top() const { if (size) { pop(); } }", "Stack size top"),
+            ("int N = 1'000; int main() { return '{'; }", "N main"),
+            ("fn first(text: &'static str) {} fn main() {}", "first main"),
+            ("auto add(int a) -> int { return a; } int limit = 5;", "add limit"),
             ("struct Node; struct Tree { struct Node *root; };", "Tree"),
             ("import a.B; public class C extends D { void f() throws E { new G(); } }", "C f"),
             ("package main\nfunc (s Set) add(x int) (int, error) { return x }", "add"),

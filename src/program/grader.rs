@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::code::{Outline, without_comments};
+use super::canonical::Syntax;
+use super::code::Outline;
 use super::language::Language;
 use super::source::{Source, files_digest};
 use super::source_reader::SourceReader;
@@ -182,7 +183,7 @@ impl Source {
                 continue;
             }
             let original = text_of(&original.slice(0, usize::MAX).unwrap_or_default()).to_string();
-            if without_comments(&self.text(&copy)) != without_comments(&original) {
+            if Syntax::LikeC.tokens(&self.text(&copy)) != Syntax::LikeC.tokens(&original) {
                 changed.push(name);
             }
         }

@@ -7,7 +7,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::code::{Outline, is_word_letter};
+use super::canonical::is_word_letter;
+use super::code::Outline;
 use super::compile::{CompileError, CompileResult, CompilerEnd};
 use super::language::Language;
 use super::lazy_regex::LazyRegex;

@@ -54,7 +54,7 @@ pub use allowed_files::AllowedFiles;
 pub use assignment::{build_rules_digest, other_compiler_warning};
 pub use blame::GraderPart;
 pub use build::Program;
-pub use canonical::Syntax;
+pub use canonical::{Syntax, begins_character, comment_length, literal_length};
 pub use code::Outline;
 pub use compile::{CompileError, CompilerEnd};
 pub use grader::{driver_of, grader_digest};

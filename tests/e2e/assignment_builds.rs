@@ -168,6 +168,37 @@ fn a_result_that_the_compiler_or_a_changed_header_has_decided_is_flagged() {
 }
 
 #[test]
+fn a_header_that_differs_only_inside_a_string_counts_as_changed() {
+    needs!("gcc");
+    let solution = "#include \"size.h\"\nint size(void) { return sizeof NAME; }\n";
+    let files = [
+        ("a/size.c", solution),
+        ("a/size.h", "#define NAME \"changed\"\n"),
+        ("b/size.c", solution),
+        ("b/size.h", "// By b.\n#define  NAME  \"given\"\n"),
+    ];
+    let stage = class("[grader]\nfolders = { c = 'driver' }\n", &files);
+    stage.write("p/driver/main.c", CALLS_SIZE).write("p/driver/size.h", "#define NAME \"given\"\n");
+    grade(&stage, "").ends(0, &[]);
+    assert_eq!(verdicts(&stage), "a=WA b=WA");
+    let mentions_header =
+        |student: usize| results(&stage, "out")["students"][student].to_string().contains("which differs");
+    assert_eq!((mentions_header(0), mentions_header(1)), (true, false));
+}
+
+#[test]
+fn a_separator_in_a_number_does_not_hide_the_main_after_it() {
+    needs!("g++");
+    let files = [
+        ("a/first.cpp", "#include <cstdio>\nint size(); const int N = 1'000; int main() { printf(\"%d\", size()); }\n"),
+        ("a/second.cpp", "int size() { return 8; }\n"),
+    ];
+    let stage = class("", &files);
+    grade(&stage, "").ends(0, &[]);
+    assert_eq!(verdicts(&stage), "a=AC");
+}
+
+#[test]
 fn each_starter_verifies_without_a_warning() {
     needs!("python3", "gcc", "javac");
     let stage = Stage::new();
