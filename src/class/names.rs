@@ -20,6 +20,11 @@ pub fn normalized(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// An id as a spreadsheet leaves it, which drops the leading zeros of a number.
+pub fn without_leading_zeros(id: &str) -> &str {
+    if id.bytes().all(|byte| byte.is_ascii_digit()) { id.trim_start_matches('0') } else { id }
+}
+
 /// The runs of letters and digits in `text`, in lower case.
 pub fn words(text: &str) -> Vec<String> {
     text.split(|letter: char| !letter.is_alphanumeric())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::arrangements::{ArrangementColumns, Arrangements, COLUMN_NAMES};
-use super::names::normalized;
+use super::names::{normalized, without_leading_zeros};
 use super::roster::ID_COLUMNS;
 use super::sheet::{Sheet, cell};
 use crate::diagnostic::{Error, Result};
@@ -183,11 +183,14 @@ impl OverrideParser<'_> {
         if let Some(id) = students.iter().find(|id| typed.strip_prefix('#') == Some(id)) {
             return Ok(id);
         }
-        // Spreadsheets drop leading zeros.
-        if !typed.is_empty()
-            && let Some(id) = students.iter().find(|id| id.trim_start_matches('0') == typed)
-        {
-            return Ok(id);
+        let mut with_zeros = students.iter().filter(|id| !typed.is_empty() && without_leading_zeros(id) == typed);
+        match (with_zeros.next(), with_zeros.next()) {
+            (Some(only), None) => return Ok(only),
+            (Some(first), Some(second)) => {
+                let error = self.error(&format!("{} may be {} or {}", quote(typed), quote(first), quote(second)));
+                return Err(error.help("write the id with its leading zeros, in a column that is formatted as text"));
+            }
+            (None, _) => {}
         }
         let help = match (self.encoding_warning, nearest(typed, students.iter().copied())) {
             (Some(warning), _) if !typed.is_ascii() => warning.to_owned(),
@@ -222,5 +225,19 @@ impl OverrideParser<'_> {
             Ok(score) if (0.0..=MAX_SCORE).contains(&score) => Ok(round_points(score)),
             _ => Err(self.error(&format!("{} is not a score of 0 or more", quote(typed)))),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_without_its_leading_zeros_must_fit_only_one_student() {
+        let parser = OverrideParser { path: Path::new("by-hand.csv"), line: 2, encoding_warning: None };
+        let student = |typed: &str| parser.student(typed, &["007", "07", "008"]).map_err(|error| error.message.clone());
+        assert_eq!(student("8"), Ok("008"));
+        assert_eq!(student("07"), Ok("07"));
+        assert_eq!(student("7"), Err("by-hand.csv:2: `7` may be `007` or `07`".to_owned()));
     }
 }

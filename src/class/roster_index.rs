@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::names::{MAX_CUTS, SEPARATORS, normalized, words};
+use super::names::{MAX_CUTS, SEPARATORS, normalized, without_leading_zeros, words};
 use super::roster::RosterRow;
 use super::student::{IdKind, Student};
 
@@ -230,10 +230,7 @@ fn spellings(name: &str) -> Vec<String> {
 
 /// An alias in lower case. A number loses its leading zeros, because spreadsheets drop them.
 fn alias_key(alias: &str) -> String {
-    if alias.bytes().all(|byte| byte.is_ascii_digit()) {
-        return alias.trim_start_matches('0').to_owned();
-    }
-    alias.to_lowercase()
+    without_leading_zeros(alias).to_lowercase()
 }
 
 /// What a folder like `hw1-mpark` or `20231234_kim` may be named after: the text on either side of
