@@ -56,6 +56,12 @@ impl Solution {
             .any(|rule| rule.verdict == [Verdict::Ac] || rule.every == [Verdict::Ac])
     }
 
+    /// Whether it is expected to fail somewhere, if only in one group. One that may get either AC or TLE is not.
+    pub fn must_fail(&self) -> bool {
+        let mut lists = self.rules.iter().flat_map(|rule| [&rule.verdict, &rule.some, &rule.every]);
+        lists.any(|verdicts| !verdicts.is_empty() && !verdicts.contains(&Verdict::Ac))
+    }
+
     /// The verdicts that best sum up what is expected: the first list in the rules that is not empty.
     pub fn expected(&self) -> &[Verdict] {
         for rule in &self.rules {

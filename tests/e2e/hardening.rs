@@ -86,6 +86,18 @@ fn a_survivor_is_shown_with_its_input_and_nothing_is_written_unasked() {
 }
 
 #[test]
+fn a_solution_that_is_to_fail_in_only_one_group_is_tried_as_a_wrong_one() {
+    let spec = "reference = 'a.sh'\ninput = 'n: int 1..6'\n\
+                [[groups]]\nname = 'small'\ntests = ['1']\nranges = { n = '1..3' }\n\
+                [[groups]]\nname = 'big'\ntests = ['2']\n\
+                [solutions]\n'b.sh' = [{ group = 'small', verdict = 'AC' }, { group = 'big', verdict = 'WA' }]\n";
+    let stage = Stage::with(spec, &[("1", "1"), ("6", "6")]);
+    stage.script("p/a.sh", "read n; echo $n").script("p/b.sh", "read n; [ $n = 5 ] || echo $n");
+    let hardened = stage.pansa("harden -p p --json").ends(1, &[]).json();
+    assert_eq!(hardened["survivors"][0]["solution"], "b.sh");
+}
+
+#[test]
 fn stress_aims_at_a_group_or_at_entries_and_saves_into_the_groups_that_fit() {
     needs!("gcc");
     let more = "[[groups]]\nname = 'single'\ntests = ['secret']\nranges = { n = '1..2' }\n\

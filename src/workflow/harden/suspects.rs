@@ -12,7 +12,6 @@ use crate::mutation::{self, Mutation};
 use crate::problem::{Problem, ProgramRef};
 use crate::program::{Program, Source};
 use crate::text::count;
-use crate::verdict::Verdict;
 use crate::workflow::Context;
 
 /// A warning names this many of the files that a pool has no use for.
@@ -161,11 +160,7 @@ fn mutants_of<'a>(solution: &'a AcceptedSolution, random: &mut Random) -> Vec<Su
 /// The problem's own solutions that are to fail.
 fn listed_as_wrong(context: Context<'_>, problem: &Problem, warnings: &mut Vec<String>) -> Vec<(String, Source)> {
     let mut wrong = Vec::new();
-    for solution in &problem.solutions {
-        let expected = solution.expected();
-        if expected.is_empty() || expected.contains(&Verdict::Ac) {
-            continue;
-        }
+    for solution in problem.solutions.iter().filter(|solution| solution.must_fail()) {
         match context.toolchains.solution_source(&solution.program, problem) {
             Ok(source) => wrong.push((solution.program.name.clone(), source)),
             Err(error) => warnings.push(format!("{} is left out: {}", solution.program.name, error.message)),

@@ -52,7 +52,7 @@ pub fn witnesses(judge: &Judge<'_>) -> Vec<Arc<Program>> {
     let Ok(data) = TestData::read(first_test, problem) else { return Vec::new() };
     let mut sources = Vec::from_iter(strict_source(toolchains, reference, problem));
     for solution in &problem.solutions {
-        if solution.expected() == [Verdict::Ac] && solution.program.name != reference.name {
+        if solution.must_be_accepted() && solution.program.name != reference.name {
             sources.extend(toolchains.solution_source(&solution.program, problem));
         }
     }
