@@ -5,9 +5,10 @@ use std::path::Path;
 
 use crate::hint::{Hint, HintKind};
 use crate::program::{CompileError, Source, Toolchains, begins_character, comment_length, literal_length};
+use crate::text::list_first;
 
-/// The hint lists at most this many line numbers for each file.
-const MAX_LINE_NUMBERS: usize = 8;
+/// The hint lists this many line numbers for each file, and counts the others.
+const LISTED_LINES: usize = 8;
 
 /// Returns a hint if characters that only look like plain ones are what caused `failure`.
 pub fn pasted_characters(toolchains: &Toolchains, source: &Source, failure: &CompileError) -> Option<Hint> {
@@ -63,13 +64,9 @@ fn first_error(compiler_output: &str) -> Option<String> {
 /// Says where the characters were, as in `main.c on lines 3, 7`.
 fn describe_lines(file: &Path, replaced: &[ReplacedLetter]) -> String {
     let lines: BTreeSet<usize> = replaced.iter().map(|replaced| replaced.line).collect();
-    let listed: Vec<String> = lines.iter().take(MAX_LINE_NUMBERS).map(usize::to_string).collect();
+    let numbers: Vec<String> = lines.iter().map(usize::to_string).collect();
     let noun = if lines.len() > 1 { "lines" } else { "line" };
-    let mut text = format!("{} on {noun} {}", file.display(), listed.join(", "));
-    if lines.len() > MAX_LINE_NUMBERS {
-        text += &format!(" and {} more", lines.len() - MAX_LINE_NUMBERS);
-    }
-    text
+    format!("{} on {noun} {}", file.display(), list_first(&numbers, LISTED_LINES))
 }
 
 /// A kind of character that looks like a plain one, but that compilers do not take for it.

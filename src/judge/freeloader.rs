@@ -8,13 +8,13 @@ use crate::blob::Blob;
 use crate::compare::{SearchMode, example_of_pattern, sought_lines};
 use crate::diagnostic::Result;
 use crate::problem::{Problem, Test};
-use crate::text::count;
+use crate::text::list_first;
 use crate::units::format_decimal;
 use crate::verdict::Verdict;
 
 /// Nobody pastes more answers than this into a program.
 const MAX_PASTED_BYTES: usize = 64 * 1024;
-const MAX_NAMED_TESTS: usize = 3;
+const NAMED_TESTS: usize = 3;
 
 /// A program that solves nothing, and ends with exit code 0.
 enum Freeloader {
@@ -107,8 +107,5 @@ fn every_answer(problem: &Problem) -> Result<Blob> {
 fn passed_tests(results: &[TestResult]) -> String {
     let passed = results.iter().filter(|result| result.verdict == Verdict::Ac);
     let names: Vec<&str> = passed.map(|result| result.name.as_str()).collect();
-    if names.len() <= MAX_NAMED_TESTS {
-        return names.join(", ");
-    }
-    format!("{} and {}", names[..MAX_NAMED_TESTS].join(", "), count(names.len() - MAX_NAMED_TESTS, "more test"))
+    list_first(&names, NAMED_TESTS)
 }

@@ -37,7 +37,30 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{plural}")
 }
 
+/// Joins the first `shown` of `names` with commas, and says how many more there are, as in "a, b and 3 more".
+pub fn list_first(names: &[impl AsRef<str>], shown: usize) -> String {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    match names.len().saturating_sub(shown) {
+        // One more name takes no more room than saying that it is left out.
+        0 | 1 => names.join(", "),
+        left_out => format!("{} and {left_out} more", names[..shown].join(", ")),
+    }
+}
+
 /// The last line of `text` that is not blank.
 pub fn last_line(text: &str) -> &str {
     text.trim_end().lines().next_back().unwrap_or_default().trim()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::list_first;
+
+    #[test]
+    fn a_list_never_leaves_out_only_one_name() {
+        let names = ["a", "b", "c", "d"];
+        assert_eq!(list_first(&names[..1], 2), "a");
+        assert_eq!(list_first(&names[..3], 2), "a, b, c");
+        assert_eq!(list_first(&names, 2), "a, b and 2 more");
+    }
 }

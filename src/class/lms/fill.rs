@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::{GradeSheet, Lms, MarkCell, number};
-use crate::text::{count, quote};
+use crate::text::{list_first, quote};
 use crate::units::{format_decimal, round_points};
 
 /// What the systems write for a student who need not do the assignment, in lower case.
 const EXCUSED: [&str; 3] = ["ex", "excused", "exempt"];
-/// A warning names at most this many students.
-const MAX_NAMED_STUDENTS: usize = 10;
+/// A warning names this many students, and counts the others.
+const NAMED_STUDENTS: usize = 10;
 
 /// What the gradebook says about one student.
 #[derive(Clone, Copy, PartialEq)]
@@ -142,17 +142,9 @@ impl GradeSheet {
         ];
         for (students, what) in lists {
             if !students.is_empty() {
-                warnings.push(format!("{what} for {}", list(students)));
+                warnings.push(format!("{what} for {}", list_first(students, NAMED_STUDENTS)));
             }
         }
         warnings
-    }
-}
-
-fn list(students: &[&str]) -> String {
-    let named = students[..students.len().min(MAX_NAMED_STUDENTS)].join(", ");
-    match students.len().saturating_sub(MAX_NAMED_STUDENTS) {
-        0 => named,
-        others => format!("{named} and {}", count(others, "other")),
     }
 }

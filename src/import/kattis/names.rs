@@ -9,7 +9,7 @@ use super::package::KattisPackage;
 use crate::diagnostic::Result;
 use crate::import::root::{is_kattis_name, is_left_by_a_tool, name_of};
 use crate::problem::has_extension;
-use crate::text::quote;
+use crate::text::{list_first, quote};
 
 /// The folders whose files take part in judging any solution.
 const JUDGING_FOLDERS: [&str; 4] = ["data", "output_validator", "output_validators", "include"];
@@ -19,7 +19,7 @@ const PROVING_FOLDERS: [&str; 3] = ["input_validators", "input_format_validators
 const REASON: &str = "a name may have only A-Z, a-z, 0-9, `_`, `.` and `-`, and may not begin with the last two";
 
 /// A warning lists at most this many files.
-const MAX_LISTED: usize = 5;
+const LISTED_NAMES: usize = 5;
 
 impl KattisPackage<'_> {
     pub fn note_forbidden_names(&mut self) -> Result<()> {
@@ -74,9 +74,6 @@ fn is_editor_backup(path: &Path) -> bool {
 
 /// The first few of `names` in quotes, and how many more there are.
 pub fn list_some(names: &[String]) -> String {
-    let listed: Vec<String> = names.iter().take(MAX_LISTED).map(quote).collect();
-    match names.len() - listed.len() {
-        0 => listed.join(", "),
-        more => format!("{} and {more} more", listed.join(", ")),
-    }
+    let quoted: Vec<String> = names.iter().map(quote).collect();
+    list_first(&quoted, LISTED_NAMES)
 }

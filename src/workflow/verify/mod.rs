@@ -17,7 +17,7 @@ use crate::batch::{Batch, Event};
 use crate::diagnostic::{Blame, Result};
 use crate::judge::{Judge, MachineLock, freeloader_warnings};
 use crate::problem::{Problem, Recipe, Solution};
-use crate::text::count;
+use crate::text::{count, list_first};
 use crate::verdict::Verdict;
 
 /// What `verify` found out about one problem.
@@ -173,10 +173,7 @@ impl Verification {
 /// The first few of `names`, and how many more there are.
 fn some_of(names: &[String]) -> String {
     const SHOWN: usize = 5;
-    match names.len().checked_sub(SHOWN + 1) {
-        None | Some(0) => names.join(", "),
-        Some(_) => format!("{} and {} more", names[..SHOWN].join(", "), names.len() - SHOWN),
-    }
+    list_first(names, SHOWN)
 }
 
 /// The reference first, and then the other solutions. A reference that is also listed is judged once.
