@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::names::has_any_extension;
+use crate::problem::has_any_extension;
 use crate::program::Languages;
 use crate::text::text_of;
 

@@ -12,9 +12,9 @@ use super::brightspace;
 use super::canvas::CanvasNames;
 use super::download::{DownloadEntry, EntrySource};
 use super::label::{SenderLabel, file_name, group};
-use super::names::{MAX_CUTS, SEPARATORS, has_any_extension, is_name_of, normalized, without_extensions};
+use super::names::{MAX_CUTS, SEPARATORS, is_name_of, normalized, without_extensions};
 use super::student::IdKind;
-use crate::problem::Problem;
+use crate::problem::{Problem, has_any_extension};
 
 /// This matches `Mina Park_123_assignsubmission_file_sum.py`, and a folder's name without the `sum.py`.
 /// The team of those who are in no group has no number.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::problem::Problem;
+use crate::problem::{Problem, has_any_extension};
 
 /// What people put between the parts of a name, as in `hw1-mpark` or `20231234_kim`.
 pub const SEPARATORS: [char; 3] = ['_', '-', ' '];
@@ -53,12 +53,6 @@ pub fn is_name_of(problem: &Problem, name: &str) -> bool {
 /// The last part of `path`, without its extension.
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Whether `path` has one of `extensions`, in upper or lower case.
-pub fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
-    let Some(found) = path.extension() else { return false };
-    extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
 }
 
 /// `name` without its extension, or without both in `s01.tar.gz` and `s01.py.txt`. Any other dot may be a

@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::leftovers::looks_like_test_file;
 use super::model::Problem;
-use super::naming::{
-    has_any_extension, has_digit, is_source_name, is_test_folder_name, lowercase_name, lowercase_stem, words,
-};
-use super::paths::{SPEC_FILE, has_extension};
+use super::naming::{has_digit, is_source_name, is_test_folder_name, lowercase_name, lowercase_stem, words};
+use super::paths::{SPEC_FILE, has_any_extension, has_extension};
 use super::survey::{Survey, not_used};
 use crate::text::read_limited;
 use crate::units::MIB;

@@ -5,11 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::naming::{
-    SAMPLE_WORDS, has_any_extension, has_digit, is_compiled_program, is_never_test, is_packed, is_test_folder_name,
-    lowercase_name,
+    SAMPLE_WORDS, has_digit, is_compiled_program, is_never_test, is_packed, is_test_folder_name, lowercase_name,
 };
 use super::pairing::{TestPair, has_role_word, is_bare_number, pair_files};
-use super::paths::has_extension;
+use super::paths::{has_any_extension, has_extension};
 use super::survey::{Survey, not_used, shown};
 use super::test::{Test, require_usable_file, test_order};
 use crate::diagnostic::Result;

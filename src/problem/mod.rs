@@ -57,7 +57,7 @@ pub use leftovers::{looks_like_test_file, unpaired_warning};
 pub use limit_table::{DEFAULT_LIMITS, LimitOverrides, LimitTable};
 pub use limits::{JURY_PROGRAM_LIMITS, Limits};
 pub use model::{Problem, ProblemOrigin, ValidatorRef};
-pub use paths::{SPEC_FILE, find_entry, has_extension};
+pub use paths::{SPEC_FILE, find_entry, has_any_extension, has_extension};
 pub use patterns::Patterns;
 pub use program_ref::ProgramRef;
 pub use recipes::{DescribedRecipe, Recipe, RecipeKind};

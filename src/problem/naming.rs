@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::paths::has_extension;
+use super::paths::{has_any_extension, has_extension};
 
 /// The usual words for an input and for an answer. Tests' names depend on these lists, so they must not change.
 pub const INPUT_WORDS: &[&str] = &["in", "input", "inputs"];
@@ -114,10 +114,6 @@ pub fn is_test_word(word: &str) -> bool {
 pub fn is_test_folder_name(name: &str) -> bool {
     // In olympiads' packages, `sol` holds the solutions.
     name != "sol" && words(name).next().is_some() && words(name).all(is_test_word)
-}
-
-pub fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
-    extensions.iter().any(|extension| has_extension(path, extension))
 }
 
 /// Whether `path` is named like a program's source, in a language that pansa may or may not run.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::naming::{
-    ANSWER_WORDS, INPUT_WORDS, RARER_ANSWER_WORDS, RARER_INPUT_WORDS, has_any_extension, has_digit,
-    is_compiled_program, is_never_test, is_packed, lowercase_name, words,
+    ANSWER_WORDS, INPUT_WORDS, RARER_ANSWER_WORDS, RARER_INPUT_WORDS, has_digit, is_compiled_program, is_never_test,
+    is_packed, lowercase_name, words,
 };
+use super::paths::has_any_extension;
 
 const SEPARATORS: [char; 3] = ['.', '_', '-'];
 

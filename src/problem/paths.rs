@@ -13,6 +13,11 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
+/// Whether `path` has one of `extensions`, in any letter case.
+pub fn has_any_extension(path: &Path, extensions: &[&str]) -> bool {
+    extensions.iter().any(|extension| has_extension(path, extension))
+}
+
 /// The entry of `folder` that is called `name`, in any letter case.
 ///
 /// The exact spelling wins. If that does not exist and several other spellings do, this fails.
