@@ -13,7 +13,7 @@ use zip::ZipArchive;
 use super::zone::Zone;
 use crate::diagnostic::{Error, IoResultExt, Result, cause};
 use crate::store::archive::{self, Member};
-use crate::text::{NameDecoder, TextEncoding};
+use crate::text::{NameDecoder, TextEncoding, is_hidden_or_junk};
 use crate::units::Size;
 
 /// The most files that one student may send, not counting junk.
@@ -63,9 +63,8 @@ pub enum ReadFailure {
 
 /// Whether `name` is something that tools leave in a folder, and that nobody wrote.
 fn is_junk(name: &str) -> bool {
-    let is_hidden = name.starts_with('.') && !matches!(name, ".." | ".cargo" | ".cargo-checksum.json");
-    is_hidden
-        || matches!(name, "__MACOSX" | "__pycache__" | "node_modules" | "site-packages" | "Thumbs.db" | "desktop.ini")
+    let is_needed = matches!(name, ".." | ".cargo" | ".cargo-checksum.json");
+    (is_hidden_or_junk(name) && !is_needed) || matches!(name, "node_modules" | "site-packages")
 }
 
 /// Whether a zip's member has no name, is junk, or lies in a folder that is junk.

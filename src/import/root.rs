@@ -7,6 +7,7 @@ use walkdir::WalkDir;
 
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{MAX_TEST_SIZE, MAX_TESTS, find_entry};
+use crate::text::is_hidden_or_junk;
 use crate::units::Size;
 
 /// How many files and folders one walk may meet.
@@ -35,8 +36,7 @@ pub fn is_kattis_name(name: &str) -> bool {
 
 /// Whether a file is hidden, or was left behind by a system or a tool.
 pub fn is_left_by_a_tool(path: &Path) -> bool {
-    let name = name_of(path);
-    name.starts_with('.') || matches!(&*name, "__MACOSX" | "__pycache__" | "Thumbs.db" | "desktop.ini")
+    is_hidden_or_junk(&name_of(path))
 }
 
 impl PackageRoot {

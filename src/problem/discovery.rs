@@ -13,7 +13,7 @@ use super::test::{MAX_TESTS, Test, is_sample, require_usable_file, test_order};
 use super::test_options::TestOptions;
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::text::{Ending, TextEncoding, TextFormat, into_clean, visible};
+use crate::text::{Ending, TextEncoding, TextFormat, into_clean, is_hidden_or_junk, visible};
 
 /// The search gives up after this many files and folders, whether or not they belong to tests.
 const MAX_ENTRIES: usize = 5 * MAX_TESTS;
@@ -109,10 +109,9 @@ fn is_built_solution(path: &Path) -> bool {
     has_extension(path, "out") && !has_digit(&lowercase_name(path)) && is_compiled_program(path)
 }
 
-/// Whether `entry` is hidden, or is the folder that macOS adds to a zip file.
+/// Whether `entry` is hidden, or was left behind by a system or a tool.
 fn is_ignored(entry: &DirEntry) -> bool {
-    let name = entry.file_name();
-    entry.depth() > 0 && (name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX")
+    entry.depth() > 0 && is_hidden_or_junk(&entry.file_name().to_string_lossy())
 }
 
 /// Whether `error` is only about something that does not exist, such as a broken link, and that is no test's file.

@@ -9,10 +9,10 @@ use walkdir::{DirEntry, WalkDir};
 use super::naming::{has_digit, is_solution_name, is_test_folder_name, lowercase_name};
 use super::paths::{SPEC_FILE, has_extension};
 use super::test::MAX_TESTS;
-use crate::text::natural_order;
+use crate::text::{is_hidden_or_junk, natural_order};
 
 /// The folders that tools fill, and that may hold copies of tests.
-const TOOL_FOLDERS: [&str; 7] = ["__MACOSX", "__pycache__", "node_modules", "target", "build", "venv", "site-packages"];
+const TOOL_FOLDERS: [&str; 5] = ["node_modules", "target", "build", "venv", "site-packages"];
 
 const MAX_ENTRIES_OF_TESTS: usize = 5 * MAX_TESTS;
 /// The limits on the search through all those folders together that are not named like folders of tests.
@@ -106,13 +106,11 @@ fn is_skipped(entry: &DirEntry) -> bool {
         return false;
     }
     let name = entry.file_name().to_string_lossy();
-    if !entry.file_type().is_dir() {
-        return name.starts_with('.');
+    if is_hidden_or_junk(&name) {
+        return true;
     }
-    name.starts_with('.')
-        || name.starts_with("cmake-build-")
-        || TOOL_FOLDERS.contains(&&*name)
-        || has_extension(entry.path(), "files")
+    let is_tool_folder = name.starts_with("cmake-build-") || TOOL_FOLDERS.contains(&&*name);
+    entry.file_type().is_dir() && (is_tool_folder || has_extension(entry.path(), "files"))
 }
 
 /// A path as a message shows it, without a leading `./`.

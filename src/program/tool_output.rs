@@ -3,18 +3,11 @@
 
 use std::path::Path;
 
+use crate::text::JUNK_NAMES;
+
 /// Folders with these names are always a tool's.
-const TOOL_FOLDERS: [&str; 9] = [
-    "CMakeFiles",
-    "DerivedData",
-    "__MACOSX",
-    "__pycache__",
-    "conda-meta",
-    "dist-packages",
-    "nbproject",
-    "site-packages",
-    "xcuserdata",
-];
+const TOOL_FOLDERS: [&str; 7] =
+    ["CMakeFiles", "DerivedData", "conda-meta", "dist-packages", "nbproject", "site-packages", "xcuserdata"];
 const TOOL_FOLDER_EXTENSIONS: [&str; 4] = ["dSYM", "egg-info", "xcodeproj", "xcworkspace"];
 
 /// The folders of a Python or conda environment, and the files beside them that mark one.
@@ -65,7 +58,8 @@ impl FolderSigns {
     /// Whether the folder `name`, which lies in the folder that these signs are of, is a tool's.
     pub fn is_tool_folder(&self, name: &str) -> bool {
         let is_one_of = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
-        TOOL_FOLDERS.contains(&name)
+        JUNK_NAMES.contains(&name)
+            || TOOL_FOLDERS.contains(&name)
             || name.starts_with("cmake-build-")
             || has_extension(name, &TOOL_FOLDER_EXTENSIONS)
             || (self.is_environment && is_one_of(&ENVIRONMENT_FOLDERS))

@@ -1,9 +1,17 @@
-//! Turns the names of files, as any system stores them, into text.
+//! Turns the names of files, as any system stores them, into text, and knows those that nobody chose.
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::encoding::{EncodingDoubt, EncodingSetting, TextEncoding, decode};
 use super::escape::quote;
+
+/// What systems and interpreters leave in any folder that they have opened.
+pub const JUNK_NAMES: [&str; 4] = ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"];
+
+/// Whether a file or a folder with this name is hidden, or is one of the [`JUNK_NAMES`].
+pub fn is_hidden_or_junk(name: &str) -> bool {
+    name.starts_with('.') || JUNK_NAMES.contains(&name)
+}
 
 /// Decodes the names in one archive or folder, and remembers whether it had to guess.
 #[derive(Default)]

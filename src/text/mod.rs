@@ -20,7 +20,7 @@ pub use clean::{Cleaned, Ending, TextFormat, clean, into_clean, with_plain_line_
 pub use encoding::{EncodingDoubt, EncodingSetting, TextEncoding, encode};
 pub use escape::{defuse_commands, quote, shell_word, visible};
 pub use file::{SmallText, read_limited, read_text, text_of};
-pub use file_names::NameDecoder;
+pub use file_names::{JUNK_NAMES, NameDecoder, is_hidden_or_junk};
 pub use formula::disable_formulas;
 pub use markdown::without_html_comments;
 pub use natural::natural_order;

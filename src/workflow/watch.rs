@@ -12,6 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::problem::{has_extension, is_test_file};
 use crate::program::Languages;
 use crate::store::FileStamp;
+use crate::text::is_hidden_or_junk;
 
 /// How long to wait between two looks at the files.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(40);
@@ -93,8 +94,8 @@ impl<'a> Watcher<'a> {
     }
 }
 
-/// Whether `entry` is hidden or is a build tool's folder, and was not named by the user.
+/// Whether `entry` is hidden, junk or a build tool's folder, and was not named by the user.
 fn is_skipped(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0 && (name.starts_with('.') || name == "target" || name == "node_modules")
+    entry.depth() > 0 && (is_hidden_or_junk(&name) || name == "target" || name == "node_modules")
 }
