@@ -216,15 +216,11 @@ impl OverrideParser<'_> {
 
     /// A score with a decimal point or a decimal comma, rounded to two decimals.
     fn score(&self, typed: &str) -> Result<f64> {
-        if may_be_thousands(typed) {
-            return Err(self
-                .error(&format!("{} may be thousands or decimals", quote(typed)))
-                .help("write it with two decimals at most, and no separator"));
+        let score = parse_points(typed).map_err(|what| self.error(&what))?;
+        if score < 0.0 {
+            return Err(self.error(&format!("{} is not a score of 0 or more", quote(typed))));
         }
-        match typed.replace(',', ".").parse::<f64>() {
-            Ok(score) if (0.0..=MAX_SCORE).contains(&score) => Ok(round_points(score)),
-            _ => Err(self.error(&format!("{} is not a score of 0 or more", quote(typed)))),
-        }
+        Ok(score)
     }
 }
 

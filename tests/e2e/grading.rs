@@ -181,7 +181,7 @@ fn an_override_needs_a_reason_and_survives_a_regrade() {
     for (row, phrase) in [
         ("7;p;80;", "needs a reason"),
         ("8;p;80;x", "no student has the id `8`"),
-        ("7;p;much;x", "not a score"),
+        ("7;p;much;x", "not a number of points"),
         ("7;p;1,000;x", "thousands or decimals"),
     ] {
         grade(stage.write("mine.csv", format!("id;problem;score;reason\n{row}")), "--overrides mine.csv")
