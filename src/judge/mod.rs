@@ -106,6 +106,11 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
+    /// Builds the reference solution. It is an error if the problem has none.
+    pub fn build_reference(&self) -> Result<Arc<Program>> {
+        self.toolchains.build_oracle(self.problem.require_reference()?, self.problem, "reference")
+    }
+
     /// For each validator, a hash of how it runs, and its protocol.
     pub fn validator_keys(&self) -> Result<Vec<(String, Protocol)>> {
         let mut keys = Vec::new();

@@ -88,11 +88,11 @@ fn validate_and_place(runner: &mut TestRunner<'_>, name: TestName<'_>, input: Bl
 
 fn answer_of_reference(runner: &mut TestRunner<'_>, placed: &PlacedTest) -> Result<Blob> {
     let problem = runner.judge.problem;
-    let Some(reference) = &problem.reference else {
+    if problem.reference.is_none() {
         let error = Error::input("there is no answer, and no reference to give one");
         return Err(error.help("name its file after the input's"));
-    };
-    let reference = runner.judge.toolchains.build_oracle(reference, problem, "reference")?;
+    }
+    let reference = runner.judge.build_reference()?;
     let groups = placed.groups.iter().map(|&index| &problem.groups[index]);
     let limits = problem.limits_in(groups, reference.language.family());
     let data = TestData { input: placed.input.clone(), ..TestData::without_contents(&placed.test)? };

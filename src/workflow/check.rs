@@ -179,12 +179,11 @@ fn shrink(
         // An edit that only a skipped validator would refuse must not be shown as valid.
         None => !problem.validators.is_empty() && problem.skipped_validators().next().is_none(),
     };
-    if !is_worth_trying {
+    if !is_worth_trying || problem.reference.is_none() {
         return None;
     }
-    let reference = problem.reference.as_ref()?;
     (context.listener)(Event::Working("shrinking the failing input"));
-    let reference = judge.toolchains.build_oracle(reference, problem, "reference").ok()?;
+    let reference = judge.build_reference().ok()?;
     judge.build_validators().ok()?;
 
     let own_inputs;

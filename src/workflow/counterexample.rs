@@ -72,7 +72,7 @@ impl<'a> CounterexampleSearch<'a> {
         if models.is_empty() && !problem.tests.iter().all(is_input_only) {
             return Err(Error::input("its tests have arguments or files, and none of them is visible"));
         }
-        let reference = judge.toolchains.build_oracle(problem.require_reference()?, problem, "reference")?;
+        let reference = judge.build_reference()?;
         judge.build_checking_programs()?;
         judge.build_validators()?;
 

@@ -73,7 +73,7 @@ pub fn prepare(context: Context<'_>, problem: &Problem, scope: GenerateScope, re
     let machine = MachineLock::new(jobs);
     let judge = Judge::new(problem, toolchains, &machine);
     let reference_source = toolchains.oracle_source(reference, problem)?;
-    let reference = toolchains.build_oracle(reference, problem, "reference")?;
+    let reference = judge.build_reference()?;
     judge.build_checking_programs()?;
     let memory = Memory::load(problem, toolchains, reuse);
     let inputs = InputMaker::new(&judge, planned.iter().filter_map(|plan| plan.recipe), &memory)?;

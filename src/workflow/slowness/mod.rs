@@ -174,7 +174,7 @@ fn measure_growth(
 ) -> (Option<Growth>, Option<EndlessLoop>) {
     let problem = judge.problem;
     let mut runner = judge.runner();
-    let reference = || judge.toolchains.build_oracle(problem.reference.as_ref()?, problem, "reference").ok();
+    let reference = || judge.build_reference().ok();
     let has_passed_a_test = slow.report.is_some_and(|report| report.count(Verdict::Ac) > 0);
     let mut finding = GrowthFinding::Nothing;
     if let Some(test) = ScalableTest::new(judge, &mut runner, &slow.data) {

@@ -47,8 +47,8 @@ fn data_of(problem: &Problem, input: &str) -> Result<TestData> {
 }
 
 fn with_references_answer(runner: &mut TestRunner<'_>, data: TestData) -> Result<TestData> {
-    let Judge { problem, toolchains, .. } = runner.judge;
-    let reference = toolchains.build_oracle(problem.require_reference()?, problem, "reference")?;
+    let problem = runner.judge.problem;
+    let reference = runner.judge.build_reference()?;
     let run = runner.run_oracle(&reference, &data, problem.widest_limits(reference.language.family()))?;
     if run.judgement.verdict != Verdict::Ac {
         return Err(Error::judge(format!("the reference got {} on an input of `[[refuse]]`", run.judgement.verdict)));
