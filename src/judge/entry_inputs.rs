@@ -6,6 +6,7 @@ use std::time::Instant;
 use super::Judge;
 use super::inputs::{DrawnInput, GeneratorArguments, GeneratorProgram, InputSource, StillFails, shrink_drawn};
 use super::runner::TestRunner;
+use super::shrinking_inputs::ShrinkingInputs;
 use super::test_data::TestData;
 use crate::diagnostic::{Error, Result};
 use crate::input::{Description, InputPlan, Random};
@@ -87,12 +88,9 @@ impl InputSource for EntryInputs<'_> {
         still_fails: &mut StillFails<'_>,
     ) {
         let judge = runner.judge;
-        if let Some(description) = &judge.problem.input {
-            description.shrink(runner, failing, seed, deadline, still_fails);
-        } else if !judge.problem.validators.is_empty()
-            && let Ok(inputs) = super::OwnInputs::new(judge)
-        {
-            inputs.shrink(runner, failing, seed, deadline, still_fails);
+        let can_check_edits = judge.problem.input.is_some() || !judge.problem.validators.is_empty();
+        if can_check_edits && let Ok(inputs) = ShrinkingInputs::of(judge) {
+            inputs.source().shrink(runner, failing, seed, deadline, still_fails);
         } else {
             shrink_drawn(self, runner, failing, seed, deadline, still_fails);
         }

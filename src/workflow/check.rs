@@ -10,7 +10,7 @@ use super::student_help::StudentHelper;
 use crate::batch::{Batch, Event, Report, ResultStore, ShrunkInput, Submission};
 use crate::diagnostic::{Error, Result};
 use crate::explain::{self, FailedProgram, HintEffort};
-use crate::judge::{Differential, InputSource, Judge, JudgedRun, MachineLock, OwnInputs, TestData, is_shrinkable};
+use crate::judge::{Differential, Judge, JudgedRun, MachineLock, ShrinkingInputs, TestData, is_shrinkable};
 use crate::problem::{Patterns, Problem};
 use crate::program::{CompileError, Program};
 use crate::text::{nearest, quote};
@@ -186,16 +186,11 @@ fn shrink(
     let reference = judge.build_reference().ok()?;
     judge.build_validators().ok()?;
 
-    let own_inputs;
-    let (inputs, time): (&dyn InputSource, Duration) = match &problem.input {
-        Some(description) => (description, SHRINK_TIME),
-        None => {
-            own_inputs = OwnInputs::new(judge).ok()?;
-            (&own_inputs, SHRINK_TIME_WITH_VALIDATOR)
-        }
-    };
+    let inputs = ShrinkingInputs::of(judge).ok()?;
+    let time = if problem.input.is_some() { SHRINK_TIME } else { SHRINK_TIME_WITH_VALIDATOR };
     let witnesses = made_tests::witnesses(judge);
     let differential = Differential::new(problem, solution, &reference).with_witnesses(&witnesses);
-    let smallest = differential.shrink(&mut judge.runner(), inputs, failing, verdict, 0, Instant::now() + time)?;
+    let deadline = Instant::now() + time;
+    let smallest = differential.shrink(&mut judge.runner(), inputs.source(), failing, verdict, 0, deadline)?;
     (smallest.data.input.len() < size).then_some(smallest)
 }

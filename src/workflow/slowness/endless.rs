@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::hint::{Hint, HintKind};
-use crate::judge::{Comparison, Differential, InputSource, JudgedRun, OwnInputs, TestData, TestRunner};
+use crate::judge::{Comparison, Differential, JudgedRun, ShrinkingInputs, TestData, TestRunner};
 use crate::program::Program;
 use crate::units::Time;
 use crate::verdict::Verdict;
@@ -57,17 +57,10 @@ pub fn shrink(
 ) -> Option<(Hint, JudgedRun)> {
     let judge = runner.judge;
     let problem = judge.problem;
-    let own_inputs;
-    let inputs: &dyn InputSource = match &problem.input {
-        Some(description) => description,
-        None => {
-            own_inputs = OwnInputs::new(judge).ok()?;
-            &own_inputs
-        }
-    };
+    let inputs = ShrinkingInputs::of(judge).ok()?;
     let patience = Duration::from_secs_f64(start_cost.map_or(0.15, |start| 0.015 + 2.0 * start));
     let impatient = Differential::alone(problem, program).with_solution_time(patience);
-    let smaller = impatient.shrink(runner, inputs, &stuck, Verdict::Tle, 0, Instant::now() + SHRINK_TIME);
+    let smaller = impatient.shrink(runner, inputs.source(), &stuck, Verdict::Tle, 0, Instant::now() + SHRINK_TIME);
     let smallest = smaller.map_or(stuck.clone(), |run| stuck.with_input(run.data.input));
     if !is_tiny(&smallest, MAX_VALUES, MAX_MAGNITUDE) {
         return None;
