@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::SlowRun;
 use crate::batch::{Batch, Report, ResultStore, SkipPolicy, Submission, TimeLimit};
 use crate::hint::{Hint, HintKind};
+use crate::import::boj_number_in;
 use crate::judge::Judge;
 use crate::problem::Allowance;
 use crate::program::Source;
@@ -72,8 +73,8 @@ impl<'a> SlowTests<'a> {
         let stated = self.slow.limits;
         let allowed = Allowance::Boj.widen(stated, language.family()).time;
         // A try that fails takes all of that time, so one without a projection is only for Baekjoon's own problems.
-        let is_baekjoons = problem.id.starts_with("boj-")
-            || problem.published_at.as_ref().is_some_and(|address| address.contains("acmicpc.net"));
+        let is_baekjoons =
+            problem.id.starts_with("boj-") || problem.published_at.as_deref().and_then(boj_number_in).is_some();
         let is_in_reach = match projection {
             Some(seconds) => seconds <= 1.2 * allowed.as_secs_f64(),
             None => is_baekjoons && allowed <= MAX_BLIND_TRY,
