@@ -9,7 +9,7 @@ use std::{fs, io};
 use crate::diagnostic::{IoResultExt, Result};
 use crate::report::grade::feedback_names;
 use crate::report::sources::{DolosRow, dolos_list, portable_path};
-use crate::store::{read_json, write_atomically, write_json};
+use crate::store::{create_folders_above, read_json, write_atomically, write_json};
 use crate::workflow::grade::{CodeFile, CodeStore, Gradebook, GradedStudent, SavedCode};
 
 const SOURCES: &str = "sources";
@@ -116,7 +116,7 @@ fn remove_students_folder(root: &Path, folder: &Path) {
 fn write_files(files: &[CodeFile], folder: &Path) -> io::Result<()> {
     for file in files {
         let path = folder.join(portable_path(&file.name));
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        create_folders_above(&path)?;
         fs::write(path, &file.text)?;
     }
     Ok(())

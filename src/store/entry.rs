@@ -131,9 +131,7 @@ impl EntryWriter {
         self.files.metadata()?;
         let path = self.files.join(name);
         self.written.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
-        }
+        super::create_folders_above(&path)?;
         Ok(path)
     }
 }

@@ -11,6 +11,7 @@ use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::export::kattis::{self, JudgedSolution};
 use crate::export::{ExportedPackage, PackageFile};
 use crate::problem::Problem;
+use crate::store::create_folders_above;
 use crate::text::quote;
 
 pub enum ExportEnd {
@@ -72,7 +73,7 @@ fn write_files(package: &ExportedPackage, folder: &Path, destination: &Path) -> 
     for (name, file) in &package.files {
         let path = folder.join(name);
         let write = || {
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            create_folders_above(&path)?;
             match file {
                 PackageFile::Link(target) => symlink(target, &path),
                 PackageFile::Plain(contents) => contents.write_to(&mut fs::File::create_new(&path)?),

@@ -11,6 +11,7 @@ use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::import::Draft;
 use crate::locate::FoundProblem;
 use crate::problem::Problem;
+use crate::store::create_folders_above;
 use crate::units::MIB;
 
 /// Writes the package `found` to `dir`, which must be empty or missing. Tests that it lacks are generated first.
@@ -88,9 +89,7 @@ impl<'a> ImportWriter<'a> {
     /// Creates the folders above the file `name`, and returns its path.
     fn prepare_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
-        if let Some(parent) = path.parent() {
-            fs::create_dir_all(parent).cannot("write", &self.destination.join(name))?;
-        }
+        create_folders_above(&path).cannot("write", &self.destination.join(name))?;
         Ok(path)
     }
 }

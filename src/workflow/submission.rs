@@ -8,6 +8,7 @@ use crate::class::{Choice, Matcher, Upload, UploadedFiles, list_files};
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{Problem, has_extension};
 use crate::program::{AllowedFiles, LinkRequest, LinkedSource, Source, SourceReader, Toolchains, driver_of};
+use crate::store::create_folders_above;
 use crate::verdict::Verdict;
 
 /// Why a student has nothing to be judged: the verdict MISSING, AMBIGUOUS or JE, and the reason.
@@ -106,9 +107,7 @@ fn load_in_allowed_language(
 fn write_files(files: &UploadedFiles, root: &Path) -> io::Result<()> {
     for (name, bytes) in files {
         let path = root.join(name);
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
-        }
+        create_folders_above(&path)?;
         fs::write(path, bytes)?;
     }
     Ok(())
