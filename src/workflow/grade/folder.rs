@@ -134,8 +134,13 @@ impl GradingFolder {
         CodeStore { folder: out.join(STATE).join(CODE) }
     }
 
+    /// What the last run has left in the output folder `out`. It is empty if there was none.
+    pub fn read_last_run(out: &Path) -> LastRun {
+        read_json(&out.join(STATE).join(LAST_RUN)).unwrap_or_default()
+    }
+
     pub fn last_run(&self) -> LastRun {
-        read_json(&self.state.join(LAST_RUN)).unwrap_or_default()
+        Self::read_last_run(&self.out)
     }
 
     pub fn save_last_run(&self, last_run: &LastRun) -> Result<()> {

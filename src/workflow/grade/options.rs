@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::{GradingFolder, LastRun};
+use super::folder::GradingFolder;
 use crate::diagnostic::{IoResultExt, Result};
 use crate::store::{read_json, write_json};
 
 const OPTIONS: &str = "state/options.json";
-const LAST_RUN: &str = "state/last-run.json";
 
 /// A command's options as text, so that a new flag is remembered without a change here.
 #[derive(Default, Serialize, Deserialize)]
@@ -33,7 +32,7 @@ impl StoredOptions {
 
     /// The file of overrides that `out` remembers. It is kept apart, where the first release put it.
     pub fn overrides(out: &Path) -> Option<PathBuf> {
-        read_json::<LastRun>(&out.join(LAST_RUN)).ok()?.overrides
+        GradingFolder::read_last_run(out).overrides
     }
 
     pub fn save(&self, folder: &GradingFolder) -> Result<()> {
