@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 
+use crate::text::numbers_in;
+
 /// The names of each month in English, French, Spanish, Portuguese, Dutch and German, and then in those of
 /// Italian, Catalan, Swedish, Russian and Turkish that add a spelling.
 const MONTHS: [&str; 12] = [
@@ -79,10 +81,6 @@ pub fn month_number(word: &str) -> Option<i8> {
     let mut fitting = (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(word)));
     let (number, _) = fitting.next()?;
     if fitting.next().is_some() { None } else { Some(number) }
-}
-
-pub fn numbers_in(text: &str) -> Vec<&str> {
-    text.split(|letter: char| !letter.is_ascii_digit()).filter(|number| !number.is_empty()).collect()
 }
 
 pub fn is_year(number: &str) -> bool {

@@ -9,9 +9,9 @@ use jiff::civil::{Date, Time};
 use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
-use super::date::{AFTERNOON, FILLERS, MORNING, is_year, month_number, numbers_in};
+use super::date::{AFTERNOON, FILLERS, MORNING, is_year, month_number};
 use super::zone::Zone;
-use crate::text::quote;
+use crate::text::{numbers_in, quote};
 
 /// This matches `23:59`, `23:59:00.5` and `23h59`, and the hour in `11 pm`.
 static CLOCK: LazyLock<Result<Regex, regex_lite::Error>> = LazyLock::new(|| {

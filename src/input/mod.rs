@@ -43,7 +43,7 @@ pub use random::Random;
 pub use scale::{Dimension, ScalableInput, ScaledInput};
 pub use script::{DescriptionSource, Narrowing, NarrowingKind};
 pub use shrink::shrink;
-pub use traits::InputTrait;
+pub use traits::{InputTrait, hash};
 pub use vary::NotableValues;
 pub use worst_case::WorstCase;
 

@@ -26,6 +26,13 @@ pub struct InputTrait {
     pub weight: f64,
 }
 
+/// The id of a fact. It may differ in another build of pansa, so it must not be stored.
+pub fn hash(fact: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    fact.hash(&mut hasher);
+    hasher.finish()
+}
+
 /// All that is known of one valid input.
 pub struct InputFacts {
     pub traits: Vec<InputTrait>,
@@ -96,9 +103,7 @@ impl Description {
 
 impl TraitList<'_> {
     fn add(&mut self, fact: impl Hash, weight: f64) {
-        let mut hasher = DefaultHasher::new();
-        fact.hash(&mut hasher);
-        self.traits.push(InputTrait { id: hasher.finish(), weight });
+        self.traits.push(InputTrait { id: hash(fact), weight });
     }
 
     fn ends_of(&self, slot: Slot) -> (bool, bool) {

@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::import::{boj_number_in, name_of};
 use crate::problem::survey::shown;
 use crate::problem::{Problem, ProblemOrigin, bundled};
-use crate::text::read_text;
+use crate::text::{numbers_in, read_text};
 use crate::units::MIB;
 
 /// An address further down is more likely that of a borrowed piece of code.
@@ -27,14 +27,14 @@ pub fn guess_problem(solution: &Path, catalogue: &Catalogue) -> Result<Option<Pr
     let Ok(absolute) = std::path::absolute(solution) else { return Ok(None) };
     let name = name_of(&absolute);
     // An address that contradicts a number in the file's name is left over from a copied file.
-    let has_own_number = numbers_in(&name).next().is_some();
+    let has_own_number = problem_numbers_in(&name).next().is_some();
     if !has_own_number && let Some(number) = header_of(solution).iter().find_map(|line| boj_number_in(line)) {
         let reason = format!("its address is in {}", shown(solution));
         return Ok(catalogue.find_boj(number)?.map(|problem| ProblemGuess { problem, reason }));
     }
     for name in absolute.ancestors().take(3).map(name_of) {
         let mut problems = Vec::new();
-        for number in numbers_in(&name) {
+        for number in problem_numbers_in(&name) {
             problems.extend(catalogue.find(number)?);
         }
         problems.dedup_by(|left, right| left.id() == right.id());
@@ -53,8 +53,8 @@ pub fn guess_problem(solution: &Path, catalogue: &Catalogue) -> Result<Option<Pr
     Ok(None)
 }
 
-fn numbers_in(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|letter: char| !letter.is_ascii_digit()).filter(|number| number.len() >= MIN_PROBLEM_DIGITS)
+fn problem_numbers_in(name: &str) -> impl Iterator<Item = &str> {
+    numbers_in(name).into_iter().filter(|number| number.len() >= MIN_PROBLEM_DIGITS)
 }
 
 fn header_of(solution: &Path) -> Vec<String> {

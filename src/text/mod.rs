@@ -47,6 +47,11 @@ pub fn list_first(names: &[impl AsRef<str>], shown: usize) -> String {
     }
 }
 
+/// The runs of digits in `text`.
+pub fn numbers_in(text: &str) -> Vec<&str> {
+    text.split(|letter: char| !letter.is_ascii_digit()).filter(|number| !number.is_empty()).collect()
+}
+
 /// The last line of `text` that is not blank.
 pub fn last_line(text: &str) -> &str {
     text.trim_end().lines().next_back().unwrap_or_default().trim()

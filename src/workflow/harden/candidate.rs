@@ -1,12 +1,12 @@
 //! An input that could become a test, with the reference's answer and all that it would cover.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::answer_kind::{AnswerKind, EXAMINED_BYTES};
 use super::suspects::AcceptedSolution;
 use crate::diagnostic::{IoResultExt, Result};
+pub use crate::input::hash;
 use crate::input::{Bound, Description, InputTrait, WorstCase};
 use crate::judge::{JudgedRun, TestData, TestRunner};
 use crate::problem::Problem;
@@ -152,10 +152,4 @@ fn traits_of_answer(answer: &str) -> Vec<InputTrait> {
         None => {}
     }
     facts.into_iter().map(|id| InputTrait { id, weight: 1.0 }).collect()
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

@@ -6,8 +6,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::candidate::{Candidate, hash};
-use crate::input::InputTrait;
+use super::candidate::Candidate;
+use crate::input::{InputTrait, hash};
 
 /// A mutant that fails on more than this share of the inputs marks no corner.
 pub const MAX_FAILURE_RATE: f64 = 0.25;
