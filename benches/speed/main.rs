@@ -1,9 +1,10 @@
 //! `cargo bench`: pansa beside the floor and its peers. Name parts to run only those: `cargo bench -- tiny one`.
 //! `accuracy`, `busy`, `soak`, `stress`, `class` and `school` take minutes, and run only when named.
-//! Needs gcc; bubblewrap and `oj` are left out, aloud, when they are not installed.
+//! Needs GCC, Python and Java; bubblewrap and `oj` are left out, aloud, when they are not installed.
 
 mod class;
 mod race;
+mod starts;
 mod stress;
 mod truth;
 
@@ -242,6 +243,10 @@ fn main() {
         ("jobs", Bench::jobs),
         ("compare", Bench::compare),
         ("save", Bench::save),
+        ("python", Bench::python),
+        ("java", Bench::java),
+        ("builds", Bench::builds),
+        ("dialogue", Bench::dialogue),
     ];
     let on_request = [
         ("accuracy", Bench::accuracy as fn(&Bench)),

@@ -11,6 +11,8 @@ pub enum Event<'a> {
     Advanced,
     /// A test has its result. These come in test order, whichever test ends first.
     Judged(&'a TestResult),
+    /// The results so far do not count, and every test will get a new one.
+    Restarted,
 }
 
 /// Receives events, from any thread.

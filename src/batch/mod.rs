@@ -27,8 +27,10 @@ use self::store::StoredResults;
 use self::test_loop::{Interruption, TestLoop};
 use crate::diagnostic::{Error, Result};
 use crate::judge::{Judge, TestRunner};
-use crate::program::{Source, other_compiler_warning};
+use crate::program::{Source, StartPolicy, other_compiler_warning};
 use crate::verdict::Verdict;
+
+const RUNS_DIFFER: &str = "the solution failed a test and then passed it, so all tests were run again, cold; it may depend on chance or timing";
 
 /// Any number of submissions to one problem, judged by one [`Judge`] and remembered in one [`ResultStore`].
 pub struct Batch<'a> {
@@ -81,6 +83,16 @@ impl<'a> Batch<'a> {
     /// the store lacks. Whatever goes wrong in judging gives a report with JE, so an `Err` means only
     /// that the results could not be stored.
     pub fn judge(&self, submission: &Submission<'_>, jobs: usize, listener: Listener<'_>) -> Result<JudgedSubmission> {
+        self.judge_with(submission, jobs, listener, StartPolicy::Warm)
+    }
+
+    fn judge_with(
+        &self,
+        submission: &Submission<'_>,
+        jobs: usize,
+        listener: Listener<'_>,
+        start_policy: StartPolicy,
+    ) -> Result<JudgedSubmission> {
         let problem = self.judge.problem;
         let language = &submission.source.language;
         let mut judged = JudgedSubmission::new(Report::new(problem, submission.label, language));
@@ -89,8 +101,14 @@ impl<'a> Batch<'a> {
             Err(error) => return Ok(judged.with_error(error)),
         };
 
-        let test_loop = TestLoop::new(self.judge, submission, &stored, &self.idle_runners, listener);
+        let test_loop = TestLoop::new(self.judge, submission, &stored, &self.idle_runners, listener, start_policy);
         match test_loop.run(jobs) {
+            Err(Interruption::RunsDiffer) => {
+                listener(Event::Restarted);
+                let mut judged = self.judge_with(submission, jobs, listener, StartPolicy::Cold)?;
+                judged.report.warnings.push(RUNS_DIFFER.to_owned());
+                return Ok(judged);
+            }
             Ok(results) => {
                 judged.report = judged.report.with_tests(problem, language, submission.tests, results.tests);
                 judged.report.grader_part = judged.report.grader_part_in_tests(submission.source, problem);

@@ -12,7 +12,7 @@ use super::submission::Submission;
 use crate::diagnostic::{Blame, Error, Result};
 use crate::judge::{Judge, JudgedRun, TestData, TestResult, TestRunner};
 use crate::problem::{Limits, Test};
-use crate::program::{CompileError, CompilerEnd, Program};
+use crate::program::{CompileError, CompilerEnd, Program, StartPolicy};
 use crate::store::write_atomically;
 use crate::verdict::Verdict;
 
@@ -24,6 +24,9 @@ const FAILURES_WITH_EVIDENCE: usize = 50;
 pub enum Interruption {
     CompileError(CompileError),
     Error(Error),
+    /// A warm run has failed a test that a cold run then did better on. Two tries at a test must be of no use to a
+    /// program that guesses, so all of its tests are to be run again, cold.
+    RunsDiffer,
 }
 
 impl From<Error> for Interruption {
@@ -61,6 +64,7 @@ pub struct TestLoop<'l, 'a> {
     stored: &'l StoredResults<'l>,
     idle_runners: &'l Mutex<Vec<TestRunner<'a>>>,
     listener: Listener<'l>,
+    start_policy: StartPolicy,
     skips: Mutex<SkipTracker<'a>>,
     /// Built by the first job that has to run a test.
     program: OnceLock<Result<Arc<Program>, Interruption>>,
@@ -75,6 +79,8 @@ struct Job<'l, 'a> {
     own_failures: usize,
     /// Whether the solution has seen a hidden test in the sandbox that it now has.
     has_seen_hidden_test: bool,
+    /// One failure is often followed by another, for which a warm run would be wasted.
+    has_just_failed: bool,
 }
 
 impl Drop for Job<'_, '_> {
@@ -97,9 +103,10 @@ impl<'l, 'a> TestLoop<'l, 'a> {
         stored: &'l StoredResults<'l>,
         idle_runners: &'l Mutex<Vec<TestRunner<'a>>>,
         listener: Listener<'l>,
+        start_policy: StartPolicy,
     ) -> Self {
         let skips = Mutex::new(SkipTracker::new(judge.problem, submission.skip_policy));
-        Self { judge, submission, stored, idle_runners, listener, skips, program: OnceLock::new() }
+        Self { judge, submission, stored, idle_runners, listener, start_policy, skips, program: OnceLock::new() }
     }
 
     pub fn run(&self, jobs: usize) -> Result<TestResults, Interruption> {
@@ -113,6 +120,7 @@ impl<'l, 'a> TestLoop<'l, 'a> {
                 runner: lock(self.idle_runners).pop(),
                 own_failures: 0,
                 has_seen_hidden_test: false,
+                has_just_failed: false,
             };
             move |position: usize| {
                 let outcome = self.judge_test(&mut job, tests[position]);
@@ -172,7 +180,8 @@ impl<'l, 'a> TestLoop<'l, 'a> {
 
         let program = self.program.get_or_init(|| self.build()).as_ref().map_err(Interruption::clone)?;
         match self.stored.with_same_test(index, test, || self.run_test(job, program, test, limits)) {
-            Ok(outcome) => {
+            Ok(None) => Err(Interruption::RunsDiffer),
+            Ok(Some(outcome)) => {
                 self.stored.insert(index, limits, &outcome.result)?;
                 Ok(outcome)
             }
@@ -240,13 +249,14 @@ impl<'l, 'a> TestLoop<'l, 'a> {
         }
     }
 
+    /// There is no outcome if a warm and a cold run differ.
     fn run_test(
         &self,
         job: &mut Job<'l, 'a>,
         program: &Arc<Program>,
         test: &Test,
         limits: Limits,
-    ) -> Result<TestOutcome> {
+    ) -> Result<Option<TestOutcome>> {
         let problem = self.judge.problem;
         let runner = job.runner.get_or_insert_with(|| self.judge.runner());
         // Even an emptied sandbox has counters, such as that of process ids, in which a run can leave a message.
@@ -254,10 +264,17 @@ impl<'l, 'a> TestLoop<'l, 'a> {
             runner.release_programs();
         }
         job.has_seen_hidden_test = !test.visible;
-        let run = runner.evaluate(program, &TestData::read(test, problem)?, limits)?;
+        let data = TestData::read(test, problem)?;
+        let run = if self.start_policy == StartPolicy::Cold || job.has_just_failed {
+            runner.evaluate(program, &data, limits)?
+        } else {
+            let Some(run) = runner.evaluate_warm(program, &data, limits)? else { return Ok(None) };
+            run
+        };
         self.save_output(test, &run)?;
 
         let has_failed = run.judgement.verdict.is_failure();
+        job.has_just_failed = has_failed;
         if has_failed {
             job.own_failures += 1;
         }
@@ -274,7 +291,7 @@ impl<'l, 'a> TestLoop<'l, 'a> {
             result.remarks = run.judgement.remarks.clone();
         }
         let failure = if has_failed && job.own_failures == 1 { Some(run) } else { None };
-        Ok(TestOutcome { result, failure })
+        Ok(Some(TestOutcome { result, failure }))
     }
 
     fn save_output(&self, test: &Test, run: &JudgedRun) -> Result<()> {

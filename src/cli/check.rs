@@ -348,6 +348,9 @@ impl CheckArgs {
         let first_failure = Once::new();
         let listener = |event: Event<'_>| {
             output.progress.update(&event);
+            if let Event::Restarted = event {
+                lines.lock().unwrap_or_else(PoisonError::into_inner).restart();
+            }
             let Event::Judged(test) = event else { return };
             if let Some(round) = &round
                 && test.verdict.is_failure()

@@ -14,7 +14,7 @@ use crate::diagnostic::{IoResultExt, Result};
 use crate::exec::{Host, Isolation, default_jobs};
 use crate::locate::{self, Catalogue, FoundProblem, ProblemFinder, ProblemLibrary};
 use crate::problem::{Allowance, LimitOverrides, Problem};
-use crate::program::{Languages, Toolchains};
+use crate::program::{Languages, StartPolicy, Toolchains};
 use crate::report::style;
 use crate::store::Cache;
 use crate::text::{TextEncoding, TomlFile};
@@ -46,6 +46,9 @@ pub struct Options {
     /// How far programs are kept from files, the network and other processes
     #[arg(long, global = true, value_name = "MODE")]
     pub isolation: Option<IsolationFlag>,
+    /// Start every compiler and program from nothing, which is slower
+    #[arg(long, global = true)]
+    pub cold: bool,
     /// Let compilers and programs read this folder too
     #[arg(long, global = true, value_name = "DIR")]
     pub allow_read: Vec<PathBuf>,
@@ -116,7 +119,8 @@ impl Options {
         let languages_path = self.languages.clone().or_else(|| users_file("languages.toml"));
         let languages_file = languages_path.as_deref().map(TomlFile::read).transpose()?;
         let languages = Languages::load(self.config.file.as_ref(), languages_file.as_ref())?;
-        Ok(Toolchains::new(Host::new(isolation), cache, languages, granted))
+        let start_policy = if self.cold { StartPolicy::Cold } else { StartPolicy::Warm };
+        Ok(Toolchains::new(Host::new(isolation), cache, languages, granted, start_policy))
     }
 
     pub fn libraries(&self) -> Vec<ProblemLibrary> {

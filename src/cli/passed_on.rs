@@ -38,6 +38,9 @@ impl PassedOn {
         }
         passed.add_choice("--limits", options.limits);
         passed.add_choice("--isolation", options.isolation);
+        if options.cold {
+            passed.words.push("--cold".into());
+        }
         if let Some(label) = options.encoding.and_then(|encoding| encoding.key()) {
             passed.words.push(format!("--encoding {}", shell_quote(label.to_lowercase())?));
         }

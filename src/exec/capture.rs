@@ -44,6 +44,23 @@ impl Pipe {
         }
         Ok(Self { read: read.into(), write: write.into() })
     }
+
+    /// Makes a pipe that the judge writes to. It is then the writing that does not block.
+    pub fn for_input(user: Option<u32>) -> io::Result<Self> {
+        let pipe = Self::new(user)?;
+        rustix::fs::fcntl_setfl(&pipe.read, OFlags::empty())?;
+        rustix::fs::fcntl_setfl(&pipe.write, OFlags::NONBLOCK)?;
+        Ok(pipe)
+    }
+
+    /// Makes a pipe from one run to another. Both ends block.
+    pub fn between_runs() -> io::Result<Self> {
+        let (read, write) = io::pipe()?;
+        // The two runs may be different users, and each may open its end again as /dev/stdin or /dev/stdout.
+        #[cfg(target_os = "linux")]
+        rustix::fs::fchmod(&write, rustix::fs::Mode::from_raw_mode(0o666))?;
+        Ok(Self { read: read.into(), write: write.into() })
+    }
 }
 
 /// Replaces the contents of `buffer` with what `pipe` holds, as far as the buffer's capacity allows.

@@ -18,6 +18,7 @@ mod linux;
 mod portable;
 mod reaped;
 mod relay;
+mod resident;
 mod rlimit;
 mod run;
 mod sandbox;
@@ -31,13 +32,14 @@ mod workdir;
 use std::process::ExitCode;
 
 pub use capacity::default_jobs;
-pub use dialogue::{Dialogue, InteractiveProgram, converse};
+pub use dialogue::{Dialogue, InteractiveProgram, converse, converse_directly};
 pub use helper::own_binary;
 pub use host::Host;
 pub use inherited::{InheritedLimit, LimitedResource};
 pub use isolation::{Isolation, Protection, SandboxPolicy};
 pub use relay::Speaker;
-pub use run::{Command, MAX_WALL_FACTOR, MemoryEvent, RunLimits, RunOutput, Status, Stop, Usage};
+pub use resident::ResidentProgram;
+pub use run::{Command, Launch, MAX_WALL_FACTOR, MemoryEvent, RunLimits, RunOutput, Status, Stop, Usage};
 pub use sandbox::Sandbox;
 pub use system::is_system_path;
 

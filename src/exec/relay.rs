@@ -2,6 +2,9 @@
 //!
 //! Because the judge stands between the two, it can keep a transcript, and neither dies of a closed pipe.
 //! Neither learns of the other's end before the judge has, so the judge knows which of them ended first.
+//!
+//! That doubles the time of each turn, so two programs can also be joined directly. The relay then only reads their
+//! stderr, and what one of them prints after the other has ended.
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -12,6 +15,7 @@ use rustix::fs::OFlags;
 use rustix::io::{Errno, retry_on_intr};
 
 use super::capture::{HeadAndTail, Pipe, PipeRead, READ_SIZE, read_pipe};
+use super::dialogue::InteractiveProgram;
 use super::run::{Command, RunLimits, RunOutput, Usage};
 use super::sandbox::Sandbox;
 use crate::blob::Blob;
@@ -60,7 +64,9 @@ pub struct RelayEndpoint<'a> {
     stdout: Option<OwnedFd>,
     stderr: Pipe,
     /// The program's own ends of its pipes, as far as they are kept open here too.
-    _held_open: Vec<OwnedFd>,
+    held_open: Vec<OwnedFd>,
+    /// If the other program reads this one's stdout directly, the end of the pipe that it reads from.
+    direct_stdout: Option<OwnedFd>,
     /// What the other program has printed, and this one has not yet been given.
     pending_input: Vec<u8>,
     kept_stderr: HeadAndTail,
@@ -73,25 +79,52 @@ pub struct RelayEndpoint<'a> {
 impl<'a> RelayEndpoint<'a> {
     /// Starts `command` in `sandbox`, with pipes to the judge as its streams.
     pub fn start(speaker: Speaker, sandbox: &'a Sandbox, command: Command, limits: &RunLimits) -> io::Result<Self> {
-        let stdin = Pipe::new(sandbox.user())?;
+        let stdin = Pipe::for_input(sandbox.user())?;
         let stdout = Pipe::new(sandbox.user())?;
-        let stderr = Pipe::new(sandbox.user())?;
-        // The program's end of each pipe blocks and the judge's does not, so this pipe is set the other way round.
-        rustix::fs::fcntl_setfl(&stdin.read, OFlags::empty())?;
-        rustix::fs::fcntl_setfl(&stdin.write, OFlags::NONBLOCK)?;
-        sandbox.start_run(command, limits, [stdin.read.as_fd(), stdout.write.as_fd(), stderr.write.as_fd()])?;
-
-        let mut held_open = vec![stdin.read];
+        let mut endpoint = Self::with_streams(sandbox, command, limits, stdin.read.as_fd(), stdout.write.as_fd())?;
+        endpoint.held_open.push(stdin.read);
         // An interactor may close its output to say that the input is over, and go on reading.
         if speaker == Speaker::Solution {
-            held_open.push(stdout.write);
+            endpoint.held_open.push(stdout.write);
         }
+        Ok(Self { stdin: Some(stdin.write), stdout: Some(stdout.read), ..endpoint })
+    }
+
+    /// Starts a solution and an interactor, each of which reads the other's stdout directly.
+    pub fn start_joined(
+        solution: InteractiveProgram<'a>,
+        interactor: InteractiveProgram<'a>,
+    ) -> io::Result<(Self, Self)> {
+        let questions = Pipe::between_runs()?;
+        let answers = Pipe::between_runs()?;
+        let start = |program: InteractiveProgram<'a>, input: &Pipe, output: &Pipe| {
+            let InteractiveProgram { sandbox, command, limits } = program;
+            Self::with_streams(sandbox, command, &limits, input.read.as_fd(), output.write.as_fd())
+        };
+        let interactor = start(interactor, &questions, &answers)?;
+        let solution = start(solution, &answers, &questions)?;
+        // As with the relay, the interactor gets no end of file until the solution has ended.
+        let interactor = Self { stdin: Some(questions.write), direct_stdout: Some(answers.read), ..interactor };
+        Ok((Self { direct_stdout: Some(questions.read), ..solution }, interactor))
+    }
+
+    /// Starts `command`, of whose streams the result holds only stderr.
+    fn with_streams(
+        sandbox: &'a Sandbox,
+        command: Command,
+        limits: &RunLimits,
+        stdin: BorrowedFd<'_>,
+        stdout: BorrowedFd<'_>,
+    ) -> io::Result<Self> {
+        let stderr = Pipe::new(sandbox.user())?;
+        sandbox.start_run(command, limits, [stdin, stdout, stderr.write.as_fd()])?;
         Ok(Self {
             sandbox,
-            stdin: Some(stdin.write),
-            stdout: Some(stdout.read),
+            stdin: None,
+            stdout: None,
             stderr,
-            _held_open: held_open,
+            held_open: Vec::new(),
+            direct_stdout: None,
             pending_input: Vec::new(),
             kept_stderr: HeadAndTail::default(),
             usage: None,
@@ -160,8 +193,8 @@ pub struct Relay<'a> {
     pub solution: RelayEndpoint<'a>,
     pub interactor: RelayEndpoint<'a>,
     buffer: Vec<u8>,
-    /// How often the interactor has answered since the solution's wall limit was last extended.
-    answers: u32,
+    /// How often the interactor has answered.
+    pub answers: u64,
     /// This is called with everything that either program prints.
     on_output: &'a mut dyn FnMut(Speaker, &[u8]),
 }
@@ -226,10 +259,9 @@ impl<'a> Relay<'a> {
     /// Now and then gives the solution back the time that it has spent waiting for the relay.
     fn count_answer(&mut self) -> io::Result<()> {
         self.answers += 1;
-        if self.answers < ANSWERS_PER_EXTENSION {
+        if !self.answers.is_multiple_of(ANSWERS_PER_EXTENSION.into()) {
             return Ok(());
         }
-        self.answers = 0;
         // Each answer stands for two messages, because a question came before it.
         self.solution.sandbox.extend_wall_limit(2 * TIME_PER_MESSAGE * ANSWERS_PER_EXTENSION)
     }
@@ -243,6 +275,12 @@ impl<'a> Relay<'a> {
         endpoint.usage = Some(usage);
         endpoint.output_ends_at = Some(Instant::now());
         endpoint.pending_input.clear();
+        // Nobody else reads what the other program prints now, and it must not wait for room in its pipe.
+        let other = self.endpoint_mut(speaker.other());
+        if let Some(stdout) = other.direct_stdout.take() {
+            rustix::fs::fcntl_setfl(&stdout, OFlags::NONBLOCK)?;
+            other.stdout = Some(stdout);
+        }
         Ok(usage)
     }
 

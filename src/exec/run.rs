@@ -20,6 +20,17 @@ pub struct Command {
     pub argv: Vec<OsString>,
     /// The whole environment, as `NAME=value`.
     pub env: Vec<OsString>,
+    pub launch: Launch,
+}
+
+/// How a run's first process comes about. Only the Linux back end has fork servers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Launch {
+    Execute,
+    /// The command starts a fork server, which stays in the sandbox. The run ends when that is ready.
+    ForkServer,
+    /// The sandbox's fork server makes the process, and the command is only its further arguments.
+    Fork,
 }
 
 /// What a run may use, over its whole process tree. Sizes are in bytes.

@@ -63,13 +63,16 @@ pub fn send(socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd<'_>
     let mut bytes = postcard::to_extend(message, vec![0; LENGTH_BYTES]).map_err(io::Error::other)?;
     let length = (bytes.len() - LENGTH_BYTES) as u32;
     bytes[..LENGTH_BYTES].copy_from_slice(&length.to_ne_bytes());
+    send_bytes(socket, &bytes, fds)
+}
 
+pub fn send_bytes(socket: &UnixStream, bytes: &[u8], fds: &[BorrowedFd<'_>]) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); CONTROL_SPACE];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !fds.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(fds));
     }
-    let mut sent = retry_on_intr(|| net::sendmsg(socket, &[IoSlice::new(&bytes)], &mut control, SEND_FLAGS))?;
+    let mut sent = retry_on_intr(|| net::sendmsg(socket, &[IoSlice::new(bytes)], &mut control, SEND_FLAGS))?;
     while sent < bytes.len() {
         sent += retry_on_intr(|| net::send(socket, &bytes[sent..], SEND_FLAGS))?;
     }

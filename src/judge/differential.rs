@@ -1,6 +1,7 @@
 //! Differential testing: judges a solution on an input that has no stored answer, by asking a
 //! trusted program, the oracle, for one.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,14 +10,17 @@ use super::result::JudgedRun;
 use super::runner::TestRunner;
 use super::sanitized::SanitizedSolution;
 use super::test_data::TestData;
+use super::warm::WarmAttempt;
 use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::problem::{Limits, Problem};
-use crate::program::Program;
+use crate::program::{Program, WarmPurpose};
 use crate::verdict::Verdict;
 
 /// Even the last run before a deadline gets this long, which is enough for most programs to start.
 const LEAST_TIME: Duration = Duration::from_millis(50);
+/// If the simplest input does not fail in a cold run, this many are tried in all.
+const MAX_UNCONFIRMED: usize = 4;
 
 /// A solution and the oracle that it is compared with.
 #[derive(Clone, Copy)]
@@ -96,7 +100,13 @@ impl<'a> Differential<'a> {
         self.with_solution_time(time).with_oracle_time(time)
     }
 
+    /// Any result but a pass comes from cold runs.
     pub fn compare_on(&self, runner: &mut TestRunner<'_>, data: &TestData) -> Result<Comparison> {
+        let is_finding = |comparison: &Comparison| !matches!(comparison, Comparison::Passed);
+        runner.confirmed(WarmPurpose::Searching, |runner| self.compare_once(runner, data), is_finding)
+    }
+
+    fn compare_once(&self, runner: &mut TestRunner<'_>, data: &TestData) -> Result<Comparison> {
         let Some(oracle) = self.oracle else { return self.run_alone(runner, data) };
         let oracle_run = runner.run_oracle(oracle, data, self.oracle_limits)?;
         if oracle_run.judgement.verdict != Verdict::Ac {
@@ -148,17 +158,29 @@ impl<'a> Differential<'a> {
         seed: u64,
         deadline: Instant,
     ) -> Option<JudgedRun> {
+        let failure_on = |runner: &mut TestRunner<'_>, differential: Self, candidate: &TestData| match differential
+            .compare_once(runner, candidate)
+        {
+            Ok(Comparison::Failed(run)) if run.judgement.verdict == verdict => Some(*run),
+            _ => None,
+        };
         let mut simplest = None;
+        // The simplest inputs since then on which only a warm run has failed.
+        let mut unconfirmed = VecDeque::new();
         let mut still_fails = |runner: &mut TestRunner<'_>, candidate: &TestData| {
-            let comparison = self.until(deadline).compare_on(runner, candidate);
-            let Ok(Comparison::Failed(run)) = comparison else { return false };
-            if run.judgement.verdict != verdict {
-                return false;
+            let WarmAttempt { result, was_warm } = runner
+                .attempt_warm(WarmPurpose::Searching, |runner| failure_on(runner, self.until(deadline), candidate));
+            let Some(run) = result else { return false };
+            if was_warm {
+                unconfirmed.push_front(candidate.clone());
+                unconfirmed.truncate(MAX_UNCONFIRMED);
+            } else {
+                simplest = Some(run);
+                unconfirmed.clear();
             }
-            simplest = Some(*run);
             true
         };
         source.shrink(runner, failing, seed, deadline, &mut still_fails);
-        simplest
+        unconfirmed.iter().find_map(|candidate| failure_on(runner, *self, candidate)).or(simplest)
     }
 }

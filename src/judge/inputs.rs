@@ -12,7 +12,7 @@ use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::exec::Status;
 use crate::input::{self, Description, InputPlan, Random, Scale, Shape};
 use crate::problem::MAX_TEST_SIZE;
-use crate::program::{Program, RunInput};
+use crate::program::{Program, RunInput, WarmPurpose};
 use crate::text;
 use crate::units::Size;
 
@@ -174,7 +174,8 @@ impl GeneratorProgram<'_> {
 
 impl InputSource for GeneratorProgram<'_> {
     fn draw(&self, runner: &mut TestRunner<'_>, template: &TestData, seed: u64, _: InputPlan) -> Result<DrawnInput> {
-        let data = template.with_input(self.run(runner, seed)?);
+        let input = runner.confirmed(WarmPurpose::Judging, |runner| self.run(runner, seed), |_| false)?;
+        let data = template.with_input(input);
         let validity = runner.validate(&data)?;
         Ok(DrawnInput::new(data, validity))
     }

@@ -30,6 +30,7 @@ mod solution;
 mod test_data;
 mod transcript;
 mod validator;
+mod warm;
 
 use std::sync::{Arc, OnceLock};
 

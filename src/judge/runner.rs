@@ -14,7 +14,7 @@ use crate::blob::Blob;
 use crate::compare::Prompts;
 use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::problem::{Limits, MAX_TEST_SIZE, Problem, Protocol, TestOptions};
-use crate::program::{Program, ProgramRun, RunInput, SandboxedProgram, Toolchains};
+use crate::program::{Program, ProgramRun, RunInput, SandboxedProgram, Toolchains, WarmPermit, WarmPurpose};
 use crate::text::trim_line_ends;
 use crate::verdict::Verdict;
 
@@ -43,16 +43,18 @@ struct InteractorRuling {
 struct SandboxSet<'a> {
     toolchains: &'a Toolchains,
     capacity: usize,
+    warm_permit: Option<Arc<WarmPermit>>,
     sandboxes: Vec<SandboxedProgram<'a>>,
 }
 
 impl<'a> SandboxSet<'a> {
     fn get(&mut self, program: &Arc<Program>) -> &mut SandboxedProgram<'a> {
         let known = self.sandboxes.iter().position(|sandbox| Arc::ptr_eq(&sandbox.program, program));
-        let sandbox = match known {
+        let mut sandbox = match known {
             Some(index) => self.sandboxes.remove(index),
             None => SandboxedProgram::new(program, self.toolchains),
         };
+        sandbox.warm_permit.clone_from(&self.warm_permit);
         if self.sandboxes.len() == self.capacity {
             self.sandboxes.remove(0);
         }
@@ -64,7 +66,8 @@ impl<'a> SandboxSet<'a> {
 
 impl<'a> TestRunner<'a> {
     pub(super) fn new(judge: &'a Judge<'a>) -> Self {
-        let sandboxes = |capacity| SandboxSet { toolchains: judge.toolchains, capacity, sandboxes: Vec::new() };
+        let sandboxes =
+            |capacity| SandboxSet { toolchains: judge.toolchains, capacity, warm_permit: None, sandboxes: Vec::new() };
         Self {
             judge,
             programs: sandboxes(MOST_PROGRAM_SANDBOXES),
@@ -76,6 +79,12 @@ impl<'a> TestRunner<'a> {
     /// Ends the sandboxes of the solutions that it has run. The checker's stays, for the next solution.
     pub fn release_programs(&mut self) {
         self.programs.sandboxes.clear();
+    }
+
+    /// Gives `permit` to the runs from now on, and returns the one that they had.
+    pub(super) fn replace_warm_permit(&mut self, permit: Option<Arc<WarmPermit>>) -> Option<Arc<WarmPermit>> {
+        self.jury_programs.warm_permit.clone_from(&permit);
+        std::mem::replace(&mut self.programs.warm_permit, permit)
     }
 
     pub(super) fn sandbox_of(&mut self, program: &Arc<Program>) -> &mut SandboxedProgram<'a> {
@@ -102,7 +111,9 @@ impl<'a> TestRunner<'a> {
         let problem = self.judge.problem;
         for (program, listed) in self.judge.validators()?.iter().zip(&problem.validators) {
             let _shared = self.judge.machine.share();
-            let validity = validator::run(self.jury_programs.get(program), listed, data, problem)?;
+            let ask = |runner: &mut Self| validator::run(runner.jury_programs.get(program), listed, data, problem);
+            let validity =
+                self.confirmed(WarmPurpose::Judging, ask, |validity| matches!(validity, Validity::Invalid(_)))?;
             if let Validity::Invalid(_) = validity {
                 return Ok(validity);
             }

@@ -9,9 +9,9 @@ use super::result::{Judgement, Measurements};
 use super::test_data::TestData;
 use super::transcript::Transcript;
 use crate::diagnostic::{Error, Result};
-use crate::exec::{Dialogue, MAX_WALL_FACTOR, RunLimits, RunOutput, Status, Stop, Usage};
+use crate::exec::{MAX_WALL_FACTOR, RunLimits, RunOutput, Status, Stop, Usage};
 use crate::problem::{ExitCodes, IoFiles, Limits, Protocol};
-use crate::program::{MemoryUse, ProgramRun, RunInput, SandboxedProgram};
+use crate::program::{Conversation, MemoryUse, ProgramRun, RunInput, SandboxedProgram};
 use crate::text::quote;
 use crate::units::Time;
 use crate::verdict::Verdict;
@@ -97,13 +97,15 @@ impl LimitedSolution<'_, '_> {
             let mut extra_wall = Duration::ZERO;
             loop {
                 let extended = RunLimits { wall: limits.wall + extra_wall, ..limits };
-                let (dialogue, transcript) = interactor.talk_to(sandbox, input, extended)?;
+                let (Conversation { dialogue, was_direct }, transcript) =
+                    interactor.talk_to(sandbox, input, extended)?;
                 let interactor_usage = dialogue.interactor.usage;
                 // An interactor that used under a tenth of the wall limit cannot be what held the solution up.
                 let worked_hard = interactor_usage.cpu > extra_wall + limits.wall / 10;
                 let waited_for_interactor =
                     dialogue.solution.usage.stop == Some(Stop::Wall) && worked_hard && interactor_usage.stop.is_none();
-                if !waited_for_interactor {
+                // A direct dialogue that fails is held again through the relay anyway.
+                if !waited_for_interactor || was_direct {
                     require_fair_share(&dialogue.solution.usage, &extended)?;
                     let ended_first = dialogue.interactor_ended_first;
                     return Ok((
@@ -198,23 +200,25 @@ impl Interactor<'_, '_> {
         solution: &mut SandboxedProgram<'_>,
         input: RunInput<'_>,
         limits: RunLimits,
-    ) -> Result<(Dialogue, Transcript)> {
+    ) -> Result<(Conversation, Transcript)> {
         let protocol = self.protocol;
         let settles_verdict = |usage: &Usage| has_rejected(protocol, usage);
         let host = &solution.toolchains.host;
         let attempt = || {
             let mut transcript = Transcript::default();
             let mut record = |speaker, bytes: &[u8]| transcript.record(speaker, bytes);
-            let dialogue = solution.converse(
+            let conversation = solution.converse(
                 ProgramRun { input, limits },
                 self.sandbox,
                 self.run,
                 settles_verdict,
                 &mut record,
             )?;
-            Ok((dialogue, transcript.finished()))
+            Ok((conversation, transcript.finished()))
         };
-        host.undisturbed(attempt, |(dialogue, _)| vec![dialogue.solution.usage, dialogue.interactor.usage])
+        host.undisturbed(attempt, |(Conversation { dialogue, .. }, _)| {
+            vec![dialogue.solution.usage, dialogue.interactor.usage]
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::build_aid::BuildAid;
 use super::compile::{CompileError, CompileResult, regular_files};
 use super::invocation::Invocation;
 use super::language::Language;
@@ -85,18 +86,17 @@ impl Toolchains {
         if let Some(files) = self.cache.find(key) {
             return Ok(Ok(files));
         }
-        // The header's entry is made before the build's entry is begun, because the cache's locks do not nest.
-        let toolchain_key = self.toolchain_key(&source.language, compile)?;
-        let header = self.precompiled_header(source, compile, toolchain_key)?;
-        self.cache.get_or_fill(key, |writer| self.write_build(source, compile, header.as_ref(), writer))
+        // The aid's entry is made before the build's entry is begun, because the cache's locks do not nest.
+        let aid = self.build_aid(source, compile)?;
+        self.cache.get_or_fill(key, |writer| self.write_build(source, compile, aid.as_ref(), writer))
     }
 
-    /// Fills a new cache entry with the build of `source`. `header` holds a precompiled header that may help.
+    /// Fills a new cache entry with the build of `source`.
     fn write_build(
         &self,
         source: &Source,
         compile: &Invocation,
-        header: Option<&CacheEntry>,
+        aid: Option<&BuildAid>,
         writer: &EntryWriter,
     ) -> Result<CompileResult<()>> {
         let language = &source.language;
@@ -111,25 +111,13 @@ impl Toolchains {
         if language.compile.is_empty() {
             return Ok(Ok(()));
         }
-        if let Some(header) = header {
-            // The sandbox shows the header's folder as `{dir}`.
-            let mut with_header = compile.clone();
-            with_header.words.insert(1, "-I{dir}".into());
-            match self.compile_into_cache(source, with_header, Some(&header.path), writer) {
-                Ok(Ok(())) => return Ok(Ok(())),
-                Ok(Err(failure)) if is_fault_of_source(&failure) => return Ok(Err(failure)),
-                // The precompiled header may have caused any other failure, so the build is tried without it.
-                Ok(Err(_)) | Err(_) => {}
-            }
+        if let Some(aid) = aid
+            && let Some(outcome) = self.compile_with_aid(aid, writer)?
+        {
+            return Ok(outcome);
         }
-        self.compile_into_cache(source, compile.clone(), None, writer)
+        self.compile_into_cache(source, compile, writer)
     }
-}
-
-/// Whether the compiler reported an error that has nothing to do with the precompiled header.
-fn is_fault_of_source(failure: &CompileError) -> bool {
-    let signs_of_header = ["PCH", ".gch", "header.h", "internal compiler"];
-    failure.output.contains("error") && !signs_of_header.iter().any(|sign| failure.output.contains(sign))
 }
 
 /// The relative path of the one file that a project's build made.

@@ -8,6 +8,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::build_aid::BuildAid;
 use super::invocation::Invocation;
 use super::language::Language;
 use super::placeholders::Placeholders;
@@ -70,16 +71,13 @@ pub type CompileResult<T> = Result<T, CompileError>;
 
 impl Toolchains {
     /// Compiles `source`, and writes the outputs that its language keeps to `writer`.
-    ///
-    /// The compiler can read `header_dir` as `{dir}`.
     pub(super) fn compile_into_cache(
         &self,
         source: &Source,
-        compile: Invocation,
-        header_dir: Option<&Path>,
+        compile: &Invocation,
         writer: &EntryWriter,
     ) -> Result<CompileResult<()>> {
-        let policy = self.compiler_policy(&source.language, &compile, header_dir);
+        let policy = self.compiler_policy(&source.language, compile, None);
         self.in_compiler_sandbox(policy, |sandbox| {
             let messages = match self.compile_and_check_toolchain(sandbox, source, compile.clone())? {
                 Ok(messages) => messages,
@@ -90,11 +88,33 @@ impl Toolchains {
                 Err(failure) => return Ok(Err(failure)),
             };
             if let Err(failure) = keep_outputs(sandbox, &source.language, writer)? {
-                self.require_flags_to_make_program(sandbox, source, &compile)?;
+                self.require_flags_to_make_program(sandbox, source, compile)?;
                 return Ok(Err(failure));
             }
             warnings::keep(source, &messages, writer)?;
             Ok(Ok(()))
+        })
+    }
+
+    /// As [`Self::compile_into_cache`], in the quicker way of `aid`. Returns `None`, and writes nothing, unless the
+    /// outcome is sure to be the same without the aid.
+    pub(super) fn compile_with_aid(&self, aid: &BuildAid, writer: &EntryWriter) -> Result<Option<CompileResult<()>>> {
+        let BuildAid { files, source, compile, signs } = aid;
+        let policy = self.compiler_policy(&source.language, compile, Some(&files.path));
+        let shows_aid = |messages: &str| signs.iter().any(|sign| messages.contains(sign));
+        self.in_compiler_sandbox(policy, |sandbox| {
+            match self.compile_and_check_toolchain(sandbox, source, compile.clone()) {
+                Ok(Ok(messages))
+                    if !shows_aid(&messages) && keep_outputs(sandbox, &source.language, writer)?.is_ok() =>
+                {
+                    warnings::keep(source, &messages, writer)?;
+                    Ok(Some(Ok(())))
+                }
+                Ok(Err(failure)) if failure.output.contains("error") && !shows_aid(&failure.output) => {
+                    Ok(Some(Err(failure)))
+                }
+                _ => Ok(None),
+            }
         })
     }
 
@@ -116,20 +136,21 @@ impl Toolchains {
         Ok(())
     }
 
-    /// Compiles `source` without the cache, and returns the file `output` if that succeeds.
+    /// Compiles `source` without the cache, and returns the file `output` if the compiler succeeds without a word.
     pub(super) fn compile_to_file(&self, source: &Source, compile: &Invocation, output: &str) -> Result<Option<Blob>> {
         let policy = self.compiler_policy(&source.language, compile, None);
         self.in_compiler_sandbox(policy, |sandbox| match self.run_compiler(sandbox, source, compile)? {
-            Ok(_) => Ok(sandbox.open_output(Path::new(output))),
-            Err(_) => Ok(None),
+            Ok(messages) if messages.is_empty() => Ok(sandbox.open_output(Path::new(output))),
+            _ => Ok(None),
         })
     }
 
-    fn compiler_policy(&self, language: &Language, compile: &Invocation, header_dir: Option<&Path>) -> SandboxPolicy {
+    /// The compiler can read `aid_dir` as `{dir}`.
+    fn compiler_policy(&self, language: &Language, compile: &Invocation, aid_dir: Option<&Path>) -> SandboxPolicy {
         SandboxPolicy {
             max_tasks: MAX_TASKS,
             for_compiler: true,
-            program: header_dir.map(Path::to_owned),
+            program: aid_dir.map(Path::to_owned),
             ..compile.policy(language, self, WORK_BYTES)
         }
     }

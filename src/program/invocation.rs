@@ -9,7 +9,7 @@ use super::placeholders::Placeholders;
 use super::tool::{self, SYSTEM_PATH, Tool};
 use super::toolchains::Toolchains;
 use crate::diagnostic::Result;
-use crate::exec::{Command, RunLimits, Sandbox, SandboxPolicy};
+use crate::exec::{Command, Launch, RunLimits, Sandbox, SandboxPolicy};
 
 /// The number of processes and threads that a program may have at once.
 const MAX_TASKS: u32 = 256;
@@ -106,7 +106,7 @@ impl Invocation {
         {
             *program = tool.path.clone().into();
         }
-        Command { argv, env: self.environment(language, &placeholders, sandbox) }
+        Command { argv, env: self.environment(language, &placeholders, sandbox), launch: Launch::Execute }
     }
 
     /// The language's own variables, and then the usual ones that it does not set. Each is `NAME=value`.

@@ -50,6 +50,9 @@ struct ToolchainKey<'a> {
     readable_folders: Vec<&'a OsStr>,
     /// Any file in those folders may be a header.
     readable_files: Vec<(OsString, FileStamp)>,
+    /// Whoever asks for cold starts wants no build or result that was made otherwise.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_cold: bool,
 }
 
 #[derive(Serialize)]
@@ -125,6 +128,7 @@ impl Toolchains {
             is_isolated: self.host.is_isolating(),
             readable_folders: readable.iter().map(|folder| folder.as_os_str()).collect(),
             readable_files,
+            is_cold: !self.allows_warm_starts(),
         })
     }
 

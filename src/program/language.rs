@@ -10,6 +10,7 @@ use super::code::without_comments;
 use super::lazy_regex::LazyRegex;
 use super::profiler::Profiler;
 use super::project::WantedProgram;
+use super::warm::WarmStart;
 use crate::text::quote;
 use crate::units::{Size, Time};
 
@@ -59,7 +60,7 @@ pub struct Language {
     pub compile: Vec<String>,
     /// The CPU time that the compiler may take.
     pub compile_time: Option<Time>,
-    /// A header that GCC is to precompile.
+    /// The language's large header. Only with one does GCC precompile the lines that sources begin with.
     pub precompile: Option<String>,
     /// The flags in `compile` that are dropped if the toolchain cannot build even `probe` with them.
     pub optional_flags: Vec<String>,
@@ -115,6 +116,9 @@ pub struct Language {
     /// The sampler that finds a slow program's hot line. Only hints use it, so no result depends on it.
     #[serde(skip_serializing)]
     pub profiler: Option<Profiler>,
+    /// How a run can do without starting the interpreter anew. A cold run confirms what it finds, so no result depends on it.
+    #[serde(skip_serializing)]
+    pub warm: Option<WarmStart>,
     /// Whether the language's integers cannot overflow.
     pub unbounded_integers: bool,
     /// What begins a comment that runs to the end of its line.

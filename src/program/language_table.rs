@@ -168,8 +168,12 @@ fn languages_in_config(config: &TomlFile) -> Result<Option<DeTable<'_>>> {
 fn add_missing_keys<'text>(row: &mut DeValue<'text>, old_row: &DeValue<'text>) {
     let DeValue::Table(row) = row else { return };
     let DeValue::Table(old_row) = old_row else { return };
+    let has_own_command = row.contains_key("run");
     for (key, value) in old_row {
-        if !row.contains_key(key.get_ref().as_ref()) {
+        let name: &str = key.get_ref();
+        // A warm start counts on the built-in command.
+        let is_outdated = has_own_command && name == "warm";
+        if !row.contains_key(name) && !is_outdated {
             row.insert(key.clone(), value.clone());
         }
     }

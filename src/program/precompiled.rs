@@ -1,80 +1,108 @@
-//! Precompiles a language's large header, once for each compiler and set of flags.
+//! Has GCC compile the preamble of a C++ source once, for all the sources that begin in the same way.
 //!
-//! The result is used only for a source that begins with that header, so that no macro or pragma can come
-//! before the header and change its meaning.
+//! The header holds exactly the preamble's lines, in their order, and takes their place in the source. So the compiler
+//! sees the same program either way.
 
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 
+use super::build_aid::{AidFiles, BuildAid};
 use super::invocation::Invocation;
 use super::language::Language;
+use super::preamble::Preamble;
 use super::source::Source;
 use super::toolchains::Toolchains;
 use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::store::{CacheEntry, Digest};
 
-impl Toolchains {
-    /// A folder that holds the precompiled header, and that the compiler is to search first.
-    ///
-    /// There is none if the source or the compiler cannot use one, or if the header does not compile.
-    pub(super) fn precompiled_header(
-        &self,
-        source: &Source,
-        compile: &Invocation,
-        mut toolchain_key: Digest,
-    ) -> Result<Option<CacheEntry>> {
-        let language = &source.language;
-        let Some(header) = &language.precompile else { return Ok(None) };
-        let [output] = language.outputs.as_slice() else { return Ok(None) };
-        if !cfg!(target_os = "linux") || !is_gcc(compile) {
-            return Ok(None);
-        }
-        // A unit that pansa has added, and that does not name the header, is the same with it or without it.
-        let is_indifferent = |unit: &&PathBuf| {
-            source.supplied.contains(*unit)
-                && !source.text(unit).contains(header)
-                && !source.text(unit).contains("#include \"")
-        };
-        let mut units = source.units.iter().filter(|unit| !is_indifferent(unit)).peekable();
-        if units.peek().is_none() || !units.all(|unit| begins_with_include(&source.text(unit), header)) {
-            return Ok(None);
-        }
+const HEADER: &str = "pansa-preamble.h";
 
-        let precompiled_name = format!("{header}.gch");
-        let Ok(entry) = self.cache.get_or_fill::<Infallible>(toolchain_key.add(header), |writer| {
-            // A failure leaves the entry empty, so that the header is not tried again for every build.
-            if let Some(precompiled) = self.compile_header(language, compile, header, output)? {
-                writer.put(Path::new(&precompiled_name), &precompiled)?;
-                // This file leads on to the real header. The compiler reads it for a second `#include`, and
-                // whenever it declines to use the precompiled one.
-                let forwarder = format!("#pragma GCC system_header\n#include_next <{header}>\n");
-                writer.put(Path::new(header), &Blob::from(forwarder.as_bytes()))?;
+/// The flags by which a source's own file could take the place of one of the system's headers.
+const SEARCH_FLAGS: [&str; 5] = ["-I", "-isystem", "-iquote", "-include", "-imacros"];
+/// Parts of the names of the macros that `#pragma GCC optimize` defines. Whether the lines after the pragma
+/// see them depends on whether it was precompiled.
+const OPTIMISER_MACROS: [&str; 6] = ["_MATH__", "_MATH_ONLY__", "__NO_", "__OPTIMIZE", "_SNAN__", "_IEC_559"];
+
+// So many builds must have begun with a preamble before it is precompiled. The first is for the language's large
+// header alone, which is sure to come back, and the second for that header after other lines.
+const BUILDS_FOR_LARGE_HEADER: u32 = 1;
+const BUILDS_FOR_LARGE_PREAMBLE: u32 = 2;
+const BUILDS_FOR_ORDINARY_PREAMBLE: u32 = 3;
+/// A preamble that only adds to a precompiled one saves less.
+const BUILDS_FOR_LONGER_PREAMBLE: u32 = 6;
+
+impl Toolchains {
+    pub(super) fn precompiled_header(&self, source: &Source, compile: &Invocation) -> Result<Option<BuildAid>> {
+        let Some(large_header) = &source.language.precompile else { return Ok(None) };
+        if !cfg!(target_os = "linux") || !is_gcc(compile) || may_shadow_headers(source, compile) {
+            return Ok(None);
+        }
+        let candidates = candidates(source, large_header);
+        let Some((preamble, files)) = self.choose_preamble(&candidates, source, compile)? else { return Ok(None) };
+
+        let mut source = source.clone();
+        for unit in source.units.clone() {
+            let Some(text) = exact_text(&source, &unit) else { continue };
+            if let Some(own) = Preamble::all_of(&text).iter().find(|own| own.header() == preamble.header()) {
+                source.files.insert(unit, Blob::from(own.replace_in(&text, HEADER).as_bytes()));
             }
-            Ok(Ok(()))
-        })?;
-        if entry.path.join(precompiled_name).exists() { Ok(Some(entry)) } else { Ok(None) }
+        }
+        let mut compile = compile.clone();
+        compile.words.insert(1, "-I{dir}".into());
+        Ok(Some(BuildAid { files, source, compile, signs: &[HEADER, "PCH", ".gch", "internal compiler"] }))
     }
 
-    /// Compiles `header` with the flags of `compile`, which writes the file `output`.
-    fn compile_header(
+    /// The longest of `candidates` that is precompiled, or that is now worth precompiling.
+    fn choose_preamble<'p>(
         &self,
-        language: &Language,
+        candidates: &'p [Preamble],
+        source: &Source,
         compile: &Invocation,
-        header: &str,
-        output: &str,
-    ) -> Result<Option<Blob>> {
+    ) -> Result<Option<(&'p Preamble, CacheEntry)>> {
+        let (Some(shortest), Some(longest)) = (candidates.first(), candidates.last()) else { return Ok(None) };
+        let language = &source.language;
+        let toolchain_key = self.toolchain_key(language, compile)?;
+        let key_of = |preamble: &Preamble| -> Digest { toolchain_key.clone().add(preamble.header()).clone() };
+        let make_if_due = |preamble: &'p Preamble, needed: u32| -> Result<_> {
+            let make = || self.compile_header(language, compile, preamble);
+            Ok(self.make_aid_if_due(&key_of(preamble), needed, make)?.map(|files| (preamble, files)))
+        };
+
+        let found = candidates.iter().rev().find_map(|preamble| Some((preamble, self.find_aid(&key_of(preamble))?)));
+        if let Some((preamble, _)) = found {
+            let longer = if preamble == longest { None } else { make_if_due(longest, BUILDS_FOR_LONGER_PREAMBLE)? };
+            return Ok(longer.or(found));
+        }
+        let needed = if Some(longest.last_header()) != language.precompile.as_deref() {
+            BUILDS_FOR_ORDINARY_PREAMBLE
+        } else if longest.is_one_line() {
+            BUILDS_FOR_LARGE_HEADER
+        } else {
+            BUILDS_FOR_LARGE_PREAMBLE
+        };
+        match make_if_due(longest, needed)? {
+            // Students whose lists of headers differ still share the first, which is usually `iostream`.
+            None if shortest != longest => make_if_due(shortest, BUILDS_FOR_ORDINARY_PREAMBLE),
+            made => Ok(made),
+        }
+    }
+
+    /// Compiles the header for `preamble` with the flags of `compile`.
+    fn compile_header(&self, language: &Language, compile: &Invocation, preamble: &Preamble) -> Result<AidFiles> {
+        let [output] = language.outputs.as_slice() else { return Ok(Vec::new()) };
         let mut compile = compile.clone();
         // `-x` applies to the files that come after it.
         let sources_index = compile.words.iter().position(|word| word == "{sources}").unwrap_or(0);
         compile.words.splice(sources_index..sources_index, ["-c", "-x", "c++-header"].map(String::from));
 
-        let main = PathBuf::from("header.h");
-        let text = format!("#include <{header}>\n");
-        let files = BTreeMap::from([(main.clone(), Blob::from(text.as_bytes()))]);
+        let main = PathBuf::from(HEADER);
+        let text = Blob::from(preamble.header().as_bytes());
+        let files = BTreeMap::from([(main.clone(), text.clone())]);
         let source = Source::new(language.clone(), files, main.clone(), vec![main]);
-        self.compile_to_file(&source, &compile, output)
+        let Some(precompiled) = self.compile_to_file(&source, &compile, output)? else { return Ok(Vec::new()) };
+        // The compiler reads the text whenever it declines to use the precompiled file.
+        Ok(vec![(format!("{HEADER}.gch"), precompiled), (HEADER.to_owned(), text)])
     }
 }
 
@@ -83,48 +111,47 @@ fn is_gcc(compile: &Invocation) -> bool {
     compile.words.first().is_some_and(|name| name.contains("g++") && !name.contains("clang"))
 }
 
-/// Whether the first thing in `text`, apart from comments, is `#include <header>`.
-fn begins_with_include(text: &str, header: &str) -> bool {
-    const BLANKS: [char; 2] = [' ', '\t'];
-    let Some(code) = skip_comments(text) else { return false };
-    let Some(directive) = code.strip_prefix('#') else { return false };
-    let Some(included) = directive.trim_start_matches(BLANKS).strip_prefix("include") else { return false };
-    included.trim_start_matches(BLANKS).starts_with(&format!("<{header}>"))
+/// A header is precompiled without the source's files, so none of them may be found in place of the system's.
+fn may_shadow_headers(source: &Source, compile: &Invocation) -> bool {
+    let adds_folders = compile.words.iter().any(|word| SEARCH_FLAGS.iter().any(|flag| word.starts_with(flag)));
+    let has_headers = source.files.keys().any(|file| !source.units.contains(file));
+    (adds_folders && has_headers) || source.files.keys().any(|file| file.ends_with(HEADER))
 }
 
-/// `text` without the white space and comments at its start, or `None` if a comment has no plain end.
-fn skip_comments(mut text: &str) -> Option<&str> {
-    loop {
-        text = text.trim_start();
-        if let Some(comment) = text.strip_prefix("//") {
-            let (line, rest) = comment.split_once('\n')?;
-            // A backslash carries the comment on to the next line.
-            if line.trim_end().ends_with('\\') {
-                return None;
-            }
-            text = rest;
-        } else if let Some(comment) = text.strip_prefix("/*") {
-            let (_, rest) = comment.split_once("*/")?;
-            text = rest;
-        } else {
-            return Some(text);
+/// The preambles that are worth precompiling, from the shortest to the longest. They are of the first unit that has any.
+fn candidates(source: &Source, large_header: &str) -> Vec<Preamble> {
+    let mut own_first: Vec<&PathBuf> = source.units.iter().collect();
+    own_first.sort_by_key(|unit| source.supplied.contains(*unit));
+    for unit in own_first {
+        let mut preambles = Preamble::all_of(&exact_text(source, unit).unwrap_or_default());
+        if let Some(index) = preambles.iter().position(|preamble| preamble.last_header() == large_header) {
+            let large = preambles.swap_remove(index);
+            return if large.sets_options() && names_optimiser_macro(source) { Vec::new() } else { vec![large] };
+        }
+        // A later header, such as `cmath`, may ask for the optimiser's macros.
+        preambles.retain(|preamble| !preamble.sets_options());
+        if let Some(first_slow) = preambles.iter().position(|preamble| is_slow_header(preamble.last_header())) {
+            return preambles.split_off(first_slow);
         }
     }
+    Vec::new()
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn nothing_but_comments_may_come_before_the_header() {
-        for (text, expected) in [
-            ("#include <a.h>", true),
-            ("// x\n/* y\n */ # include<a.h>\n", true),
-            ("#define NDEBUG\n#include <a.h>", false),
-            ("#pragma GCC target(\"avx2\")\n#include <a.h>", false),
-            ("// x \\\n#include <a.h>", false),
-            ("#include <b.h>\n#include <a.h>", false),
-        ] {
-            assert_eq!(super::begins_with_include(text, "a.h"), expected, "{text}");
-        }
-    }
+/// Whether `name` is one of the C++ library's own headers. Those of C, like `stdio.h` and `cstdio`, compile in no time.
+fn is_slow_header(name: &str) -> bool {
+    let is_of_c = name.contains('.') || (name.starts_with('c') && !["chrono", "complex", "cmath"].contains(&name));
+    !is_of_c
+}
+
+fn names_optimiser_macro(source: &Source) -> bool {
+    source
+        .files
+        .keys()
+        .map(|file| source.text(file))
+        .any(|text| OPTIMISER_MACROS.iter().any(|part| text.contains(part)))
+}
+
+/// The text of `file`, unless turning it back into bytes would change it.
+fn exact_text(source: &Source, file: &Path) -> Option<String> {
+    String::from_utf8(source.files.get(file)?.slice(0, usize::MAX).ok()?).ok()
 }

@@ -143,7 +143,6 @@ fn project_language(
         language.env.insert(if row.id == "c" { "CC" } else { "CXX" }.to_owned(), compiler.clone());
     }
     language.compile_time = Some(COMPILE_TIME);
-    language.precompile = None;
     language.optional_flags.clear();
     language.large_data_flags.clear();
     language.sanitize.clear();

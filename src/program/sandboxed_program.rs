@@ -1,6 +1,7 @@
 //! A built program in a sandbox of its own, ready to run any number of times.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,9 +11,10 @@ use super::build::Program;
 use super::invocation::assignment;
 use super::toolchains::Toolchains;
 use super::ulimit;
+use super::warm::{WarmPermit, WarmState};
 use crate::blob::{Blob, Spool};
 use crate::diagnostic::{IoResultExt, Result};
-use crate::exec::{self, Command, Dialogue, InteractiveProgram, RunLimits, RunOutput, Sandbox, Speaker, Usage};
+use crate::exec::{Command, RunLimits, RunOutput, Sandbox};
 use crate::units::MIB;
 
 /// The usual size of a program's working folder.
@@ -33,13 +35,6 @@ pub struct RunInput<'a> {
     pub likely_output: Option<&'a Blob>,
 }
 
-/// What one side of a dialogue is given, and the limits that it runs under.
-#[derive(Clone, Copy)]
-pub struct ProgramRun<'a> {
-    pub input: RunInput<'a>,
-    pub limits: RunLimits,
-}
-
 /// How a language's runtime is to weigh memory against time.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MemoryUse {
@@ -53,6 +48,9 @@ pub struct SandboxedProgram<'a> {
     pub program: Arc<Program>,
     pub toolchains: &'a Toolchains,
     pub memory_use: MemoryUse,
+    /// Without this, every run is cold.
+    pub warm_permit: Option<Arc<WarmPermit>>,
+    pub(super) warm: WarmState,
     /// What has been added to the usual size of the working folder, for a run with large files.
     extra_work_bytes: u64,
     /// The sandbox is started when it is first needed, and again after it has failed.
@@ -60,9 +58,9 @@ pub struct SandboxedProgram<'a> {
 }
 
 /// A sandbox that holds a run's files, and the command to run in it.
-struct PreparedRun {
-    sandbox: Sandbox,
-    command: Command,
+pub(super) struct PreparedRun {
+    pub sandbox: Sandbox,
+    pub command: Command,
 }
 
 impl<'a> SandboxedProgram<'a> {
@@ -71,6 +69,8 @@ impl<'a> SandboxedProgram<'a> {
             program: Arc::clone(program),
             toolchains,
             memory_use: MemoryUse::Usual,
+            warm_permit: None,
+            warm: WarmState::default(),
             extra_work_bytes: 0,
             sandbox: None,
         }
@@ -78,7 +78,12 @@ impl<'a> SandboxedProgram<'a> {
 
     /// Runs the program. An error means that the sandbox or the machine failed, and never that the program did.
     pub fn run(&mut self, input: RunInput<'_>, limits: &RunLimits) -> Result<RunOutput> {
-        self.toolchains.host.undisturbed(|| self.run_once(input, limits), |run| vec![run.usage])
+        let run = match self.run_warm(input, limits)? {
+            Some(run) => run,
+            None => self.toolchains.host.undisturbed(|| self.run_once(input, limits), |run| vec![run.usage])?,
+        };
+        self.warm.note_run(run.usage);
+        Ok(run)
     }
 
     /// Fails if `run` went wrong, and a limit that pansa has inherited may be the cause.
@@ -88,50 +93,46 @@ impl<'a> SandboxedProgram<'a> {
 
     fn run_once(&mut self, input: RunInput<'_>, limits: &RunLimits) -> Result<RunOutput> {
         let PreparedRun { mut sandbox, command } = self.prepare(input, limits)?;
-        let no_input = Blob::default();
-        let stdin = input.stdin.unwrap_or(&no_input);
-        let stdout = input.likely_output.map(Spool::expecting).unwrap_or_default();
-        let mut output = sandbox.run(command, limits, stdin, stdout).failed_to("run the program")?;
+        let mut output = run_in(&mut sandbox, command, input, limits).failed_to("run the program")?;
         self.toolchains.add_run_time(output.usage.wall);
         self.finish(sandbox, &mut output)?;
         Ok(output)
     }
 
-    /// Runs the program as a solution that talks with `interactor`.
-    ///
-    /// `settles` says whether the way in which the interactor ended decides the verdict, and `hear` is given
-    /// all that either side says. See [`exec::converse`].
-    pub fn converse(
+    /// Makes a run that the sandbox may refuse, in which case there is no output.
+    pub(super) fn try_run(
         &mut self,
-        own: ProgramRun<'_>,
-        interactor: &mut SandboxedProgram<'_>,
-        theirs: ProgramRun<'_>,
-        settles: impl Fn(&Usage) -> bool,
-        hear: &mut dyn FnMut(Speaker, &[u8]),
-    ) -> Result<Dialogue> {
-        let ProgramRun { input, limits } = own;
-        let ProgramRun { input: interactor_input, limits: interactor_limits } = theirs;
-        let solution_run = self.prepare(input, &limits)?;
-        let interactor_run = interactor.prepare(interactor_input, &interactor_limits)?;
-        let solution_party =
-            InteractiveProgram { sandbox: &solution_run.sandbox, command: solution_run.command, limits };
-        let interactor_party = InteractiveProgram {
-            sandbox: &interactor_run.sandbox,
-            command: interactor_run.command,
-            limits: interactor_limits,
-        };
-        let mut dialogue =
-            exec::converse(solution_party, interactor_party, settles, hear).failed_to("run the dialogue")?;
-        self.toolchains.add_run_time(dialogue.solution.usage.wall);
-        self.finish(solution_run.sandbox, &mut dialogue.solution)?;
-        interactor.finish(interactor_run.sandbox, &mut dialogue.interactor)?;
-        Ok(dialogue)
+        prepared: PreparedRun,
+        input: RunInput<'_>,
+        limits: &RunLimits,
+    ) -> Result<Option<RunOutput>> {
+        let PreparedRun { mut sandbox, command } = prepared;
+        let Ok(mut output) = run_in(&mut sandbox, command, input, limits) else { return Ok(None) };
+        self.toolchains.add_run_time(output.usage.wall);
+        self.finish(sandbox, &mut output)?;
+        Ok(Some(output))
     }
 
     /// Takes the sandbox out of `self`, and puts the run's files in it.
     ///
     /// Only [`Self::finish`] puts the sandbox back, so one that has failed is never used again.
-    fn prepare(&mut self, input: RunInput<'_>, limits: &RunLimits) -> Result<PreparedRun> {
+    pub(super) fn prepare(&mut self, input: RunInput<'_>, limits: &RunLimits) -> Result<PreparedRun> {
+        let prepared = self.prepare_without_data_files(input, limits)?;
+        for (name, contents) in &self.program.data_files {
+            // The run's own files come first.
+            let is_taken = |(taken, _): &(&str, &Blob)| name.starts_with(taken) || Path::new(taken).starts_with(name);
+            if !input.files.iter().any(is_taken) {
+                prepared.sandbox.put(name, contents).failed_to("prepare the sandbox")?;
+            }
+        }
+        Ok(prepared)
+    }
+
+    pub(super) fn prepare_without_data_files(
+        &mut self,
+        input: RunInput<'_>,
+        limits: &RunLimits,
+    ) -> Result<PreparedRun> {
         self.make_room(input);
         let mut sandbox = match self.sandbox.take() {
             Some(sandbox) => sandbox,
@@ -142,13 +143,6 @@ impl<'a> SandboxedProgram<'a> {
             sandbox.put(Path::new(name), contents).failed_to("prepare the sandbox")?;
         }
         let program = &self.program;
-        for (name, contents) in &program.data_files {
-            // The run's own files come first.
-            let is_taken = |(taken, _): &(&str, &Blob)| name.starts_with(taken) || Path::new(taken).starts_with(name);
-            if !input.files.iter().any(is_taken) {
-                sandbox.put(name, contents).failed_to("prepare the sandbox")?;
-            }
-        }
         let mut command = program.run.command(&program.language, &program.placeholders, &sandbox, limits);
         command.argv.extend(input.args.iter().map(OsString::from));
         if self.memory_use == MemoryUse::Frugal {
@@ -159,7 +153,7 @@ impl<'a> SandboxedProgram<'a> {
     }
 
     /// Enlarges the working folder if the run's files need it. That takes a new sandbox.
-    fn make_room(&mut self, input: RunInput<'_>) {
+    pub(super) fn make_room(&mut self, input: RunInput<'_>) {
         let file_bytes: u64 = input.files.iter().map(|(_, contents)| contents.len()).sum();
         let data_bytes: u64 = self.program.data_files.values().map(Blob::len).sum();
         let needed_bytes = file_bytes + data_bytes + input.output_file_bytes;
@@ -169,7 +163,7 @@ impl<'a> SandboxedProgram<'a> {
         }
     }
 
-    fn start_sandbox(&self) -> Result<Sandbox> {
+    pub(super) fn start_sandbox(&self) -> Result<Sandbox> {
         let work_bytes = BASE_WORK_BYTES + self.extra_work_bytes;
         let mut policy = self.program.run.policy(&self.program.language, self.toolchains, work_bytes);
         policy.program = Some(self.program.files.path.clone());
@@ -177,7 +171,7 @@ impl<'a> SandboxedProgram<'a> {
     }
 
     /// Tidies the output of a run that the sandbox completed, and keeps the sandbox for the next run.
-    fn finish(&mut self, sandbox: Sandbox, output: &mut RunOutput) -> Result<()> {
+    pub(super) fn finish(&mut self, sandbox: Sandbox, output: &mut RunOutput) -> Result<()> {
         // An interpreter that cannot find its script fails just as a wrong program does.
         if self.program.files.has_lost_files() {
             return Err(self.toolchains.cache.deletion_error());
@@ -216,6 +210,13 @@ impl<'a> SandboxedProgram<'a> {
         }
         paths
     }
+}
+
+fn run_in(sandbox: &mut Sandbox, command: Command, input: RunInput<'_>, limits: &RunLimits) -> io::Result<RunOutput> {
+    let no_input = Blob::default();
+    let stdin = input.stdin.unwrap_or(&no_input);
+    let stdout = input.likely_output.map(Spool::expecting).unwrap_or_default();
+    sandbox.run(command, limits, stdin, stdout)
 }
 
 /// `text` without any occurrence of `unwanted`.

@@ -19,6 +19,7 @@ pub struct Toolchains {
     pub host: Host,
     pub cache: Cache,
     pub languages: Languages,
+    start_policy: StartPolicy,
     /// Further folders that the user lets programs read.
     pub(super) granted: Vec<PathBuf>,
     /// The paths that no program may read.
@@ -28,6 +29,14 @@ pub struct Toolchains {
     /// The versions that tools have been asked for, by the tool's name.
     versions: Mutex<HashMap<String, Option<String>>>,
     time_spent: Mutex<TimeSpent>,
+}
+
+/// Whether builds and runs may use what earlier ones have prepared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StartPolicy {
+    Warm,
+    /// Every compiler and every program starts from nothing, and every dialogue goes through the relay.
+    Cold,
 }
 
 /// An empty sandbox, which a build that needs the same policy can use again.
@@ -46,19 +55,30 @@ pub struct TimeSpent {
 
 impl Toolchains {
     /// `granted` are the further folders that the user lets programs read.
-    pub fn new(host: Host, cache: Cache, languages: Languages, granted: Vec<PathBuf>) -> Self {
+    pub fn new(
+        host: Host,
+        cache: Cache,
+        languages: Languages,
+        granted: Vec<PathBuf>,
+        start_policy: StartPolicy,
+    ) -> Self {
         let hidden = Mutex::new(vec![cache.path().to_owned()]);
         Self {
             idle_sandboxes: Mutex::default(),
             host,
             cache,
             languages,
+            start_policy,
             granted,
             hidden,
             tools: Mutex::default(),
             versions: Mutex::default(),
             time_spent: Mutex::default(),
         }
+    }
+
+    pub fn allows_warm_starts(&self) -> bool {
+        self.start_policy == StartPolicy::Warm
     }
 
     /// Hides `path` from every later build and run, even if it lies below a readable folder.

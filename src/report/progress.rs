@@ -34,7 +34,7 @@ impl Progress {
                 begin_stage(bar, BAR_TEMPLATE, label);
             }
             Event::Advanced => bar.inc(1),
-            Event::Judged(_) => {}
+            Event::Judged(_) | Event::Restarted => {}
         }
     }
 

@@ -72,6 +72,12 @@ impl TestLines {
         }
     }
 
+    /// Says that the lines so far no longer count.
+    pub fn restart(&mut self) {
+        self.flush();
+        self.page.paragraph((style::PLAIN, ""), style::DIM, "Two runs of one test differ, so every test runs again.");
+    }
+
     /// Shows all that has been held back.
     pub fn flush(&mut self) {
         let mut tests = std::mem::take(&mut self.folder);

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use rustix::process::Pid;
+
 use super::identity::RunIdentity;
 use super::procfs::{self, ProcessSample};
 
@@ -16,6 +18,8 @@ struct ProcessKey {
 /// What the samples of one run have shown so far.
 pub struct Meter {
     identity: Option<RunIdentity>,
+    /// This process is no part of the run.
+    fork_server: Option<Pid>,
     /// The run's wall time at the latest sample.
     last_sample: Duration,
     /// Each process's own CPU time when last seen. The kernel forgets that of a child whose
@@ -30,9 +34,10 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(identity: Option<RunIdentity>) -> Self {
+    pub fn new(identity: Option<RunIdentity>, fork_server: Option<Pid>) -> Self {
         Self {
             identity,
+            fork_server,
             last_sample: Duration::ZERO,
             cpu_seen: HashMap::new(),
             processes: Vec::new(),
@@ -46,6 +51,7 @@ impl Meter {
     /// and `wall` is the run's wall time so far.
     pub fn sample(&mut self, reaped_cpu: Duration, wall: Duration) {
         self.processes = procfs::descendants();
+        self.processes.retain(|process| Pid::from_raw(process.pid) != self.fork_server);
         let interval = wall - self.last_sample;
         self.last_sample = wall;
 

@@ -8,6 +8,7 @@ mod bpf;
 mod calls;
 mod cgroup;
 mod errno;
+mod fork_server;
 mod identity;
 pub mod keeper;
 mod landlock;

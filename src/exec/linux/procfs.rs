@@ -243,6 +243,12 @@ pub fn own_children() -> Vec<i32> {
     ChildLookup::new().children(own_pid, own_pid)
 }
 
+/// The resident size of a process in bytes.
+pub fn resident_bytes(pid: i32) -> Option<u64> {
+    let stat = StatFile::read(&format!("/proc/{pid}/stat"))?;
+    Some(stat.field(StatFile::RESIDENT_PAGES) * sysconf(libc::_SC_PAGESIZE))
+}
+
 /// The CPU time of all threads of a process. The id 0 means this process.
 pub fn cpu_time(pid: i32) -> Option<Duration> {
     // This is the id that `clock_getcpuclockid` would give.

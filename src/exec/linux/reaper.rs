@@ -16,6 +16,8 @@ const ANY_CHILD: i32 = -1;
 pub struct Reaper {
     /// The run's first process, which also leads its process group.
     leader: Option<Pid>,
+    /// The sandbox's fork server, which is a child of this process too, and no part of the run.
+    fork_server: Option<Pid>,
     /// How the leader ended, once it has.
     pub status: Option<Status>,
     pub cpu: Duration,
@@ -31,8 +33,15 @@ pub enum LivingChildren {
 }
 
 impl Reaper {
-    pub fn of(leader: Pid) -> Self {
-        Self { leader: Some(leader), ..Self::default() }
+    pub fn new(leader: Option<Pid>, fork_server: Option<Pid>) -> Self {
+        Self { leader, fork_server, ..Self::default() }
+    }
+
+    /// Whether the whole run has ended by itself, and the fork server has not.
+    pub fn has_only_fork_server_left(&mut self) -> bool {
+        let Some(server) = self.fork_server else { return false };
+        self.collect();
+        self.status.is_some() && procfs::own_children() == [server.as_raw_pid()]
     }
 
     /// Collects the processes that have ended, without waiting for any other.
@@ -62,7 +71,8 @@ impl Reaper {
             unsafe { libc::kill(-1, libc::SIGKILL) };
             return;
         }
-        if let Some(leader) = self.leader {
+        // Where a run may not start a process group, a forked one is in that of the server.
+        for leader in [self.leader, self.fork_server].into_iter().flatten() {
             let _ = process::kill_process_group(leader, Signal::KILL);
         }
         // Only children are killed by id, because their ids cannot be reused until they are waited for.
@@ -73,6 +83,9 @@ impl Reaper {
     }
 
     fn record(&mut self, ended: &Reaped) {
+        if Pid::from_raw(ended.pid) == self.fork_server {
+            return;
+        }
         self.cpu += ended.cpu;
         self.memory = self.memory.max(ended.memory);
         if Pid::from_raw(ended.pid) == self.leader {

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{self, DumpableBehavior, Resource, Signal};
+use rustix::process::{self, DumpableBehavior, Pid, Resource, Signal};
 
 use super::allocation::{self, AllocationListener};
 use super::cgroup::{Cgroup, CgroupMembership, OomKill};
 use super::errno::checked;
+use super::fork_server::ForkServer;
 use super::landlock::LandlockRules;
 use super::mechanisms::Mechanisms;
 use super::meter::Meter;
@@ -19,10 +20,10 @@ use super::oom::{MachineOomKills, OomScore};
 use super::reaper::Reaper;
 use super::settings::LinuxSettings;
 use super::spawn::Spawner;
-use super::{mounts, seccomp};
+use super::{mounts, procfs, seccomp};
 use crate::exec::clock::RunClock;
 use crate::exec::rlimit;
-use crate::exec::run::{Command, MAX_WALL_FACTOR, MemoryEvent, RunLimits, Status, Stop, Usage};
+use crate::exec::run::{Command, Launch, MAX_WALL_FACTOR, MemoryEvent, RunLimits, Status, Stop, Usage};
 use crate::exec::support::step;
 use crate::exec::wire::{self, HelperReply, SandboxReady};
 use crate::exec::workdir::{self, HostFolder};
@@ -60,6 +61,7 @@ struct LinuxRunner<'a> {
     settings: &'a LinuxSettings,
     socket: &'a UnixStream,
     spawner: Spawner,
+    fork_server: Option<ForkServer>,
     cgroup: Option<CgroupMembership>,
     /// This descriptor becomes readable when a child has ended.
     child_events: OwnedFd,
@@ -143,6 +145,7 @@ impl<'a> LinuxRunner<'a> {
             settings,
             socket,
             spawner,
+            fork_server: None,
             cgroup,
             child_events,
             oom_score,
@@ -164,10 +167,16 @@ impl<'a> LinuxRunner<'a> {
             let backstop = limits.memory + limits.memory / 4 + self.settings.policy.work_bytes + 64 * MIB;
             step("limiting the cgroup", cgroup.limit_memory(backstop))?;
         }
+        if command.launch == Launch::ForkServer {
+            return self.start_fork_server(command, limits, streams);
+        }
         let mut run = self.start(command, limits, streams)?;
         let watched = self.watch(&mut run);
         let wall = run.clock.read(Instant::now());
-        run.reaper.kill_all();
+        if !run.reaper.has_only_fork_server_left() {
+            self.fork_server = None;
+            run.reaper.kill_all();
+        }
 
         let status = run.reaper.status.ok_or_else(|| io::Error::other("the program's exit was lost"))?;
         let mut stop = watched?;
@@ -213,35 +222,63 @@ impl<'a> LinuxRunner<'a> {
         (bytes > self.largest_request?).then_some(bytes)
     }
 
-    fn start<'run>(
-        &self,
+    /// Starts `command` as the sandbox's fork server, and returns what that has taken.
+    fn start_fork_server(
+        &mut self,
         command: &Command,
-        limits: &'run RunLimits,
-        streams: Vec<OwnedFd>,
-    ) -> io::Result<ActiveRun<'run>> {
-        let cgroup_cpu_before = self.cgroup.as_ref().and_then(CgroupMembership::cpu);
+        limits: &RunLimits,
+        mut streams: Vec<OwnedFd>,
+    ) -> io::Result<Usage> {
+        self.kill_all();
+        let start = Instant::now();
+        let started = ForkServer::start(|socket| {
+            streams.push(socket);
+            self.spawn(command, limits, streams)
+        });
+        let server = started.inspect_err(|_| self.kill_all())?;
+        let cpu = procfs::cpu_time(server.pid.as_raw_pid()).unwrap_or_default();
+        let memory = procfs::resident_bytes(server.pid.as_raw_pid()).unwrap_or_default();
+        self.fork_server = Some(server);
+        Ok(Usage { status: Status::Exited(0), stop: None, cpu, wall: start.elapsed(), memory, memory_event: None })
+    }
+
+    /// Ends the fork server, and whatever a failed start has left.
+    fn kill_all(&mut self) {
+        let server = self.fork_server.take().map(|server| server.pid);
+        Reaper::new(None, server).kill_all();
+    }
+
+    fn spawn(&self, command: &Command, limits: &RunLimits, streams: Vec<OwnedFd>) -> io::Result<Pid> {
         // If memory runs out, the kernel is to kill the program rather than the runner or the user's work.
         // The program inherits the score that the runner has at the fork.
         if let Some(score) = &self.oom_score {
             score.raise();
         }
-        let start = Instant::now();
         let spawned = self.spawner.spawn(command, limits, &streams);
         if let Some(score) = &self.oom_score {
             score.restore();
         }
-        drop(streams);
+        spawned
+    }
 
-        let leader = match spawned {
-            Ok(leader) => leader,
-            Err(error) => {
-                // A child that could not execute the program must still be waited for.
-                Reaper::default().kill_all();
-                return Err(error);
-            }
+    fn start<'run>(
+        &mut self,
+        command: &Command,
+        limits: &'run RunLimits,
+        streams: Vec<OwnedFd>,
+    ) -> io::Result<ActiveRun<'run>> {
+        let cgroup_cpu_before = self.cgroup.as_ref().and_then(CgroupMembership::cpu);
+        let start = Instant::now();
+        let spawned = match (command.launch, &self.fork_server) {
+            (Launch::Fork, Some(server)) => server.fork(&command.argv, streams),
+            (Launch::Fork, None) => Err(io::Error::other("there is no fork server")),
+            _ => self.spawn(command, limits, streams),
         };
-        let reaper = Reaper::of(leader);
-        let meter = Meter::new(self.settings.identity);
+        // A child that could not execute the program must still be waited for.
+        let leader = spawned.inspect_err(|_| self.kill_all())?;
+        let fork_server = self.fork_server.as_ref().map(|server| server.pid);
+        let reaper = Reaper::new(Some(leader), fork_server);
+        let meter = Meter::new(self.settings.identity, fork_server);
         let clock = RunClock::started_at(start);
         Ok(ActiveRun {
             limits,

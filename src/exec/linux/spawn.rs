@@ -52,7 +52,7 @@ impl Spawner {
         Ok(Self { mechanisms, identity, landlock, group_key, max_tasks, counted_alone, failure_reader, failure_writer })
     }
 
-    /// Starts `command` with `streams` as its stdin, stdout and stderr.
+    /// Starts `command` with `streams` as its first descriptors: stdin, stdout, stderr and any further one.
     pub fn spawn(&self, command: &Command, limits: &RunLimits, streams: &[OwnedFd]) -> io::Result<Pid> {
         let calls = self.prepare(command, limits, streams)?;
         let pid = calls.fork_and_run(self.failure_writer.as_fd())?;

@@ -16,7 +16,7 @@ use rustix::process::{Pid, Resource, Signal, WaitId, WaitIdOptions, kill_process
 use super::group::{self, GroupUsage};
 use crate::exec::clock::RunClock;
 use crate::exec::isolation::SandboxPolicy;
-use crate::exec::run::{Command, MAX_WALL_FACTOR, RunLimits, Status, Stop, Usage};
+use crate::exec::run::{Command, Launch, MAX_WALL_FACTOR, RunLimits, Status, Stop, Usage};
 use crate::exec::support::step;
 use crate::exec::{reaped, rlimit, wire, workdir};
 
@@ -34,6 +34,9 @@ pub struct PortableRunner<'a> {
 impl PortableRunner<'_> {
     /// Runs `command` to its end, with `streams` as its stdin, stdout and stderr.
     pub fn run(&self, command: &Command, limits: &RunLimits, streams: Vec<OwnedFd>) -> io::Result<Usage> {
+        if command.launch != Launch::Execute {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
         let start = Instant::now();
         let leader = self.spawn(command, limits, streams)?;
         let mut peak = GroupUsage::default();

@@ -10,6 +10,7 @@ pub use crate::input::hash;
 use crate::input::{Bound, Description, InputTrait, WorstCase};
 use crate::judge::{JudgedRun, TestData, TestRunner};
 use crate::problem::Problem;
+use crate::program::WarmPurpose;
 use crate::text::quote;
 use crate::verdict::Verdict;
 
@@ -78,7 +79,9 @@ impl<'a> CandidateFactory<'a> {
     /// Has the reference answer a valid input. The inner error is the reference's failed run.
     pub fn answer(&self, runner: &mut TestRunner<'_>, data: TestData) -> Result<Result<Candidate, Box<JudgedRun>>> {
         let limits = self.problem.widest_limits(self.reference.source.language.family());
-        let run = runner.run_oracle(&self.reference.program, &data, limits)?;
+        let ask = |runner: &mut TestRunner<'_>| runner.run_oracle(&self.reference.program, &data, limits);
+        // Before this answer is written, `Agreement` holds a cold run of the reference to it.
+        let run = runner.confirmed(WarmPurpose::Searching, ask, |run| run.judgement.verdict != Verdict::Ac)?;
         if run.judgement.verdict != Verdict::Ac {
             return Ok(Err(Box::new(run)));
         }

@@ -7,7 +7,7 @@ use super::{CLIMBING_END, Failure, Fate, Hunt, SURVEY_END, lock};
 use crate::batch::{SkipPolicy, Submission, TimeLimit};
 use crate::diagnostic::{Blame, Result};
 use crate::judge::{Climb, Differential, JudgedRun, Judgement, SlowestSearch, TestData, TestRunner, is_shrinkable};
-use crate::program::Program;
+use crate::program::{Program, WarmPurpose};
 use crate::verdict::Verdict;
 use crate::workflow::harden::candidate::Candidate;
 use crate::workflow::harden::rarity::{FailureRecord, MAX_FAILURE_RATE};
@@ -21,8 +21,6 @@ const SHRINKING_SHARE: f64 = 0.02;
 /// Climbing for one program may take this share of the budget, if it has needed this share of the time limit somewhere.
 const CLIMBING_SHARE: f64 = 0.1;
 const CLIMBING_SHARE_OF_LIMIT: f64 = 0.1;
-/// A failure must come back this often to count. A program that reads beyond an array may fail only now and then.
-const CONFIRMING_RUNS: usize = 2;
 
 /// The state of one suspect.
 pub struct SuspectSearch<'s> {
@@ -124,7 +122,7 @@ impl<'s> SuspectSearch<'s> {
                 break;
             };
             *if is_known { &mut self.witnesses_passed } else { &mut self.inputs_passed } += 1;
-            let Some(judgement) = self.failure_on(hunt, runner, &candidate)? else { continue };
+            let Some(judgement) = self.likely_failure_on(hunt, runner, &candidate)? else { continue };
 
             self.meet_slow_tests(hunt)?;
             if matches!(self.fate, Fate::Rejected) {
@@ -181,7 +179,7 @@ impl<'s> SuspectSearch<'s> {
         self.record.tried = self.record.tried.max(self.inputs_passed.saturating_sub(1));
         for index in (self.record.tried..reach.min(hunt.inputs.len())).take_while(|_| hunt.clock.is_before(SURVEY_END))
         {
-            let failure = self.failure_on(hunt, runner, &hunt.inputs[index])?;
+            let failure = self.likely_failure_on(hunt, runner, &hunt.inputs[index])?;
             self.record.tried += 1;
             self.record.failed.extend(failure.map(|_| index));
         }
@@ -236,17 +234,16 @@ impl<'s> SuspectSearch<'s> {
         runner: &mut TestRunner<'_>,
         witness: &Arc<Candidate>,
     ) -> Result<Option<Fate>> {
-        let mut fate = None;
-        for _ in 0..CONFIRMING_RUNS {
-            match self.failure_on(hunt, runner, witness)? {
-                None => return Ok(None),
-                Some(judgement) if judgement.verdict == Verdict::Tle && self.is_mutant() => {
-                    return Ok(Some(Fate::Stalls(Arc::clone(witness))));
-                }
-                Some(judgement) => fate = Some(Fate::Fails(Failure { witness: Arc::clone(witness), judgement })),
-            }
+        let is_stall = |judgement: &Judgement| judgement.verdict == Verdict::Tle && self.is_mutant();
+        let mut failure = self.likely_failure_on(hunt, runner, witness)?;
+        // A failure must come back in a cold run to count. A program that reads beyond an array may fail only now and then.
+        if failure.as_ref().is_some_and(|judgement| !is_stall(judgement)) {
+            failure = self.failure_on(hunt, runner, witness)?;
         }
-        Ok(fate)
+        let witness = Arc::clone(witness);
+        Ok(failure.map(|judgement| {
+            if is_stall(&judgement) { Fate::Stalls(witness) } else { Fate::Fails(Failure { witness, judgement }) }
+        }))
     }
 
     /// Gives a mutant that has stalled the whole time limit, which alone can prove that it is too slow.
@@ -260,6 +257,16 @@ impl<'s> SuspectSearch<'s> {
         self.fate =
             if judgement.verdict.is_failure() { Fate::Fails(Failure { witness, judgement }) } else { Fate::Undecided };
         Ok(())
+    }
+
+    /// As [`Self::failure_on`], but the run may be warm, and so proves nothing.
+    fn likely_failure_on(
+        &self,
+        hunt: &Hunt<'_, '_>,
+        runner: &mut TestRunner<'_>,
+        candidate: &Candidate,
+    ) -> Result<Option<Judgement>> {
+        runner.confirmed(WarmPurpose::Searching, |runner| self.failure_on(hunt, runner, candidate), |_| false)
     }
 
     fn failure_on(
