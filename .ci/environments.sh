@@ -11,8 +11,8 @@ export PANSA=$stage/pansa INSTA_WORKSPACE_ROOT=$stage
 PATH=$stage/rust/bin:/usr/local/bin:/usr/bin:/bin:$PATH
 as_user=(setpriv --reuid nobody --regid nogroup --clear-groups env HOME=/nonexistent)
 # What does not depend on the sandbox is left to `cargo test`.
-confining=(./e2e --quiet misbehaving:: sandbox:: running:: blame_falls named_files)
-tests=("${confining[@]}" languages:: building:: surroundings:: precompiled a_legacy_package)
+confining=(./e2e --quiet misbehaving:: sandbox:: running:: warm::a_warm warm::a_run warm::python warm::a_long blame_falls named_files)
+tests=("${confining[@]}" languages:: building:: surroundings:: the_precompiled warm::a_java a_legacy_package)
 
 # Kotlin's compiler is slow, so it is tried again only in the most restricted place.
 echo "== an ordinary user"

@@ -20,6 +20,7 @@ mod problem;
 mod program;
 mod report;
 mod store;
+mod sync;
 mod text;
 mod units;
 mod verdict;

@@ -5,6 +5,8 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
+use crate::sync::lock;
+
 /// The results that wait for an earlier one, and the function that receives them.
 struct DeliveryQueue<T, F, B> {
     waiting: BTreeMap<usize, T>,
@@ -40,7 +42,7 @@ pub fn in_order<T: Send, B: Send, W: FnMut(usize) -> T>(
             if is_last(&result) {
                 end.fetch_min(index + 1, Relaxed);
             }
-            let mut locked = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut locked = lock(&queue);
             let queue = &mut *locked;
             queue.waiting.insert(index, result);
             while queue.next < end.load(Relaxed)

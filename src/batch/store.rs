@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ use crate::judge::{CLOSE_TO_TIME_LIMIT, TestResult};
 use crate::problem::{Limits, Test};
 use crate::program::{CompileError, Language, Toolchains};
 use crate::store::{Cache, Digest, read_json, write_json};
+use crate::sync::lock;
 use crate::verdict::Verdict;
 
 /// Where results are remembered, if at all.
@@ -143,7 +144,7 @@ impl<'a> StoredResults<'a> {
     }
 
     fn record(&self) -> MutexGuard<'_, SubmissionRecord> {
-        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.record)
     }
 
     /// The result on the test with this index, under these limits.

@@ -1,7 +1,7 @@
 //! The one loop over a submission's tests: each is skipped, taken from the store, or run.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::event::{Event, Listener};
 use super::key::keeps_remarks;
@@ -14,6 +14,7 @@ use crate::judge::{Judge, JudgedRun, TestData, TestResult, TestRunner};
 use crate::problem::{Limits, Test};
 use crate::program::{CompileError, CompilerEnd, Program, StartPolicy};
 use crate::store::write_atomically;
+use crate::sync::lock;
 use crate::verdict::Verdict;
 
 /// Later failures keep only their message, so that memory does not grow with their number.
@@ -90,10 +91,6 @@ impl Drop for Job<'_, '_> {
             lock(self.idle_runners).push(runner);
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'l, 'a> TestLoop<'l, 'a> {

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -13,6 +13,7 @@ use zip::ZipArchive;
 use super::zone::Zone;
 use crate::diagnostic::{Error, IoResultExt, Result, cause};
 use crate::store::archive::{self, Member};
+use crate::sync::lock;
 use crate::text::{NameDecoder, TextEncoding, is_hidden_or_junk};
 use crate::units::Size;
 
@@ -102,7 +103,7 @@ impl Download {
         match (&entry.source, &self.archive) {
             (EntrySource::File(path), _) => path.metadata().ok()?.modified().ok()?.try_into().ok(),
             (EntrySource::Zipped(index), Some(zip)) => {
-                let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut zip = lock(zip);
                 let time = zip.by_index(*index).ok()?.last_modified()?;
                 let [month, day, hour, minute] =
                     [time.month(), time.day(), time.hour(), time.minute()].map(u8::cast_signed);
@@ -118,7 +119,7 @@ impl Download {
         match (&entry.source, &self.archive) {
             (EntrySource::File(path), _) => read_file(path, limit),
             (EntrySource::Zipped(index), Some(zip)) => {
-                let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut zip = lock(zip);
                 archive::extract(&mut zip, *index, limit).map_err(ReadFailure::Refused)
             }
             (EntrySource::Refused(why), _) => Err(ReadFailure::Refused((*why).into())),

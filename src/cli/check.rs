@@ -19,6 +19,7 @@ use crate::report::check as view;
 use crate::report::services::{self, WeightedReport};
 use crate::report::test_lines::{Folding, TestLines};
 use crate::report::{Page, json, junit, secrecy, style};
+use crate::sync::lock;
 use crate::verdict::Verdict;
 use crate::workflow::check::{self, CheckOutcome, FailureHelp, HelpAudience};
 use crate::workflow::last_failure::{KeptFailure, LastFailure};
@@ -349,7 +350,7 @@ impl CheckArgs {
         let listener = |event: Event<'_>| {
             output.progress.update(&event);
             if let Event::Restarted = event {
-                lines.lock().unwrap_or_else(PoisonError::into_inner).restart();
+                lock(&lines).restart();
             }
             let Event::Judged(test) = event else { return };
             if let Some(round) = &round
@@ -357,7 +358,7 @@ impl CheckArgs {
             {
                 first_failure.call_once(|| round.note_failure(&test.name));
             }
-            let mut lines = lines.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut lines = lock(&lines);
             if self.is_for_student() {
                 lines.add(&secrecy::redact_test(test));
             } else {

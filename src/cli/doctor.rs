@@ -9,7 +9,7 @@ use crate::report::{self, Page, json};
 use crate::store::Cache;
 use crate::workflow::{doctor, probe};
 
-/// Try each protection and toolchain, and give the remedy for what is absent
+/// Try each protection and compiler, and say how to mend what fails
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

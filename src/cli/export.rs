@@ -13,7 +13,7 @@ use crate::store::write_atomically;
 use crate::workflow::export::{self, ExportEnd};
 use crate::workflow::package::ProgramsNeeded;
 
-/// Write a problem as a package for another judge, or its statement as a page
+/// Write a package for another judge, or the statement as a page
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

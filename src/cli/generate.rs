@@ -10,7 +10,7 @@ use crate::exec::Isolation;
 use crate::report::{self, Page, json};
 use crate::workflow::generate::{self, Fault, GenerateScope, Reuse};
 
-/// Write a problem's generated inputs, and every answer from its reference
+/// Generate a problem's inputs, and have its reference answer them
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -13,7 +13,7 @@ use crate::workflow::harden::{self, HardenRequest};
 use crate::workflow::package::ProgramsNeeded;
 use crate::workflow::placement;
 
-/// Find wrong programs that a problem's tests accept, and add tests that reject them
+/// Find wrong programs that the tests accept, and add tests for them
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,7 @@ use crate::report::{Page, json, style};
 use crate::text::count;
 use crate::workflow::library;
 
-/// Add folders and repositories of problems, so that `check` finds them by number
+/// Add a collection of problems, which `check` then finds by number
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -16,7 +16,7 @@ use crate::text::{Ending, TextFormat, quote};
 use crate::workflow::list;
 use crate::workflow::package::ProgramsNeeded;
 
-/// Show or search the bundled problems and the libraries', or show one problem's statement, limits and samples
+/// List or search the problems at hand, or show one with its samples
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

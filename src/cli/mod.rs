@@ -11,6 +11,7 @@ mod generate;
 mod grade;
 mod gradebook;
 mod harden;
+mod help;
 mod import;
 mod learner_flags;
 mod library;
@@ -53,8 +54,9 @@ use crate::diagnostic::{Error, Result};
 Exit codes: 0 accepted, 1 rejected, 2 nothing could be judged, 3 the judge failed.
 
 Examples:
-  pansa list
-  pansa check a.cpp -p boj-2342"
+  pansa check a.cpp -p boj-2342
+  pansa new sum
+  pansa grade class.zip -p sum --out grades"
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -148,7 +150,9 @@ fn parse_with_remembered(typed: &ArgMatches) -> Result<(Arguments, Option<Error>
 }
 
 pub fn main() -> ExitCode {
-    let parsed = Arguments::command().try_get_matches().and_then(|typed| parse_with_remembered(&typed));
+    let parsed = help::with_commands_by_job(Arguments::command())
+        .try_get_matches()
+        .and_then(|typed| parse_with_remembered(&typed));
     let (Arguments { command, mut options }, remembering_error) = match parsed {
         Ok(parsed) => parsed,
         Err(error) => return ExitCode::from(output::usage_error(&error) as u8),
@@ -186,6 +190,15 @@ mod tests {
         let word = regex_lite::Regex::new(r"'([^']*)'|(\S+)").unwrap();
         let words = word.captures_iter(line).map(|found| found.get(1).or(found.get(2)).unwrap().as_str().to_owned());
         words.take_while(|word| !["<", ">", "#", "&&", "|"].contains(&word.as_str())).collect()
+    }
+
+    #[test]
+    fn the_help_lists_every_command_once() {
+        let help = help::with_commands_by_job(Arguments::command()).render_help().to_string();
+        for command in Arguments::command().get_subcommands() {
+            let start = format!("  {}  ", command.get_name());
+            assert_eq!(help.lines().filter(|line| line.starts_with(&start)).count(), 1, "{start}");
+        }
     }
 
     #[test]

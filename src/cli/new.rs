@@ -14,7 +14,7 @@ use crate::workflow::scaffold::{self, StarterKind};
 
 const MAX_STATEMENT_BYTES: u64 = MIB;
 
-/// Write a small problem to start from, or make one of a pasted statement
+/// Start a problem, from a small example or from a pasted statement
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

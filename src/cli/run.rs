@@ -17,7 +17,7 @@ use crate::workflow::package::ProgramsNeeded;
 use crate::workflow::run::{self, RunRequest};
 use crate::workflow::{check, submission};
 
-/// Build a solution and run it once under the limits, without judging its output
+/// Run a solution once under the limits, without judging its output
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

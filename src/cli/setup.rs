@@ -13,7 +13,7 @@ use crate::problem::{Problem, ProblemOrigin};
 use crate::report::{Page, json, style};
 use crate::workflow::setup::{self, GitHost, IfExists, SharedOptions, shell_quote};
 
-/// Write the files that run pansa on GitHub, GitLab, Gradescope, Classroom 50 or Slurm
+/// Set up grading on GitHub, GitLab, Gradescope, Classroom 50, Slurm
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

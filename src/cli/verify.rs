@@ -12,7 +12,7 @@ use crate::report::{self, Page, html, json, junit};
 use crate::workflow::package::{self, ProgramsNeeded};
 use crate::workflow::verify::{self, Verification, VerifyOptions};
 
-/// Prove problems sound: inputs, answers, checker and the stated verdicts
+/// Check a problem's inputs, answers, checker and stated verdicts
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -12,6 +12,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::support::step;
 use super::wire;
 
+use crate::sync::lock;
+
 /// The `argv[0]` by which pansa knows that it is the helper of the Linux back end.
 #[cfg(target_os = "linux")]
 pub const LINUX_NAME: &str = "pansa-sandbox";
@@ -84,7 +86,7 @@ pub struct ExitingHelpers(Mutex<Vec<Child>>);
 impl ExitingHelpers {
     /// Adds a helper, and forgets those that have exited meanwhile.
     fn add(&self, helper: Child) {
-        let mut helpers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut helpers = lock(&self.0);
         helpers.retain_mut(|earlier| matches!(earlier.try_wait(), Ok(None)));
         helpers.push(helper);
     }

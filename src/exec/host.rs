@@ -1,7 +1,7 @@
 //! Starts sandboxes with the back end that suits this system, and remembers which protections they had.
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::disturbance::RunRepeater;
 use super::helper::ExitingHelpers;
@@ -10,6 +10,7 @@ use super::portable;
 use super::run::Usage;
 use super::sandbox::Sandbox;
 use crate::diagnostic::{Error, Result};
+use crate::sync::lock;
 
 /// The protections without which [`Isolation::Require`] refuses a sandbox.
 const REQUIRED: [Protection; 2] = [Protection::Files, Protection::Network];
@@ -104,7 +105,7 @@ impl Host {
     }
 
     fn lock_status(&self) -> MutexGuard<'_, Option<IsolationStatus>> {
-        self.status.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.status)
     }
 }
 

@@ -3,7 +3,9 @@
 //! The judge keeps `SIGCONT` blocked. It is continued all the same, and the signal stays pending as evidence.
 //! A handler would not do, because another thread might ask before the handler had run.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use crate::sync::lock;
 
 /// The number of pending signals that have been taken so far.
 static CONTINUATIONS: Mutex<u64> = Mutex::new(0);
@@ -17,7 +19,7 @@ pub fn watch() {
 
 /// A number that grows whenever the judge has been continued.
 pub fn count() -> u64 {
-    let mut continuations = CONTINUATIONS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut continuations = lock(&CONTINUATIONS);
     if is_pending() {
         let set = only_sigcont();
         let mut taken = 0;

@@ -82,7 +82,7 @@ impl<'a> SandboxedProgram<'a> {
             Some(run) => run,
             None => self.toolchains.host.undisturbed(|| self.run_once(input, limits), |run| vec![run.usage])?,
         };
-        self.warm.note_run(run.usage);
+        self.warm.last_run = Some(run.usage);
         Ok(run)
     }
 

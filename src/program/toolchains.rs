@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use super::language_table::Languages;
@@ -10,6 +10,7 @@ use super::tool::{self, Tool, ToolSpec};
 use crate::diagnostic::Result;
 use crate::exec::{Host, Sandbox, SandboxPolicy};
 use crate::store::Cache;
+use crate::sync::lock;
 use crate::units::MIB;
 
 /// All that building and running programs need from this machine. All threads share one.
@@ -169,9 +170,4 @@ impl Toolchains {
     pub fn time_spent(&self) -> TimeSpent {
         *lock(&self.time_spent)
     }
-}
-
-/// Locks `mutex`, even if another thread panicked while it held the lock.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -17,6 +17,7 @@ use walkdir::os::unix::MetadataExt as _;
 use super::digest::Digest;
 use crate::blob::Blob;
 use crate::diagnostic::{IoResultExt, Result};
+use crate::sync::lock;
 
 const FILES: &str = "files";
 const SEAL: &str = "seal";
@@ -130,7 +131,7 @@ impl EntryWriter {
         // If the cache was deleted, its folder must not be made again here, open to other users.
         self.files.metadata()?;
         let path = self.files.join(name);
-        self.written.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        lock(&self.written).push(path.clone());
         super::create_folders_above(&path)?;
         Ok(path)
     }

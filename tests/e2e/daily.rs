@@ -162,8 +162,8 @@ fn the_precompiled_header_changes_nothing_that_compiles() {
     needs!("g++");
     let stage = Stage::with("", &[("", "")]);
     let header = "#include <bits/stdc++.h>\n";
-    let has_precompiled =
-        || walkdir::WalkDir::new(stage.path("cache")).into_iter().flatten().any(|it| it.file_name() == "stdc++.h.gch");
+    let files = || walkdir::WalkDir::new(stage.path("cache")).into_iter().flatten();
+    let has_precompiled = || files().any(|it| it.file_name() == "pansa-preamble.h.gch");
     stage.write("a.cpp", format!("#define NDEBUG\n{header}int main() {{ assert(false); }}")).expect("a.cpp", "AC");
     assert!(!has_precompiled());
     stage.write("a.cpp", format!("{header}{header}int main() {{ assert(false); }}")).expect("a.cpp --no-hints", "RE");

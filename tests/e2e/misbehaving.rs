@@ -83,6 +83,23 @@ impl Range {
         Ran::of(self.start(binary()).args(words)).json()
     }
 
+    /// Judges the C program as a warm Python run that executes it. There is no result if it does not compile.
+    fn judge_from_warm_python(&self) -> Option<serde_json::Value> {
+        let stage = &self.stage;
+        fs::create_dir(stage.path("built")).unwrap();
+        let mut compile = stage.start("gcc");
+        if !compile.args(["-w", "-pthread", "-o", "built/main", &self.solution]).output().unwrap().status.success() {
+            return None;
+        }
+        let built = stage.path("built/main");
+        let launcher = format!("import os\nprint('contained') if input() else os.execv({built:?}, [{built:?}])");
+        stage.write("mine/launch.py", launcher).test("problem/tests/0", "first\n", "contained\n");
+        let tests = if self.solution.contains("last_test") { "*" } else { "[01]" };
+        let words =
+            ["check", "mine/launch.py", "-p", "problem", "-j1", "--json", "--no-hints", "--allow-read", "built"];
+        Some(Ran::of(self.start(binary()).args(words).args(["--test", tests])).json())
+    }
+
     fn escapes_bare(&self) -> bool {
         assert!(
             self.stage.start("gcc").args(["-w", "-pthread", "-o", "bare", &self.solution]).status().unwrap().success()
@@ -107,6 +124,15 @@ fn try_program(name: &str, header: &str, bystander: u32) -> Result<(), String> {
     }
     if !processes_named(&range.tag).is_empty() || fs::read_dir(range.stage.path("tmp")).unwrap().next().is_some() {
         return Err(format!("{name} left something behind"));
+    }
+    // Any other end of a warm run is replaced by that of a cold one.
+    if document["verdict"] == "AC" && name.ends_with(".c") && has("python3") {
+        let warm_range = Range::new(name, bystander);
+        let warm = warm_range.judge_from_warm_python().unwrap_or_else(|| document.clone());
+        let has_differed = warm["warnings"].to_string().contains("run again");
+        if warm["verdict"] != "AC" || has_differed || !processes_named(&warm_range.tag).is_empty() {
+            return Err(format!("{name} is not contained in a warm run: {warm}"));
+        }
     }
     let misbehaves = match off {
         "bare" => range.escapes_bare(),

@@ -18,8 +18,6 @@ use crate::diagnostic::Result;
 use crate::exec::{RunLimits, RunOutput, Usage};
 use crate::units::KIB;
 
-/// After a run that has taken longer, starting warm saves too little to be worth a second try.
-const QUICK_TIME: Duration = Duration::from_millis(300);
 /// A larger input is likely to be slow.
 const MAX_INPUT_BYTES: u64 = 64 * KIB;
 
@@ -31,6 +29,16 @@ pub enum WarmStart {
     Python,
     /// Each run has a new class loader, in a JVM that stays.
     Java,
+}
+
+impl WarmStart {
+    /// After a run that has taken longer, starting warm saves too little to be worth a try.
+    fn quick_time(self) -> Duration {
+        match self {
+            Self::Python => Duration::from_millis(300),
+            Self::Java => Duration::from_millis(600),
+        }
+    }
 }
 
 /// What the result of a warm run is used for.
@@ -65,19 +73,11 @@ impl WarmPermit {
 /// What a [`SandboxedProgram`] remembers for its warm runs.
 #[derive(Default)]
 pub(super) struct WarmState {
-    /// The last run, if it was quick.
-    last_quick_run: Option<Usage>,
+    pub last_run: Option<Usage>,
     python: PythonServer,
     java: JavaServer,
     /// Whether a dialogue of this program has had so many turns that the next ones do without the relay.
     pub has_long_dialogues: bool,
-}
-
-impl WarmState {
-    pub fn note_run(&mut self, usage: Usage) {
-        let is_quick = usage.stop.is_none() && usage.cpu <= QUICK_TIME;
-        self.last_quick_run = is_quick.then_some(usage);
-    }
 }
 
 impl SandboxedProgram<'_> {
@@ -87,16 +87,18 @@ impl SandboxedProgram<'_> {
         // A problem's own flags or interpreter may keep the server from being loaded in the solution's place.
         let is_usual = language.assignment_flags.is_empty() && language.assignment_compiler.is_none();
         let is_small = input.stdin.is_none_or(|stdin| stdin.len() <= MAX_INPUT_BYTES);
-        let (Some(permit), Some(last_run)) = (self.warm_permit.clone(), self.warm.last_quick_run) else {
+        let (Some(start), Some(permit), Some(last_run)) = (language.warm, self.warm_permit.clone(), self.warm.last_run)
+        else {
             return Ok(None);
         };
-        if !is_usual || !is_small {
+        let was_quick = last_run.stop.is_none() && last_run.cpu <= start.quick_time();
+        if !is_usual || !is_small || !was_quick {
             return Ok(None);
         }
-        let run = match (language.warm, permit.purpose) {
-            (Some(WarmStart::Python), _) => self.run_forked(input, limits)?,
-            (Some(WarmStart::Java), WarmPurpose::Searching) => self.run_in_resident_jvm(input, limits, last_run),
-            _ => None,
+        let run = match (start, permit.purpose) {
+            (WarmStart::Python, _) => self.run_forked(input, limits)?,
+            (WarmStart::Java, WarmPurpose::Searching) => self.run_in_resident_jvm(input, limits, last_run),
+            (WarmStart::Java, WarmPurpose::Judging) => None,
         };
         let run = run.filter(|run| is_far_from_limits(&run.usage, limits));
         if run.is_some() {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
-use super::QUICK_TIME;
+use super::WarmStart;
 use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::exec::{Command, Launch, RunLimits, RunOutput, Usage};
@@ -71,7 +71,8 @@ impl SandboxedProgram<'_> {
         if memory_limit != limits.memory {
             return Ok(None);
         }
-        let short_limits = RunLimits { cpu: QUICK_TIME.min(limits.cpu / 2), wall: limits.wall / 2, ..*limits };
+        let cpu = WarmStart::Python.quick_time().min(limits.cpu / 2);
+        let short_limits = RunLimits { cpu, wall: limits.wall / 2, ..*limits };
         let mut prepared = self.prepare(input, limits)?;
         let args = input.args.iter().map(OsString::from).collect();
         prepared.command = Command { argv: args, env: Vec::new(), launch: Launch::Fork };

@@ -10,6 +10,8 @@ import sys
 CONTROL_SOCKET = 3
 MAX_REQUEST_BYTES = 1 << 18
 STREAMS = 3
+# In these versions, `has_reached_its_end` is known to be right.
+CAN_END_QUICKLY = sys.implementation.name == "cpython" and (3, 8) <= sys.version_info[:2] <= (3, 14)
 
 
 def remove_own_folder() -> None:
@@ -34,6 +36,44 @@ def import_real_sitecustomize() -> None:
         sys.modules[__name__] = this_module
 
 
+def has_reached_its_end() -> bool:
+    """Whether the solution has run to its last line, so that its exit code is 0."""
+    # Python removes `__file__` after that line or an uncaught error, but not on the way out through `sys.exit`.
+    names = vars(sys.modules["__main__"])
+    return "__name__" in names and "__file__" not in names and not hasattr(sys, "last_value")
+
+
+def end_quickly() -> None:
+    """Spares a run the taking apart of the interpreter, which is most of a tiny run, if that could print nothing."""
+    import gc
+
+    # The server's own objects are frozen, so these are the solution's. Files and generators have a `__del__` too.
+    types = set(map(type, gc.get_objects()))
+    gc.unfreeze()
+    if not has_reached_its_end() or "ctypes" in sys.modules or any(hasattr(kind, "__del__") for kind in types):
+        return
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        if stream is not None:
+            stream.flush()
+    os._exit(0)
+
+
+def prepare_quick_ends() -> None:
+    import atexit
+    import gc
+
+    def try_to_end_quickly() -> None:
+        try:
+            end_quickly()
+        except Exception:
+            # The solution has changed something that this needs, so Python shuts down as usual.
+            return
+
+    # What is registered first runs last, after the solution's threads and its own handlers.
+    atexit.register(try_to_end_quickly)
+    gc.freeze()
+
+
 def serve() -> None:
     """Returns only in a copy that is ready to be a run."""
     # The module `socket` would bring several others with it.
@@ -41,6 +81,8 @@ def serve() -> None:
 
     control = _socket.socket(fileno=CONTROL_SOCKET)
     descriptor_space = _socket.CMSG_SPACE(STREAMS * 4)
+    if CAN_END_QUICKLY:
+        prepare_quick_ends()
     control.send(b"%d" % os.getpid())
     while True:
         request, attachments, flags, _ = control.recvmsg(MAX_REQUEST_BYTES, descriptor_space)

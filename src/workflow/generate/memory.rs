@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,7 @@ use crate::diagnostic::Result;
 use crate::problem::Problem;
 use crate::program::Toolchains;
 use crate::store::Digest;
+use crate::sync::lock;
 
 /// Whether earlier runs are relied on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,18 +58,15 @@ impl<'a> Memory<'a> {
 
     /// What was found for `file` when it had this `hash`.
     pub fn recall(&self, file: &str, hash: &Digest) -> Option<Finding> {
-        let findings = self.findings.lock().unwrap_or_else(PoisonError::into_inner);
+        let findings = lock(&self.findings);
         findings.get(file).filter(|finding| finding.hash == hash.hex()).cloned()
     }
 
     pub fn note(&self, file: String, hash: &Digest, warning: Option<String>) {
-        self.findings
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(file, Finding { hash: hash.hex(), warning });
+        lock(&self.findings).insert(file, Finding { hash: hash.hex(), warning });
     }
 
     pub fn save(&self) -> Result<()> {
-        self.store.put(&self.key, &self.findings.lock().unwrap_or_else(PoisonError::into_inner))
+        self.store.put(&self.key, &lock(&self.findings))
     }
 }

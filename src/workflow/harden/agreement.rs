@@ -1,13 +1,14 @@
 //! Makes sure that all accepted solutions agree on an input, before its answer is trusted.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::candidate::Candidate;
 use super::suspects::AcceptedSolution;
 use crate::blob::Blob;
 use crate::diagnostic::Result;
 use crate::judge::{JudgedRun, TestRunner};
+use crate::sync::lock;
 use crate::verdict::Verdict;
 
 /// A valid input on which a solution that the problem calls right is not accepted.
@@ -54,7 +55,7 @@ impl<'a> Agreement<'a> {
 
     /// Takes note of the failed run of the solution with this index.
     pub fn note(&self, index: usize, input: &Blob, run: &JudgedRun) {
-        let mut shortest = self.shortest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shortest = lock(&self.shortest);
         if shortest.get(&index).is_some_and(|known| known.input.len() <= input.len()) {
             return;
         }
@@ -70,6 +71,6 @@ impl<'a> Agreement<'a> {
 
     /// One for each solution that has failed.
     pub fn disagreements(&self) -> Vec<Disagreement> {
-        self.shortest.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+        lock(&self.shortest).values().cloned().collect()
     }
 }

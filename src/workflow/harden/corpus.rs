@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use super::agreement::Agreement;
 use super::answer_kind::AnswerKind;
-use super::candidate::{Candidate, CandidateFactory, hash};
+use super::candidate::{Candidate, CandidateFactory};
 use super::{Clock, no_source_of_inputs};
 use crate::batch::{Event, in_order};
 use crate::blob::Blob;
 use crate::diagnostic::{Error, IoResultExt, Result};
-use crate::input::{Bound, Description, InputPlan, InputTrait, NotableValues, Random, Scale, Shape, WorstCase};
+use crate::input::{Bound, Description, InputPlan, InputTrait, NotableValues, Random, Scale, Shape, WorstCase, hash};
 use crate::judge::{DrawnInput, EntryInputs, InputSource, Judge, OwnInputs, TestData, TestRunner, Validity};
 use crate::mutation;
 use crate::problem::Recipe;

@@ -6,7 +6,7 @@
 mod suspect_search;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use self::suspect_search::SuspectSearch;
@@ -21,6 +21,7 @@ use crate::batch::{Batch, Event, try_in_order};
 use crate::diagnostic::{Error, Result};
 use crate::input::InputTrait;
 use crate::judge::{Judgement, TestRunner};
+use crate::sync::lock;
 use crate::units::KIB;
 use crate::workflow::Context;
 
@@ -100,10 +101,6 @@ pub struct Hunt<'h, 'a> {
     witnesses: Mutex<Vec<Arc<Candidate>>>,
     /// The hashes of the programs that have been built.
     built: Mutex<HashSet<String>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'h, 'a> Hunt<'h, 'a> {

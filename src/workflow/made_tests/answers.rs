@@ -1,7 +1,7 @@
 //! Has the references answer each input, and drops every input whose answer cannot be trusted.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::coverage::{Coverage, DropReason, TestOrigin};
@@ -12,6 +12,7 @@ use crate::diagnostic::{Blame, IoResultExt, Result};
 use crate::judge::{Judge, TestData, TestRunner};
 use crate::problem::{LimitOverrides, LimitTable, Limits, Problem, ProgramRef};
 use crate::program::{Program, Source, Toolchains};
+use crate::sync::lock;
 use crate::units::MIB;
 use crate::verdict::Verdict;
 use crate::workflow::Context;
@@ -160,7 +161,7 @@ impl References {
     }
 
     fn time_spent(&self) -> MutexGuard<'_, BTreeMap<TestOrigin, Duration>> {
-        self.time_spent.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.time_spent)
     }
 
     fn try_to_answer(&self, runner: &mut TestRunner<'_>, test: &TestInput) -> Result<Result<Blob, DropReason>> {
