@@ -44,7 +44,7 @@ import builtins, fcntl, os, resource, signal, sys
 assert __name__ == '__main__' and sys._getframe().f_back is None and sys.argv == [__file__]
 assert sys.path[0] == os.path.dirname(__file__) and os.getcwd() not in sys.path + os.getenv('PYTHONPATH', '').split(':')
 assert not hasattr(builtins, 'seen') and 'helper' not in sys.modules and os.listdir() == [] and 'SEEN' not in os.environ
-assert sys.getrecursionlimit() == 1000 and os.umask(0) == 0o22 and resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 20
+assert sys.getprofile() is None and sys.getrecursionlimit() == 1000 and os.umask(0) == 0o22 and resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 20
 assert os.dup(0) == 3 and not fcntl.fcntl(1, fcntl.F_GETFL) & os.O_NONBLOCK
 import helper
 builtins.seen = os.environ['SEEN'] = 'yes'
@@ -67,6 +67,7 @@ fn every_way_to_end_gets_the_same_verdict_both_ways() {
         ("print(n); sys.exit(3)", "RE"),
         ("print(n); raise SystemExit('no')", "RE"),
         ("print(n); 1 / 0", "RE"),
+        ("try: print(n); exit(1)\n    finally: pass", "RE"),
         ("print(n); globals().clear(); raise SystemExit(1)", "RE"),
         ("print(n, flush=True); os.abort()", "RE"),
         ("print(n); os._exit(0)", "WA"),

@@ -7,11 +7,14 @@ copy, which then goes on exactly as a Python that has just started: it reads the
 import os
 import sys
 
+# Importing `typing` or `types` for real would keep a solution's own module of that name from being found.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
 CONTROL_SOCKET = 3
 MAX_REQUEST_BYTES = 1 << 18
 STREAMS = 3
-# In these versions, `has_reached_its_end` is known to be right.
-CAN_END_QUICKLY = sys.implementation.name == "cpython" and (3, 8) <= sys.version_info[:2] <= (3, 14)
 
 
 def remove_own_folder() -> None:
@@ -36,42 +39,50 @@ def import_real_sitecustomize() -> None:
         sys.modules[__name__] = this_module
 
 
-def has_reached_its_end() -> bool:
-    """Whether the solution has run to its last line, so that its exit code is 0."""
-    # Python removes `__file__` after that line or an uncaught error, but not on the way out through `sys.exit`.
-    names = vars(sys.modules["__main__"])
-    return "__name__" in names and "__file__" not in names and not hasattr(sys, "last_value")
+class QuickEnd:
+    """Spares a run the taking apart of the interpreter, which is most of a tiny run, if that could change nothing."""
 
+    def __init__(self) -> None:
+        import atexit
+        import gc
 
-def end_quickly() -> None:
-    """Spares a run the taking apart of the interpreter, which is most of a tiny run, if that could print nothing."""
-    import gc
+        self.main_frame: FrameType | None = None
+        # An empty module is nothing but the instruction by which every module returns, and that instruction's operand.
+        self.return_instruction = compile("", "", "exec").co_code[-2]
+        # What is registered first runs last, after the solution's threads and its own handlers.
+        atexit.register(self.try_to_end)
+        gc.freeze()
 
-    # The server's own objects are frozen, so these are the solution's. Files and generators have a `__del__` too.
-    types = set(map(type, gc.get_objects()))
-    gc.unfreeze()
-    if not has_reached_its_end() or "ctypes" in sys.modules or any(hasattr(kind, "__del__") for kind in types):
-        return
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-        if stream is not None:
-            stream.flush()
-    os._exit(0)
+    def watch_for_solution(self, frame: "FrameType", event: str, _: object) -> None:
+        """A profiler that keeps the frame of the solution's top level, and is gone before its first line."""
+        if event == "call" and frame.f_back is None and frame.f_globals.get("__name__") == "__main__":
+            self.main_frame = frame
+            sys.setprofile(None)
 
+    def has_solution_returned(self) -> bool:
+        """Only then is the exit code known, and it is 0. After `sys.exit` or an error, Python alone knows it."""
+        frame, self.main_frame = self.main_frame, None
+        return frame is not None and frame.f_code.co_code[frame.f_lasti] == self.return_instruction
 
-def prepare_quick_ends() -> None:
-    import atexit
-    import gc
+    def end(self) -> None:
+        import gc
 
-    def try_to_end_quickly() -> None:
+        # The server's own objects are frozen, so these are the solution's. Files and generators have a `__del__` too.
+        types = set(map(type, gc.get_objects()))
+        gc.unfreeze()
+        has_finalizers = "ctypes" in sys.modules or any(hasattr(kind, "__del__") for kind in types)
+        if self.has_solution_returned() and not has_finalizers:
+            for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+                if stream is not None:
+                    stream.flush()
+            os._exit(0)
+
+    def try_to_end(self) -> None:
         try:
-            end_quickly()
-        except Exception:
+            self.end()
+        except Exception:  # noqa: BLE001
             # The solution has changed something that this needs, so Python shuts down as usual.
             return
-
-    # What is registered first runs last, after the solution's threads and its own handlers.
-    atexit.register(try_to_end_quickly)
-    gc.freeze()
 
 
 def serve() -> None:
@@ -81,8 +92,7 @@ def serve() -> None:
 
     control = _socket.socket(fileno=CONTROL_SOCKET)
     descriptor_space = _socket.CMSG_SPACE(STREAMS * 4)
-    if CAN_END_QUICKLY:
-        prepare_quick_ends()
+    quick_end = QuickEnd() if sys.implementation.name == "cpython" else None
     control.send(b"%d" % os.getpid())
     while True:
         request, attachments, flags, _ = control.recvmsg(MAX_REQUEST_BYTES, descriptor_space)
@@ -108,12 +118,14 @@ def serve() -> None:
     arguments = [os.fsdecode(argument) for argument in request.split(b"\0")[1:-1]]
     sys.argv.extend(arguments)
     getattr(sys, "orig_argv", []).extend(arguments)
+    if quick_end is not None:
+        sys.setprofile(quick_end.watch_for_solution)
 
 
 try:
     remove_own_folder()
     import_real_sitecustomize()
     serve()
-except BaseException:
+except BaseException:  # noqa: BLE001
     # Python would print the error and go on, and so run the solution inside the server.
     os._exit(1)
