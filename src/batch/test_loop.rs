@@ -25,8 +25,8 @@ const FAILURES_WITH_EVIDENCE: usize = 50;
 pub enum Interruption {
     CompileError(CompileError),
     Error(Error),
-    /// A warm run has failed a test that a cold run then did better on. Two tries at a test must be of no use to a
-    /// program that guesses, so all of its tests are to be run again, cold.
+    /// A warm run has failed a test that a cold run then passed. A program must not get to make two different guesses at
+    /// each test, so all of its tests are to be run again, cold.
     RunsDiffer,
 }
 
@@ -262,7 +262,9 @@ impl<'l, 'a> TestLoop<'l, 'a> {
         }
         job.has_seen_hidden_test = !test.visible;
         let data = TestData::read(test, problem)?;
-        let run = if self.start_policy == StartPolicy::Cold || job.has_just_failed {
+        // A group holds a run's measurements to limits of its own, and a warm run's are not exact enough for that.
+        let has_group_limits = problem.groups.iter().any(|group| group.limits.is_some());
+        let run = if self.start_policy == StartPolicy::Cold || job.has_just_failed || has_group_limits {
             runner.evaluate(program, &data, limits)?
         } else {
             let Some(run) = runner.evaluate_warm(program, &data, limits)? else { return Ok(None) };

@@ -301,7 +301,9 @@ impl CheckArgs {
                 (path.to_string_lossy().into_owned(), source)
             }
             None => {
-                let reference = ProgramRef { language: self.lang.clone(), ..problem.require_reference()?.clone() };
+                let help = "name the solution to judge, as in `pansa check a.py`, or a `reference` in problem.toml";
+                let reference = problem.require_reference().map_err(|error| error.help(help))?;
+                let reference = ProgramRef { language: self.lang.clone(), ..reference.clone() };
                 (reference.name.clone(), toolchains.solution_source(&reference, problem)?)
             }
         };

@@ -20,6 +20,9 @@ pub struct GenerateArgs {
     /// A folder or a problem.toml [default: found here or above]
     #[arg(short, long)]
     problem: Option<PathBuf>,
+    /// The same as `--problem`
+    #[arg(value_name = "PROBLEM", conflicts_with = "problem")]
+    bare_problem: Option<PathBuf>,
     /// Write nothing; exit with 1 if anything is missing or stale
     #[arg(long)]
     check: bool,
@@ -31,7 +34,8 @@ pub struct GenerateArgs {
 impl GenerateArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         let toolchains = options.toolchains(Isolation::Auto)?;
-        let problem = options.finder(&toolchains).find(self.problem.as_deref(), None)?.problem;
+        let problem =
+            options.finder(&toolchains).find(self.problem.as_deref().or(self.bare_problem.as_deref()), None)?.problem;
         // `--check` writes nothing, so it also works on a bundled problem.
         if !self.check || problem.package().is_some() {
             problem.require_writable()?;

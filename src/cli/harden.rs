@@ -23,6 +23,9 @@ pub struct HardenArgs {
     /// A folder, a package or a bundled id [default: found here or above]
     #[arg(short, long)]
     problem: Option<PathBuf>,
+    /// The same as `--problem`
+    #[arg(value_name = "PROBLEM", conflicts_with = "problem")]
+    bare_problem: Option<PathBuf>,
     /// Try these programs too: files, or a class's submissions as a folder or a zip
     #[arg(long, value_name = "SOLUTIONS", num_args = 1..)]
     pool: Vec<PathBuf>,
@@ -41,7 +44,7 @@ impl HardenArgs {
     pub(super) fn run(&self, options: &Options, output: &Output) -> Result<Exit> {
         // A pool is strangers' code.
         let toolchains = options.toolchains(if self.pool.is_empty() { Isolation::Auto } else { Isolation::Require })?;
-        let found = options.finder(&toolchains).find(self.problem.as_deref(), None)?;
+        let found = options.finder(&toolchains).find(self.problem.as_deref().or(self.bare_problem.as_deref()), None)?;
         if self.write {
             harden::require_room_for_tests(&found.problem)?;
         }

@@ -59,6 +59,9 @@ impl Pipe {
         // The two runs may be different users, and each may open its end again as /dev/stdin or /dev/stdout.
         #[cfg(target_os = "linux")]
         rustix::fs::fchmod(&write, rustix::fs::Mode::from_raw_mode(0o666))?;
+        // This is as near as a pipe comes to what the relay holds between two programs, without holding more.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&write, 2 * READ_SIZE);
         Ok(Self { read: read.into(), write: write.into() })
     }
 }

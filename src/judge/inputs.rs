@@ -174,7 +174,7 @@ impl GeneratorProgram<'_> {
 
 impl InputSource for GeneratorProgram<'_> {
     fn draw(&self, runner: &mut TestRunner<'_>, template: &TestData, seed: u64, _: InputPlan) -> Result<DrawnInput> {
-        let input = runner.confirmed(WarmPurpose::Judging, |runner| self.run(runner, seed), |_| false)?;
+        let input = runner.unconfirmed(WarmPurpose::Judging, |runner| self.run(runner, seed))?;
         let data = template.with_input(input);
         let validity = runner.validate(&data)?;
         Ok(DrawnInput::new(data, validity))

@@ -54,6 +54,15 @@ pub fn describe(
     if !run_data.stderr.is_empty() && rules.search.is_some() && passes(&both_streams, rules)? {
         return Ok(Some("what was looked for is on stderr, and only stdout counts as the output".to_owned()));
     }
+    let printed = super::output::whole(&output)?;
+    if let Some(end_of_prompt) = printed.iter().rposition(|byte| b":?>".contains(byte))
+        && !criteria.never.is_empty()
+        && passes(&Blob::from(&printed[end_of_prompt + 1..]), rules)?
+    {
+        return Ok(Some(
+            "the result is right, and the text that must not be printed is only in a prompt or a label".to_owned(),
+        ));
+    }
     for (what, milder) in milder_rules(rules) {
         if milder != rules && passes(&output, milder)? {
             return Ok(Some(format!("the output is right but for {what}")));

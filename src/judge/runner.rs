@@ -313,9 +313,12 @@ impl<'a> TestRunner<'a> {
         let files = checker::files(protocol, [&run_data.input, &output, &answer], checker_files);
         let stdin = if protocol == Protocol::Kattis { &output } else { &empty };
         let input = RunInput { args: &args, files: &files, stdin: Some(stdin), ..RunInput::default() };
-        let sandbox = self.jury_programs.get(checker);
-        let run = sandbox.run(input, &problem.limits.for_jury_programs())?;
-        let ruling = CheckerRun { role: Role::Checker, sandbox, run: &run, problem }.ruling(options)?;
+        let ask = |runner: &mut Self| {
+            let sandbox = runner.jury_programs.get(checker);
+            let run = sandbox.run(input, &problem.limits.for_jury_programs())?;
+            CheckerRun { role: Role::Checker, sandbox, run: &run, problem }.ruling(options)
+        };
+        let ruling = self.confirmed(WarmPurpose::Judging, ask, |ruling| ruling.judgement.verdict != Verdict::Ac)?;
         Ok(Ruling { judgement: unless_forbidden(ruling.judgement, run_data, criteria)?, ..ruling })
     }
 }

@@ -47,6 +47,11 @@ impl TestRunner<'_> {
         Ok(if has_gained { None } else { Some(cold) })
     }
 
+    /// Calls `work` with warm runs, and again with cold ones only if it gives an error. Its result must not be reported.
+    pub fn unconfirmed<T>(&mut self, purpose: WarmPurpose, work: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        self.confirmed(purpose, work, |_| false)
+    }
+
     /// Calls `work` with warm runs, and again with cold ones if it fails, or if `is_finding` holds for its result.
     pub fn confirmed<T>(
         &mut self,
@@ -56,6 +61,12 @@ impl TestRunner<'_> {
     ) -> Result<T> {
         let WarmAttempt { result, was_warm } = self.attempt_warm(purpose, &work);
         let needs_confirming = result.as_ref().map_or(true, is_finding);
-        if was_warm && needs_confirming { work(self) } else { result }
+        if !was_warm || !needs_confirming {
+            return result;
+        }
+        let outer_permit = self.replace_warm_permit(None);
+        let result = work(self);
+        self.replace_warm_permit(outer_permit);
+        result
     }
 }

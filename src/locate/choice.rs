@@ -137,8 +137,10 @@ impl FolderSearch<'_> {
 
     fn into_error(self, catalogue: &Catalogue) -> Error {
         let why = self.passed_over.unwrap_or(format!("no {SPEC_FILE} or tests here, beside the solution, or above"));
-        Error::input(format!("found no problem: {why}"))
-            .help(format!("name one with `-p FOLDER` or `-p ID`; {}", catalogue.advice()))
+        Error::input(format!("found no problem: {why}")).help(format!(
+            "make a first test with `pansa add`, or name a problem with `-p FOLDER` or `-p ID`; {}",
+            catalogue.advice()
+        ))
     }
 }
 

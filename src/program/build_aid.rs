@@ -49,7 +49,7 @@ impl Toolchains {
         key: &Digest,
         needed: u32,
         make: impl FnOnce() -> Result<AidFiles>,
-    ) -> Result<Option<CacheEntry>> {
+    ) -> Option<CacheEntry> {
         let mut count_key = key.clone();
         count_key.add("builds");
         let builds = self.cache.recall::<u32>(&count_key).unwrap_or(0) + 1;
@@ -57,16 +57,20 @@ impl Toolchains {
         if builds < needed {
             // Two jobs may count at once. If one's count is lost, the aid is only made a little later.
             let _ = self.cache.remember(&count_key, &builds);
-            return Ok(None);
+            return None;
         }
-        // An empty entry stays too, so that an aid which cannot be made is not tried again and again.
-        let Ok(entry) = self.cache.get_or_fill::<Infallible>(key, |writer| {
+        let made = self.cache.get_or_fill::<Infallible>(key, |writer| {
             for (name, contents) in make()? {
                 writer.put(Path::new(&name), &contents)?;
             }
             Ok(Ok(()))
-        })?;
-        Ok(Some(entry).filter(has_files))
+        });
+        let Ok(Ok(entry)) = made else {
+            // The build can do without, as it must if the disk has no room. An empty entry keeps the aid from being tried again.
+            let _ = self.cache.store_files(key, &AidFiles::new());
+            return None;
+        };
+        Some(entry).filter(has_files)
     }
 }
 

@@ -52,7 +52,7 @@ impl Toolchains {
         key.add(ARCHIVE);
         let files = match self.find_aid(&key) {
             Some(files) => Some(files),
-            None => self.make_aid_if_due(&key, BUILDS_BEFORE_MAKING, || self.dump_classes(source, compile))?,
+            None => self.make_aid_if_due(&key, BUILDS_BEFORE_MAKING, || self.dump_classes(source, compile)),
         };
         // A JVM that finds the archive unfit goes on without it, and is not to say so among the compiler's messages.
         let compile = with_jvm_flags(compile, &[&format!("-XX:SharedArchiveFile={{dir}}/{ARCHIVE}"), "-Xlog:disable"]);

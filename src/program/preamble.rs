@@ -5,6 +5,9 @@ const OPTION_PRAGMAS: [&str; 2] = ["GCC optimize", "GCC target"];
 /// The pragmas of Microsoft's compiler that people paste, and that GCC ignores.
 const IGNORED_PRAGMAS: [&str; 2] = ["comment", "warning"];
 
+/// Each preamble holds a copy of the shorter ones' lines, so there must not be very many.
+const MAX_DIRECTIVES: usize = 64;
+
 /// One line of a preamble, without a comment at its end.
 #[derive(Clone, Debug, PartialEq)]
 enum Directive {
@@ -29,7 +32,8 @@ impl Preamble {
         let mut preambles = Vec::new();
         let mut directives = Vec::new();
         let mut rest = text;
-        while let Some(code) = skip_comments(rest)
+        while directives.len() < MAX_DIRECTIVES
+            && let Some(code) = skip_comments(rest)
             && let Some((line, after)) = split_line(code)
             && let Some(directive) = Directive::read(line)
         {
@@ -163,6 +167,11 @@ mod tests {
         ] {
             assert_eq!(Preamble::all_of(text).last().map(Preamble::header).as_deref(), longest, "{text}");
         }
+    }
+
+    #[test]
+    fn a_very_long_preamble_is_cut_short() {
+        assert_eq!(Preamble::all_of(&"#include <a>\n".repeat(10_000)).len(), MAX_DIRECTIVES);
     }
 
     #[test]

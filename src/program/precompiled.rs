@@ -64,14 +64,14 @@ impl Toolchains {
         let language = &source.language;
         let toolchain_key = self.toolchain_key(language, compile)?;
         let key_of = |preamble: &Preamble| -> Digest { toolchain_key.clone().add(preamble.header()).clone() };
-        let make_if_due = |preamble: &'p Preamble, needed: u32| -> Result<_> {
+        let make_if_due = |preamble: &'p Preamble, needed: u32| {
             let make = || self.compile_header(language, compile, preamble);
-            Ok(self.make_aid_if_due(&key_of(preamble), needed, make)?.map(|files| (preamble, files)))
+            self.make_aid_if_due(&key_of(preamble), needed, make).map(|files| (preamble, files))
         };
 
         let found = candidates.iter().rev().find_map(|preamble| Some((preamble, self.find_aid(&key_of(preamble))?)));
         if let Some((preamble, _)) = found {
-            let longer = if preamble == longest { None } else { make_if_due(longest, BUILDS_FOR_LONGER_PREAMBLE)? };
+            let longer = if preamble == longest { None } else { make_if_due(longest, BUILDS_FOR_LONGER_PREAMBLE) };
             return Ok(longer.or(found));
         }
         let needed = if Some(longest.last_header()) != language.precompile.as_deref() {
@@ -81,11 +81,11 @@ impl Toolchains {
         } else {
             BUILDS_FOR_LARGE_PREAMBLE
         };
-        match make_if_due(longest, needed)? {
+        Ok(match make_if_due(longest, needed) {
             // Students whose lists of headers differ still share the first, which is usually `iostream`.
             None if shortest != longest => make_if_due(shortest, BUILDS_FOR_ORDINARY_PREAMBLE),
-            made => Ok(made),
-        }
+            made => made,
+        })
     }
 
     /// Compiles the header for `preamble` with the flags of `compile`.

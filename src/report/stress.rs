@@ -47,6 +47,10 @@ fn show_failure(page: &mut Page, outcome: &StressOutcome) {
         }
         StressEnd::Survived => {}
     }
+    if let StressEnd::OracleFailed(..) = outcome.end {
+        let advice = "the oracle is the program that gives the answers. Either it is wrong, or this input is not of the form that it reads";
+        page.paragraph((style::NOTE.bold(), "help: "), style::PLAIN, advice);
+    }
     failure::show_hints(page, &outcome.hints);
 }
 

@@ -57,7 +57,8 @@ pub fn add(
         }
     }
     if let Some(existing) = file_with_input(problem, &placed.test, &placed.input)? {
-        return Err(Error::input(format!("{} has this input already", existing.display())));
+        let error = Error::input(format!("{} has this input already", existing.display()));
+        return Err(error.help("to change that test, edit its answer file, or delete both of its files"));
     }
     let path = placed.test.input.clone();
     let tests = [placed];

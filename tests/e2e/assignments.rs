@@ -206,3 +206,13 @@ fn a_bad_case_is_refused_at_its_place() {
         Stage::with(spec, &[("", "a\n[b\n")]).pansa("list p").ends(2, &phrases);
     }
 }
+
+#[test]
+fn a_forbidden_word_that_is_only_in_a_prompt_is_a_near_miss() {
+    let stage = Stage::new();
+    stage
+        .write("p/problem.toml", "check.mode = 'contains'\n[[cases]]\nname = 'a'\nanswer = 'common'\nnever = ['leap']");
+    stage.script("asks", "echo 'Is it a leap year? common'").script("hedges", "echo 'It is: leap or common'");
+    assert!(stage.expect("asks", "WA")["tests"][0]["near_miss"].as_str().unwrap().contains("only in a prompt"));
+    assert!(stage.expect("hedges", "WA")["tests"][0]["near_miss"].is_null());
+}

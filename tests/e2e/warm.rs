@@ -115,7 +115,7 @@ print(n)
 }
 
 #[test]
-fn two_tries_at_a_test_are_of_no_use_to_a_guess() {
+fn a_program_cannot_try_two_answers_on_each_test() {
     needs!("python3");
     let stage = Stage::with("limits.time = 10", &[("", "NO"), ("", "YES"), ("", "NO"), ("", "YES")]);
     stage.write("a.py", format!("{IS_WARM}print('YES' if is_warm else 'NO')"));
@@ -123,6 +123,47 @@ fn two_tries_at_a_test_are_of_no_use_to_a_guess() {
     assert_eq!(verdicts(&document), "AC WA AC WA");
     assert!(has_warning(&document, "all tests were run again"));
     stage.pansa("check a.py -p p -j1 --no-hints").ends(1, &["Two runs of one test differ"]);
+}
+
+#[test]
+fn a_warm_run_that_breaks_a_limit_is_a_failure_and_a_groups_own_limits_keep_runs_cold() {
+    needs!("python3");
+    let stage = counting("limits = { time = 10, output = 1 }", 2);
+    stage.write("a.py", format!("{IS_WARM}print('x' * (2 << 20) if is_warm else input())"));
+    assert!(has_warning(&stage.expect("a.py -j1", "AC"), "run again"));
+    stage.write("p/problem.toml", "[[groups]]\nname = 'all'\ntests = ['*']\nlimits = { time = 10, memory = 100 }");
+    assert!(!has_warning(&stage.expect("a.py -j1", "AC"), "run again"));
+}
+
+#[test]
+fn a_python_with_a_daemon_thread_shuts_down_as_usual() {
+    needs!("python3");
+    let stage = counting("limits.time = 10", 2);
+    // The thread holds the lock of stdin for good, and Python aborts when it cannot get that lock as it shuts down.
+    let program = "
+import os, sys, threading, time
+n = input()
+if n == '2':
+    os.dup2(os.pipe()[0], 0)
+    threading.Thread(target=sys.stdin.buffer.read, daemon=True).start()
+    time.sleep(0.3)
+print(n)
+";
+    stage.write("a.py", program);
+    let [warm, cold] = ["", "--cold"].map(|flag| stage.check(&format!("a.py -j1 --no-hints {flag}")));
+    assert_eq!([verdicts(&warm), verdicts(&cold)], ["AC RE", "AC RE"]);
+}
+
+#[test]
+fn harden_writes_the_answers_of_cold_runs() {
+    needs!("python3");
+    let stage = Stage::new();
+    stage.write("p/problem.toml", "reference = 'a.py'\ninput = 'n: int 1..4'\ncheck.program = 'any.sh'");
+    stage.write("p/a.py", format!("{IS_WARM}print(is_warm)")).script("p/any.sh", "true");
+    stage.pansa("harden p -j1 --write --budget 8s").ends(0, &[]);
+    for number in 1..=4 {
+        assert_eq!(stage.read(&format!("p/tests/harden-0{number}.ans")), "False\n");
+    }
 }
 
 #[test]

@@ -229,13 +229,13 @@ impl<'a> LinuxRunner<'a> {
         limits: &RunLimits,
         mut streams: Vec<OwnedFd>,
     ) -> io::Result<Usage> {
-        self.kill_all();
+        self.end_fork_server();
         let start = Instant::now();
         let started = ForkServer::start(|socket| {
             streams.push(socket);
             self.spawn(command, limits, streams)
         });
-        let server = started.inspect_err(|_| self.kill_all())?;
+        let server = started.inspect_err(|_| self.end_fork_server())?;
         let cpu = procfs::cpu_time(server.pid.as_raw_pid()).unwrap_or_default();
         let memory = procfs::resident_bytes(server.pid.as_raw_pid()).unwrap_or_default();
         self.fork_server = Some(server);
@@ -243,7 +243,7 @@ impl<'a> LinuxRunner<'a> {
     }
 
     /// Ends the fork server, and whatever a failed start has left.
-    fn kill_all(&mut self) {
+    fn end_fork_server(&mut self) {
         let server = self.fork_server.take().map(|server| server.pid);
         Reaper::new(None, server).kill_all();
     }
@@ -275,7 +275,7 @@ impl<'a> LinuxRunner<'a> {
             _ => self.spawn(command, limits, streams),
         };
         // A child that could not execute the program must still be waited for.
-        let leader = spawned.inspect_err(|_| self.kill_all())?;
+        let leader = spawned.inspect_err(|_| self.end_fork_server())?;
         let fork_server = self.fork_server.as_ref().map(|server| server.pid);
         let reaper = Reaper::new(Some(leader), fork_server);
         let meter = Meter::new(self.settings.identity, fork_server);

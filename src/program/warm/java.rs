@@ -20,8 +20,6 @@ const START_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_RUN_TIME: Duration = Duration::from_secs(1);
 /// After this long the JVM is ended, and the next input starts another.
 const LIFETIME: Duration = Duration::from_secs(600);
-/// The JVM may have this much more memory than a run, for the classes and the compiled code of earlier runs.
-const EXTRA_MEMORY: u64 = 128 * MIB;
 const MAX_REPLY_BYTES: u64 = 4 * MIB;
 /// No more JVMs are started once so many in a row have ended without a reply.
 const MAX_USELESS_STARTS: u32 = 2;
@@ -89,8 +87,8 @@ impl SandboxedProgram<'_> {
         let mut command = program.run.command(&program.language, &program.placeholders, &sandbox, limits);
         start_server_instead(&mut command, sandbox.work_dir().into())?;
         command.argv.extend(args.iter().map(OsString::from));
-        let memory = limits.memory + EXTRA_MEMORY;
-        let limits = RunLimits { cpu: LIFETIME, wall: LIFETIME, memory, stdout: MAX_REPLY_BYTES, ..*limits };
+        // The memory limit stays. A run that would break it ends the JVM, and is then repeated cold.
+        let limits = RunLimits { cpu: LIFETIME, wall: LIFETIME, stdout: MAX_REPLY_BYTES, ..*limits };
         let mut resident = ResidentProgram::start(sandbox, command, &limits).ok()?;
         resident.receive(Instant::now() + START_TIMEOUT).ok()?;
         resident.sandbox.clear().ok()?;

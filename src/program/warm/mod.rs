@@ -14,8 +14,9 @@ use serde::Deserialize;
 use self::java::JavaServer;
 use self::python::PythonServer;
 use super::sandboxed_program::{RunInput, SandboxedProgram};
+use crate::blob::Blob;
 use crate::diagnostic::Result;
-use crate::exec::{RunLimits, RunOutput, Usage};
+use crate::exec::{RunLimits, RunOutput, Stop, Usage};
 use crate::units::KIB;
 
 /// A larger input is likely to be slow.
@@ -86,12 +87,13 @@ impl SandboxedProgram<'_> {
         let language = &self.program.language;
         // A problem's own flags or interpreter may keep the server from being loaded in the solution's place.
         let is_usual = language.assignment_flags.is_empty() && language.assignment_compiler.is_none();
-        let is_small = input.stdin.is_none_or(|stdin| stdin.len() <= MAX_INPUT_BYTES);
+        let file_bytes: u64 = input.files.iter().map(|(_, contents)| contents.len()).sum();
+        let is_small = input.stdin.map_or(0, Blob::len) + file_bytes <= MAX_INPUT_BYTES;
         let (Some(start), Some(permit), Some(last_run)) = (language.warm, self.warm_permit.clone(), self.warm.last_run)
         else {
             return Ok(None);
         };
-        let was_quick = last_run.stop.is_none() && last_run.cpu <= start.quick_time();
+        let was_quick = is_far_from_limits(&last_run, limits) && last_run.cpu <= start.quick_time();
         if !is_usual || !is_small || !was_quick {
             return Ok(None);
         }
@@ -100,7 +102,9 @@ impl SandboxedProgram<'_> {
             (WarmStart::Java, WarmPurpose::Searching) => self.run_in_resident_jvm(input, limits, last_run),
             (WarmStart::Java, WarmPurpose::Judging) => None,
         };
-        let run = run.filter(|run| is_far_from_limits(&run.usage, limits));
+        // A run that has really broken a limit is a failure like any other, which the caller has confirmed.
+        let has_broken_limit = |usage: &Usage| matches!(usage.stop, Some(Stop::Memory | Stop::Output));
+        let run = run.filter(|run| is_far_from_limits(&run.usage, limits) || has_broken_limit(&run.usage));
         if run.is_some() {
             permit.note_use();
         }

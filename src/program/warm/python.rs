@@ -50,8 +50,10 @@ impl SandboxedProgram<'_> {
 
     /// The server's code is found in the working folder, where no file of the solution can stand in for it.
     fn start_fork_server(&mut self, limits: &RunLimits) -> Result<PythonServer> {
-        let code = Blob::from(include_str!("sitecustomize.py").as_bytes());
-        let input = RunInput { files: &[("sitecustomize.py", &code)], ..RunInput::default() };
+        let server = Blob::from(include_str!("sitecustomize.py").as_bytes());
+        let quick_end = Blob::from(include_str!("pansa_quick_end.py").as_bytes());
+        let files = [("sitecustomize.py", &server), ("pansa_quick_end.py", &quick_end)];
+        let input = RunInput { files: &files, ..RunInput::default() };
         let limits = RunLimits { cpu: SERVER_CPU_TIME, ..*limits };
         let mut prepared = self.prepare_without_data_files(input, &limits)?;
         prepared.command.launch = Launch::ForkServer;
@@ -77,7 +79,8 @@ impl SandboxedProgram<'_> {
         let args = input.args.iter().map(OsString::from).collect();
         prepared.command = Command { argv: args, env: Vec::new(), launch: Launch::Fork };
         let Some(mut run) = self.try_run(prepared, input, &short_limits)? else { return Ok(None) };
-        // With these, a test's measurements do not depend on whether its run was warm.
+        // The memory is still too low by the pages of the interpreter that the copy has not touched. They are fewer than
+        // the server has, so a cold run has less than twice this figure.
         run.usage.cpu += start.cpu;
         run.usage.wall += start.cpu;
         run.usage.memory = run.usage.memory.max(start.memory);

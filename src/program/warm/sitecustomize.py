@@ -1,16 +1,13 @@
 """Turns Python into a fork server. `exec/linux/fork_server.rs` describes the protocol.
 
 Python imports this module while it starts, before it has looked at the solution. The import ends only in a forked
-copy, which then goes on exactly as a Python that has just started: it reads the solution, runs it, and shuts down.
+copy, which then goes on as a Python that has just started: it reads the solution, and runs it.
 """
 
 import os
 import sys
 
-# Importing `typing` or `types` for real would keep a solution's own module of that name from being found.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import FrameType
+from pansa_quick_end import QuickEnd
 
 CONTROL_SOCKET = 3
 MAX_REQUEST_BYTES = 1 << 18
@@ -26,6 +23,7 @@ def remove_own_folder() -> None:
         del os.environ["PYTHONPATH"]
     sys.path.remove(folder)
     sys.path_importer_cache.pop(folder, None)
+    del sys.modules[QuickEnd.__module__]
 
 
 def import_real_sitecustomize() -> None:
@@ -37,52 +35,6 @@ def import_real_sitecustomize() -> None:
         if error.name != __name__:
             raise
         sys.modules[__name__] = this_module
-
-
-class QuickEnd:
-    """Spares a run the taking apart of the interpreter, which is most of a tiny run, if that could change nothing."""
-
-    def __init__(self) -> None:
-        import atexit
-        import gc
-
-        self.main_frame: FrameType | None = None
-        # An empty module is nothing but the instruction by which every module returns, and that instruction's operand.
-        self.return_instruction = compile("", "", "exec").co_code[-2]
-        # What is registered first runs last, after the solution's threads and its own handlers.
-        atexit.register(self.try_to_end)
-        gc.freeze()
-
-    def watch_for_solution(self, frame: "FrameType", event: str, _: object) -> None:
-        """A profiler that keeps the frame of the solution's top level, and is gone before its first line."""
-        if event == "call" and frame.f_back is None and frame.f_globals.get("__name__") == "__main__":
-            self.main_frame = frame
-            sys.setprofile(None)
-
-    def has_solution_returned(self) -> bool:
-        """Only then is the exit code known, and it is 0. After `sys.exit` or an error, Python alone knows it."""
-        frame, self.main_frame = self.main_frame, None
-        return frame is not None and frame.f_code.co_code[frame.f_lasti] == self.return_instruction
-
-    def end(self) -> None:
-        import gc
-
-        # The server's own objects are frozen, so these are the solution's. Files and generators have a `__del__` too.
-        types = set(map(type, gc.get_objects()))
-        gc.unfreeze()
-        has_finalizers = "ctypes" in sys.modules or any(hasattr(kind, "__del__") for kind in types)
-        if self.has_solution_returned() and not has_finalizers:
-            for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-                if stream is not None:
-                    stream.flush()
-            os._exit(0)
-
-    def try_to_end(self) -> None:
-        try:
-            self.end()
-        except Exception:  # noqa: BLE001
-            # The solution has changed something that this needs, so Python shuts down as usual.
-            return
 
 
 def serve() -> None:

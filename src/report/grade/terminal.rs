@@ -144,7 +144,7 @@ pub fn stats(page: &mut Page, stats: &GradingStats, spent: TimeSpent) {
         let TimeSpent { compiling: in_compilers, running: in_solutions } = spent;
         let in_pansa = stats.busy.saturating_sub(in_compilers + in_solutions);
         text += &format!(
-            ": compilers {}, solutions {}, pansa {}",
+            ": the time went to compilers {}, solutions {}, pansa {}",
             percentage(in_compilers, stats.busy),
             percentage(in_solutions, stats.busy),
             percentage(in_pansa, stats.busy)

@@ -84,7 +84,7 @@ pub fn write(book: &Gradebook, sink: &mut dyn Write) -> io::Result<()> {
                 p.warn { (visible(sentence)) }
             }
             @if lists.is_empty() && doubtful_tests.is_empty() {
-                p { "No mark is empty or flagged, and every program that was sent earns points." }
+                p { "No mark waits for you, and every program that was sent earns points or has a mark set by hand." }
             }
             (placeholder())
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::answer_kind::{AnswerKind, EXAMINED_BYTES};
 use super::suspects::AcceptedSolution;
-use crate::diagnostic::{IoResultExt, Result};
+use crate::diagnostic::{Error, IoResultExt, Result};
 use crate::input::{Bound, Description, InputTrait, WorstCase, hash};
 use crate::judge::{JudgedRun, TestData, TestRunner};
 use crate::problem::Problem;
@@ -79,12 +79,26 @@ impl<'a> CandidateFactory<'a> {
     pub fn answer(&self, runner: &mut TestRunner<'_>, data: TestData) -> Result<Result<Candidate, Box<JudgedRun>>> {
         let limits = self.problem.widest_limits(self.reference.source.language.family());
         let ask = |runner: &mut TestRunner<'_>| runner.run_oracle(&self.reference.program, &data, limits);
-        // Before this answer is written, `Agreement` holds a cold run of the reference to it.
         let run = runner.confirmed(WarmPurpose::Searching, ask, |run| run.judgement.verdict != Verdict::Ac)?;
         if run.judgement.verdict != Verdict::Ac {
             return Ok(Err(Box::new(run)));
         }
         self.examine(TestData { answer: Some(run.data.answer), ..data }, run.measured.cpu).map(Ok)
+    }
+
+    /// The data of `candidate` as it is to be written. Its answer so far may be from a warm run, and this one is not.
+    pub fn with_cold_answer(&self, runner: &mut TestRunner<'_>, candidate: &Candidate) -> Result<TestData> {
+        let limits = self.problem.widest_limits(self.reference.source.language.family());
+        let unanswered = TestData { answer: None, ..candidate.data.clone() };
+        let run = runner.run_oracle(&self.reference.program, &unanswered, limits)?;
+        if run.judgement.verdict != Verdict::Ac {
+            let message = format!(
+                "the reference got {} on an input that it had passed: it {}",
+                run.judgement.verdict, run.judgement.message
+            );
+            return Err(Error::judge(message));
+        }
+        Ok(TestData { answer: Some(run.data.answer), ..unanswered })
     }
 
     /// Describes an input that has its answer. One that is a test covers only the groups that it is in.

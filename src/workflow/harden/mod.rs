@@ -156,7 +156,8 @@ pub fn harden(context: Context<'_>, request: &HardenRequest<'_>) -> Result<Harde
     outcome.gaps = choice.gaps;
     if template.fits_new_test {
         for candidate in choice.tests {
-            let placed = placement::place(&mut runner, TEST_WORD, &candidate.data, &outcome.new_tests)?;
+            let data = factory.with_cold_answer(&mut runner, &candidate)?;
+            let placed = placement::place(&mut runner, TEST_WORD, &data, &outcome.new_tests)?;
             outcome.new_tests.push(placed);
         }
         outcome.warnings.extend(placement::warnings(problem, &outcome.new_tests));

@@ -266,7 +266,7 @@ impl<'s> SuspectSearch<'s> {
         runner: &mut TestRunner<'_>,
         candidate: &Candidate,
     ) -> Result<Option<Judgement>> {
-        runner.confirmed(WarmPurpose::Searching, |runner| self.failure_on(hunt, runner, candidate), |_| false)
+        runner.unconfirmed(WarmPurpose::Searching, |runner| self.failure_on(hunt, runner, candidate))
     }
 
     fn failure_on(
