@@ -17,6 +17,7 @@ use crate::diagnostic::Result;
 use crate::store::{CacheEntry, Digest};
 
 const HEADER: &str = "pansa-preamble.h";
+const LARGE_PAGES: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x800000:glibc.malloc.mmap_threshold=0x2000000";
 
 /// The flags by which a source's own file could take the place of one of the system's headers.
 const SEARCH_FLAGS: [&str; 5] = ["-I", "-isystem", "-iquote", "-include", "-imacros"];
@@ -49,8 +50,11 @@ impl Toolchains {
             }
         }
         let mut compile = compile.clone();
-        compile.words.insert(1, "-I{dir}".into());
-        Ok(Some(BuildAid { files, source, compile, signs: &[HEADER, "PCH", ".gch", "internal compiler"] }))
+        // Assembling and linking are now half of the build. `-pipe` and larger pages speed them up, and change no output.
+        compile.words.splice(1..1, ["-I{dir}", "-pipe"].map(String::from));
+        source.language.env.entry("GLIBC_TUNABLES".into()).or_insert(LARGE_PAGES.into());
+        let signs = &[HEADER, "PCH", ".gch", "internal compiler", "{standard input}"];
+        Ok(Some(BuildAid { files, source, compile, signs }))
     }
 
     /// The longest of `candidates` that is precompiled, or that is now worth precompiling.

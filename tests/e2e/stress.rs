@@ -176,3 +176,12 @@ fn check_shrinks_a_test_with_that_tests_own_arguments() {
     stage.script("s", "read -r n; read -r a; case $a in *${1:-none}*) echo no;; *) echo ok;; esac");
     assert_eq!(stage.expect("s", "WA")["shrunk"]["input"], "1\n8\n");
 }
+
+#[test]
+fn a_forgotten_semicolon_in_a_description_is_named() {
+    let stage = Stage::new();
+    stage
+        .script("a.sh", "cat")
+        .pansa("stress a.sh --input n:+int+1..9+a:+int+1..9+*+n")
+        .ends(2, &["expected `;` or `,`, found `a`"]);
+}

@@ -164,6 +164,10 @@ impl FieldParser<'_, '_, '_> {
         self.symbols.enclosing.pop();
         self.symbols.scope.truncate(outer_names);
 
+        // The `*` further on in this line is then that of another list.
+        if self.line.is_at(1, ":") {
+            return Err(self.line.expected("`;` or `,`"));
+        }
         self.line.expect("*")?;
         let count = parse_count(self.line, self.symbols, SpacedStar::Multiplies)?;
         let mut rules = self.rules()?;
