@@ -43,7 +43,7 @@ fn a_class_gets_its_gradebook() {
     stage.write("class/O'Neil.sh", SUM).write("class/=cmd/work/a.sh", ALWAYS_3).write("class/박민아/notes.txt", "");
     stage.write("class/twice/a.sh", SUM).write("class/twice/b.sh", SUM).write("class/.DS_Store", "");
     let screen = grade(&stage, "").ends(3, &[]).stdout;
-    assert_snapshot!(screen.split(": compilers").next().unwrap(), @"
+    assert_snapshot!(screen.split(": the time went").next().unwrap(), @"
             p              total
     =cmd    33.33 WA       33.33
     O'Neil  100 AC         100
