@@ -86,18 +86,19 @@ impl Range {
     /// Judges the C program as a warm Python run that executes it. There is no result if it does not compile.
     fn judge_from_warm_python(&self) -> Option<serde_json::Value> {
         let stage = &self.stage;
-        fs::create_dir(stage.path("built")).unwrap();
+        // It lies outside the stage, since a user id cannot hide a folder of which it must read a part.
+        let folder = tempfile::tempdir().unwrap();
+        fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
+        let built = folder.path().join("main");
         let mut compile = stage.start("gcc");
-        if !compile.args(["-w", "-pthread", "-o", "built/main", &self.solution]).output().unwrap().status.success() {
+        if !compile.args(["-w", "-pthread", &self.solution, "-o"]).arg(&built).output().unwrap().status.success() {
             return None;
         }
-        let built = stage.path("built/main");
         let launcher = format!("import os\nprint('contained') if input() else os.execv({built:?}, [{built:?}])");
         stage.write("mine/launch.py", launcher).test("problem/tests/0", "first\n", "contained\n");
         let tests = if self.solution.contains("last_test") { "*" } else { "[01]" };
-        let words =
-            ["check", "mine/launch.py", "-p", "problem", "-j1", "--json", "--no-hints", "--allow-read", "built"];
-        Some(Ran::of(self.start(binary()).args(words).args(["--test", tests])).json())
+        let words = ["check", "mine/launch.py", "-p", "problem", "-j1", "--json", "--no-hints", "--test", tests];
+        Some(Ran::of(self.start(binary()).args(words).arg("--allow-read").arg(folder.path())).json())
     }
 
     fn escapes_bare(&self) -> bool {
