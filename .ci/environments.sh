@@ -12,9 +12,9 @@ PATH=$stage/rust/bin:/usr/local/bin:/usr/bin:/bin:$PATH
 as_user=(setpriv --reuid nobody --regid nogroup --clear-groups env HOME=/nonexistent)
 # What does not depend on the sandbox is left to `cargo test`.
 confining=(./e2e --quiet misbehaving:: sandbox:: running:: warm::a_warm warm::a_run warm::python warm::a_long blame_falls named_files)
-tests=("${confining[@]}" languages:: building:: surroundings:: the_precompiled warm::a_java a_legacy_package)
+tests=("${confining[@]}" languages:: surroundings:: the_precompiled a_legacy_package)
 
-# Kotlin's compiler is slow, so it is tried again only in the most restricted place.
+# Kotlin, Java's searches and the special builds are slow, so they are tried again only in the most restricted place.
 echo "== an ordinary user"
 "${as_user[@]}" "${tests[@]}" grading:: --skip chromium --skip kotlin
 
@@ -24,7 +24,7 @@ export PANSA_TEST_CGROUP=null PANSA_TEST_FILES_BY="Landlock and seccomp"
 ./like-docker "${confining[@]}" languages:: --skip kotlin
 
 echo "== an ordinary user without namespaces, as on Ubuntu 24.04"
-./like-docker "${as_user[@]}" "${tests[@]}"
+./like-docker "${as_user[@]}" "${tests[@]}" building:: warm::a_java
 
 echo "== root, as in Docker on a kernel without Landlock"
 PANSA_TEST_CLOSED=1 PANSA_TEST_FILES_BY="another user id" ./like-docker --no-landlock "${confining[@]}"

@@ -43,7 +43,7 @@ fn an_uncaught_exception_is_not_a_wrong_answer() {
 
 #[test]
 fn a_checker_that_hangs_or_does_not_compile_is_a_judge_error() {
-    let stage = Stage::with("check.program = 'checker'", &[("", "")]);
+    let stage = Stage::with("check.program = 'checker'\nlimits.tools.time = 1", &[("", "")]);
     stage.script("p/checker", "sleep 60").write("cat", CAT).expect("cat", "JE");
     stage.write("p/problem.toml", "check.program = 'c.rs'").write("p/c.rs", "fn main() { oops }");
     stage.pansa("check cat -p p").ends(3, &["the checker c.rs does not compile", "oops"]);

@@ -49,12 +49,23 @@ fn every_toml_example_is_read_without_a_fault() {
 }
 
 #[test]
+fn the_korean_readme_has_the_commands_of_the_english_one() {
+    let commands = |name: &str| -> Vec<String> {
+        let of_page = blocks("sh").into_iter().filter(|(page, _)| *page == root().join(name));
+        let text: String = of_page.map(|(_, block)| block).collect();
+        text.lines().map(|line| line.split('#').next().unwrap().trim().to_owned()).collect()
+    };
+    assert!(!commands("README.md").is_empty());
+    assert_eq!(commands("README.ko.md"), commands("README.md"));
+}
+
+#[test]
 fn every_command_in_a_shell_example_runs() {
     needs!("g++", "python3");
     let solution = "#include <cstdio>\nint main() { puts(\"0\"); }";
     let pages: std::collections::BTreeSet<PathBuf> = blocks("sh").into_iter().map(|(page, _)| page).collect();
     let cache = tempfile::tempdir().unwrap();
-    for page in pages {
+    for page in pages.into_iter().filter(|page| !page.ends_with("README.ko.md")) {
         let stage = Stage::new();
         stage
             .write("a.cpp", solution)

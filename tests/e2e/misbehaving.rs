@@ -80,7 +80,9 @@ impl Range {
         let tests = if self.solution.contains("last_test") { "*" } else { "1" };
         let words =
             ["check", &self.solution, "-p", "problem", "-j1", "--json", "--test", tests, "--isolation", isolation];
-        Ran::of(self.start(binary()).args(words)).json()
+        // Hints run the program again, which matters only where it is to be contained.
+        let no_hints = (isolation == "none").then_some("--no-hints");
+        Ran::of(self.start(binary()).args(words).args(no_hints)).json()
     }
 
     /// Judges the C program as a warm Python run that executes it. There is no result if it does not compile.

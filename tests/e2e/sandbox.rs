@@ -1,6 +1,7 @@
 //! What the sandbox lets through, what it reports, and what it leaves behind.
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -74,13 +75,13 @@ fn nothing_survives_an_interrupted_or_killed_judge() {
         let stage = Stage::with("limits.time = 20", &[("", "")]);
         let tag = stage.root().file_name().unwrap().to_str().unwrap();
         stage.script(tag, "echo x >file; (sleep 30; true) & sleep 30; true");
-        let mut judge = stage.command(&format!("check {tag} -p p")).stdout(Stdio::null()).spawn().unwrap();
+        let mut judge = stage.interruptible(&format!("check {tag} -p p")).stdout(Stdio::null()).spawn().unwrap();
         let is_ours =
             |pid: &i32| fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|line| line.contains(tag));
         let living = || processes_named("sh").into_iter().filter(is_ours).count();
         assert!(eventually(|| living() == 2));
         kill_process(Pid::from_child(&judge), signal).unwrap();
-        judge.wait().unwrap();
+        assert_eq!(judge.wait().unwrap().signal(), Some(signal.as_raw()));
         assert!(
             eventually(|| living() == 0 && fs::read_dir(stage.path("tmp")).unwrap().next().is_none()),
             "{signal:?}"

@@ -118,6 +118,13 @@ impl Stage {
         command
     }
 
+    /// A command that Ctrl-C ends, even if the tests are a background job, which a shell makes deaf to it.
+    pub fn interruptible(&self, words: &str) -> Command {
+        let mut command = self.start("env");
+        command.arg("--default-signal=INT").arg(binary()).args(words.split_whitespace());
+        command
+    }
+
     pub fn pansa(&self, words: &str) -> Ran {
         Ran::of(&mut self.command(words))
     }

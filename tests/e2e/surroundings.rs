@@ -1,6 +1,7 @@
 //! Ordinary programs and surroundings that must not change a verdict.
 
 use std::fs;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -292,13 +293,13 @@ fn an_interrupted_judge_leaves_no_temporary_cache() {
         let stage = Stage::with("limits.time = 20", &[("", "")]);
         let tag = tag(&stage);
         stage.script(tag, "sleep 30; true").write("file", CAT);
-        let mut command = stage.command(&format!("check {tag} -p p"));
+        let mut command = stage.interruptible(&format!("check {tag} -p p"));
         command.env_remove("PANSA_CACHE_DIR").env("XDG_CACHE_HOME", stage.path("file")).stdout(Stdio::null());
         let mut judge = command.spawn().unwrap();
         let is_empty = || fs::read_dir(stage.path("tmp")).unwrap().next().is_none();
         assert!(eventually(|| !scripts_named(tag).is_empty()) && !is_empty());
         kill_process(Pid::from_child(&judge), signal).unwrap();
-        judge.wait().unwrap();
+        assert_eq!(judge.wait().unwrap().signal(), Some(signal.as_raw()));
         assert!(eventually(is_empty), "{signal:?}");
     }
 }
