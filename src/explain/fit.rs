@@ -10,6 +10,12 @@ const MAX_EXPONENTIAL_ERROR: f64 = 1.0;
 const EXPONENTIAL_SLOPE: f64 = 6.5;
 /// A cost that grows more slowly than this hardly depends on the size.
 const LEAST_EXPONENT: f64 = 0.35;
+/// Beyond this size, no cost that has been measured can be exponential.
+const MAX_EXPONENTIAL_SIZE: f64 = 200.0;
+/// A few points may line up by chance, so each line is taken to have at least this much error.
+const ASSUMED_SQUARED_ERRORS: f64 = 0.005;
+/// An exponent like 1.5 is believed only if it holds for sizes that differ by this factor.
+const LEAST_UNUSUAL_SPAN: f64 = 3.0;
 
 /// A size, and what the program costs at it beyond its start.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +52,8 @@ struct Line {
     slope: f64,
     greatest_error: f64,
     squared_errors: f64,
+    /// The sum of the squared distances of the first values from their mean.
+    spread: f64,
 }
 
 fn line_through(pairs: impl Iterator<Item = (f64, f64)>) -> Line {
@@ -61,6 +69,7 @@ fn line_through(pairs: impl Iterator<Item = (f64, f64)>) -> Line {
         slope,
         greatest_error: errors().fold(0.0, f64::max),
         squared_errors: errors().map(|error| error * error).sum(),
+        spread: variance,
     }
 }
 
@@ -113,6 +122,22 @@ impl Fit {
             exponent: best.slope,
             points: points.to_vec(),
         })
+    }
+
+    /// Whether the law is more likely than a bend that noise or a cache has put into another one.
+    pub fn is_credible(&self) -> bool {
+        let is_long = self.points.len() >= 4 && self.last().size >= LEAST_UNUSUAL_SPAN * self.points[0].size;
+        match self.law {
+            Law::Power => usual_exponent(self.exponent).is_some() || is_long,
+            Law::Exponential(_) => self.last().size <= MAX_EXPONENTIAL_SIZE,
+        }
+    }
+
+    /// How far the exponent may be off. It is smaller for more points, further apart and nearer to a line.
+    pub fn uncertainty(&self) -> f64 {
+        let line = power_line(&self.points, 0.0);
+        let squared_error = (line.squared_errors + ASSUMED_SQUARED_ERRORS) / (self.points.len() - 1) as f64;
+        (squared_error / line.spread).sqrt()
     }
 
     pub fn last(&self) -> Point {
@@ -168,6 +193,13 @@ mod tests {
         assert_eq!(class(WarmUp::Unknown, |n| n), Some(1.0));
         let doubling = fit(&[18.0, 20.0, 21.0, 23.0], WarmUp::None, f64::exp2).unwrap();
         assert!((doubling.cost_at(30.0) / 30f64.exp2() - 1.0).abs() < 0.2);
+    }
+
+    #[test]
+    fn an_unusual_exponent_needs_a_wide_range() {
+        assert!(!fit(&[1448.0, 1700.0, 2048.0], WarmUp::None, |n| n.powf(4.7)).unwrap().is_credible());
+        assert!(fit(&[1448.0, 1700.0, 2048.0], WarmUp::None, |n| n.powi(4) * n.ln()).unwrap().is_credible());
+        assert!(fit(&SIZES, WarmUp::None, |n| n * n.sqrt()).unwrap().is_credible());
     }
 
     #[test]

@@ -18,6 +18,8 @@ const MAX_LOOP_BOUND: u64 = 10_000_000;
 const CAUTIOUS_SHARE_OF_RATE: f64 = 0.6;
 /// No step of a program takes fewer seconds than this, even if the processor does many at once.
 const LEAST_COST_OF_STEP: f64 = 5e-11;
+/// A reference that is fewer times as quick as this may well have the same algorithm.
+const LEAST_LEAD_OF_ALGORITHM: f64 = 5.0;
 /// A plot ends at this many times the limit.
 const PLOTTED_LIMITS: f64 = 1e6;
 
@@ -147,6 +149,8 @@ impl Growth {
             {
                 Some(class(&self.lead.name, self.fit.exponent))
             }
+            // In a sum like n + m, each part looks like a square root.
+            count @ 2.. if sum <= count as f64 / 2.0 => None,
             2.. if usual_exponent(self.fit.exponent) == Some(sum) => Some(factors.join("·")),
             _ => None,
         }
@@ -201,7 +205,9 @@ impl Growth {
         let gap = self.fit.exponent - fit.exponent;
         let is_known_whole =
             self.influences.iter().all(|influence| influence.is_scaled || influence.exponent.is_some());
-        if gap >= 0.55 {
+        // Reading the input can make a quick quadratic reference seem to grow more slowly than it does.
+        let is_far_quicker = self.projection() >= LEAST_LEAD_OF_ALGORITHM * cost;
+        if gap >= 0.55 && usual_exponent(fit.exponent).is_some() && is_far_quicker {
             let class = class(&self.lead.name, fit.exponent);
             format!(
                 " The reference {needs} and grows only like {class}, so it takes another algorithm or data structure."
@@ -308,29 +314,54 @@ fn rough_amount(resource: Resource, cost: f64, word: &str) -> String {
 mod tests {
     use super::*;
 
-    /// The hint for a quadratic program, whose reference seems quadratic too and takes 0.3 s at `size`.
-    fn text_at(size: u64) -> String {
+    /// The hint for a quadratic program, whose reference seems to have this exponent and takes 0.3 s at `size`.
+    fn text_at(size: u64, exponent: f64) -> String {
+        quadratic(size, exponent).hint().text
+    }
+
+    fn quadratic(size: u64, exponent: f64) -> Growth {
         let points = vec![Point { size: 100.0, cost: 0.01 }, Point { size: 400.0, cost: 0.16 }];
         let fit = Fit { law: Law::Power, exponent: 2.0, points: points.clone() };
-        let growth = Growth {
+        Growth {
             resource: Resource::Time,
             limit: 1.0,
             start_cost: 0.0,
-            reference: Some(ReferenceGrowth { cost: 0.3, fit: Some(Fit { exponent: 1.75, ..fit.clone() }) }),
+            reference: Some(ReferenceGrowth { cost: 0.3, fit: Some(Fit { exponent, ..fit.clone() }) }),
             fit,
             measured: points,
             lead: Dimension { name: "n".into(), meaning: None, value: size, is_count: true, is_list: false },
             influences: Vec::new(),
             leads_to_failure: true,
             inputs: None,
+        }
+    }
+
+    #[test]
+    fn a_sum_is_not_taken_for_a_product() {
+        let law = |of_ladder: f64, of_each: f64| {
+            let mut growth = quadratic(5000, 1.0);
+            growth.fit.exponent = of_ladder;
+            for name in ["n", "m"] {
+                let dimension = Dimension { name: name.into(), ..growth.lead.clone() };
+                growth.influences.push(Influence { dimension, is_scaled: true, exponent: Some(of_each) });
+            }
+            growth.law_in_words()
         };
-        growth.hint().text
+        assert_eq!(law(2.0, 1.0), "like n·m");
+        assert_eq!(law(1.0, 0.45), "like n or n log n when n and m grow together");
     }
 
     #[test]
     fn the_constant_is_blamed_only_if_the_reference_can_really_grow_so() {
-        assert!(text_at(5000).contains("it needs about 25 s, and the limit is 1 s"));
-        assert!(text_at(5000).ends_with("the constant factor is too large."));
-        assert!(text_at(200_000).ends_with("The reference needs 300 ms."));
+        assert!(text_at(5000, 1.75).contains("it needs about 25 s, and the limit is 1 s"));
+        assert!(text_at(5000, 1.75).ends_with("the constant factor is too large."));
+        assert!(text_at(200_000, 1.75).ends_with("The reference needs 300 ms."));
+    }
+
+    #[test]
+    fn the_algorithm_is_blamed_only_if_the_reference_is_clearly_better() {
+        assert!(text_at(5000, 1.0).ends_with("another algorithm or data structure."));
+        assert!(text_at(5000, 1.4).ends_with("The reference needs 300 ms."));
+        assert!(text_at(1100, 1.0).ends_with("The reference needs 300 ms."));
     }
 }

@@ -55,6 +55,12 @@ pub fn times(value: i128, factor: f64) -> i128 {
     if factor >= 1.0 { value } else { ((value.abs() as f64 * factor).round() as i128).max(1) * value.signum() }
 }
 
+/// `count` times about `factor`. Unless that is small, an odd count stays odd, and an even one stays even.
+fn times_with_parity(count: i128, factor: f64) -> i128 {
+    let scaled = times(count, factor);
+    if scaled < 100 { scaled } else { scaled - (scaled - count).rem_euclid(2) }
+}
+
 /// `value` times about `factor`. A prime stays a prime, and another number keeps its parity and its remainder by 4.
 pub fn times_alike(value: i128, factor: f64) -> i128 {
     let scaled = times(value, factor);
@@ -132,15 +138,17 @@ impl<'a> ScalableInput<'a> {
             for (&slot, &factor) in self.slots.iter().zip(factors) {
                 by_slot[slot] = if edge_counts.contains(&slot) { factor * share } else { factor };
             }
-            self.scaled_by_slot(by_slot)
+            // A program may treat an odd count differently from an even one, but the other counts may leave no choice.
+            self.scaled_by_slot(by_slot.clone(), times_with_parity).or_else(|| self.scaled_by_slot(by_slot, times))
         })
     }
 
-    fn scaled_by_slot(&self, factors: Vec<f64>) -> Option<ScaledInput> {
+    fn scaled_by_slot(&self, factors: Vec<f64>, scale_count: fn(i128, f64) -> i128) -> Option<ScaledInput> {
         let mut scaler = InputScaler {
             description: self.description,
             prescribed: vec![None; factors.len()],
             factors,
+            scale_count,
             old: Values::new(self.description),
             new: Values::new(self.description),
             vertices: None,
@@ -178,6 +186,7 @@ struct InputScaler<'a> {
     description: &'a Description,
     /// By slot.
     factors: Vec<f64>,
+    scale_count: fn(i128, f64) -> i128,
     /// The variables as they are in the input, and as they are in the copy.
     old: Values,
     new: Values,
@@ -214,7 +223,7 @@ impl InputScaler<'_> {
         let factor = self.factors[atom.slot];
         let new = match self.prescribed[atom.slot].take() {
             Some(prescribed) => prescribed,
-            None if self.description.variables[atom.slot].is_size => times(old, factor),
+            None if self.description.variables[atom.slot].is_size => (self.scale_count)(old, factor),
             None if factor < 1.0 => times_alike(old, factor),
             None => self.new_vertex(old, old_range).unwrap_or_else(|| at_same_place(old, old_range, range)),
         };

@@ -1,12 +1,13 @@
-//! Runs a solution with its sampler on one input.
+//! Runs a solution with its sampler, or with its counter of steps, on one input.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::runner::TestRunner;
 use super::solution::UncheckedRun;
 use super::test_data::TestData;
 use crate::problem::Limits;
-use crate::program::{Profile, Source};
+use crate::program::{Profile, Program, Source};
 
 pub struct ProfiledRun {
     pub run: UncheckedRun,
@@ -29,5 +30,14 @@ impl TestRunner<'_> {
         // A program that is killed writes no last record.
         profile.note_memory(run.measured.memory);
         Some(ProfiledRun { run, profile })
+    }
+
+    /// `program` is a counting build. Returns `None` if the run fails.
+    pub fn count_steps(&mut self, program: &Arc<Program>, data: &TestData, limits: Limits) -> Option<u64> {
+        let run = self.run_unchecked(program, data, limits).ok()?;
+        if run.failure.is_some() {
+            return None;
+        }
+        self.sandbox_of(program).read_steps()
     }
 }

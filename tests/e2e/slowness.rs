@@ -92,6 +92,18 @@ fn growth_names_the_size_that_matters_and_comes_after_the_verdict() {
     }
 }
 
+/// This program's steps grow like m², but it pads its time inside the C library until that grows like m^1.5.
+#[test]
+fn steps_are_counted_where_the_times_show_no_usual_law() {
+    needs!("gcc");
+    let stage = stage_with(
+        "for (volatile long k = 0; k < 100 * m * m; k++);\n\
+         for (long end = 18.5 * m * __builtin_sqrt(m); clock() < end;) memset(table, n++, 1 << 16);",
+    );
+    let document = stage.expect("a.c", "TLE");
+    assert!(text_of(&document, "growth").starts_with("Time grows like m² "), "{document}");
+}
+
 #[test]
 fn an_endless_loop_gets_a_tiny_input() {
     needs!("gcc");

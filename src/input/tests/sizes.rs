@@ -56,6 +56,8 @@ fn a_smaller_copy_keeps_its_shape() {
     }
 
     assert_eq!(tenth(&described("n: int 1..1e5, k: int 0..n; h: int 1..n * k"), b"1000 1\n501\n"), [100, 1, 51]);
+    let of_digits = described("n: int 1..9999; a: int 0..9 * n");
+    assert_eq!(tenth(&of_digits, &largest(&of_digits, Shape::Random))[0], 999, "an odd count stays odd");
     let number = described("n: int 1..1e18");
     let prime = ScalableInput::new(&number, b"1000000007\n").unwrap();
     assert_eq!(prime.scaled(&[0.001]).unwrap().text, b"999983\n");

@@ -25,6 +25,9 @@ use crate::units::MIB;
 /// The file in the working folder to which every sampler writes.
 const PROFILE_FILE: &str = ".pansa-profile";
 const MAX_PROFILE_BYTES: u64 = 16 * MIB;
+/// The file to which a counting build writes its number of steps.
+const STEPS_FILE: &str = ".pansa-steps";
+const MAX_STEPS_BYTES: u64 = 32;
 
 /// The sampler that fits a language, and the way to add it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -82,6 +85,18 @@ impl Toolchains {
         self.build(&source).ok()?.ok()
     }
 
+    /// Builds `source` so that it counts its steps. Returns `None` unless it is C or C++, or if the build fails.
+    pub fn build_counting(&self, source: &Source) -> Option<Arc<Program>> {
+        if source.language.project.is_some() || source.language.profiler != Some(Profiler::Gcc) {
+            return None;
+        }
+        let mut source = source.clone();
+        add_unit(&mut source, "pansa-counter", include_str!("counter.c"));
+        source.language.compile.extend(["-fsanitize-coverage=trace-pc", "-w"].map(String::from));
+        source.language.probe = None;
+        self.build(&source).ok()?.ok()
+    }
+
     /// The program of `source`, set to run at the same speed at every size, if its runtime can be told to.
     /// Its times fit a law much sooner.
     pub fn build_steady(&self, source: &Source) -> Option<Arc<Program>> {
@@ -101,6 +116,13 @@ impl Toolchains {
 }
 
 impl SandboxedProgram<'_> {
+    /// The steps of the last run, if the program is a counting build and has ended normally.
+    pub fn read_steps(&self) -> Option<u64> {
+        let written = self.read_file(STEPS_FILE, MAX_STEPS_BYTES).ok()??;
+        let bytes = written.slice(0, usize::MAX).ok()?;
+        str::from_utf8(&bytes).ok()?.parse().ok()
+    }
+
     /// The samples of the last run, if the program is a profiled build of `source`.
     pub fn read_profile(&self, source: &Source) -> Option<Profile> {
         let written = self.read_file(PROFILE_FILE, MAX_PROFILE_BYTES).ok()??;

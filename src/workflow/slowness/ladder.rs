@@ -9,6 +9,8 @@ use crate::explain::Point;
 const WANTED_RUNGS: usize = 5;
 /// Sizes that differ by a smaller factor say little about a slope.
 const LEAST_STEP: f64 = 1.25;
+/// A failing input of this size is seldom the first on which an exponential cost shows.
+const LARGE_TOP: u64 = 1000;
 const MAX_RUNS: usize = 40;
 /// The rungs that cost at least this share of the dearest one are those that count.
 const COUNTING_SHARE: f64 = 1.0 / 16.0;
@@ -58,27 +60,41 @@ impl Ladder {
         Some(())
     }
 
-    /// A copy in which each rung that counts has been measured again.
+    /// A copy in which the start and each rung that counts have been measured again.
     pub fn repeated(&self, measure: &mut Measure<'_>) -> Option<Self> {
         let mut repeated = self.clone();
         let least = self.least_counting_cost();
-        for (size, cost) in &mut repeated.rungs {
-            if matches!(*cost, Cost::Of(before) if before - self.start_cost >= least)
+        for (index, (size, cost)) in repeated.rungs.iter_mut().enumerate() {
+            if matches!(*cost, Cost::Of(before) if index == 0 || before - self.start_cost >= least)
                 && let again @ Cost::Of(_) = measure(*size, self.start_cost + 2.0 * self.ceiling)?
             {
                 *cost = again;
             }
         }
+        if let Cost::Of(start_cost) = repeated.rungs[0].1 {
+            repeated.start_cost = start_cost;
+        }
         Some(repeated)
     }
 
-    /// Takes each cost of `repeated` that is lower. Noise only ever adds to a cost.
-    pub fn keep_lower(&mut self, repeated: &Self) {
-        for ((_, cost), (_, again)) in self.rungs.iter_mut().zip(&repeated.rungs) {
+    /// A copy that has each cost of `repeated` that is lower. Noise only ever adds to a cost.
+    pub fn lower_with(&self, repeated: &Self) -> Self {
+        let mut lower = self.clone();
+        for ((_, cost), (_, again)) in lower.rungs.iter_mut().zip(&repeated.rungs) {
             if let (Cost::Of(cost), Cost::Of(again)) = (cost, again) {
                 *cost = cost.min(*again);
             }
         }
+        lower.start_cost = self.start_cost.min(repeated.start_cost);
+        lower
+    }
+
+    /// A copy whose only rungs above the start are these. They are free of noise, however cheap.
+    pub fn with_exact_points(&self, points: &[Point]) -> Self {
+        let mut rungs = vec![(self.rungs[0].0, Cost::Of(self.start_cost))];
+        rungs.extend(points.iter().map(|point| (point.size as u64, Cost::Of(self.start_cost + point.cost))));
+        rungs.push((self.top, Cost::AboveCeiling));
+        Self { floor: self.floor.min(points[0].cost / 2.0), rungs, ..*self }
     }
 
     /// Lets the next climb go higher.
@@ -130,7 +146,9 @@ impl Ladder {
             return None;
         }
         let stopped = self.least_stopped() as f64;
-        let mut step = if last.size < 64.0 { 2.0 } else { 4.0 };
+        // Small steps are for a cost that may be exponential. They take too long if each run has a dear start.
+        let is_cautious = last.size < 64.0 && (self.top < LARGE_TOP || self.start_cost < self.ceiling / 15.0);
+        let mut step = if is_cautious { 2.0 } else { 4.0 };
         if let Some(before) = finished.iter().rfind(|before| before.size * LEAST_STEP <= last.size)
             && last.cost >= self.floor
         {

@@ -5,12 +5,14 @@
 
 mod direction;
 mod endless;
+mod influence;
 mod ladder;
 mod meter;
 mod other_limits;
 mod passed_tests;
 mod reference;
 mod scaled_growth;
+mod steps;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -188,7 +190,9 @@ fn measure_growth(
             inputs: HashMap::new(),
         };
         let steady = if slow.resource == Resource::Time { judge.toolchains.build_steady(slow.source) } else { None };
-        let programs = Programs { solution: program, steady: steady.as_ref(), reference: &reference };
+        let counting = || judge.toolchains.build_counting(slow.source);
+        let programs =
+            Programs { solution: program, steady: steady.as_ref(), counting: &counting, reference: &reference };
         finding = scaled_growth::measure(&mut meter, programs, &slow.data);
         if test.dimensions.is_empty() {
             finding = GrowthFinding::Stuck { input: slow.data.clone(), start_cost: None };

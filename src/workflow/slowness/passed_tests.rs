@@ -4,7 +4,7 @@
 
 use super::{SlowRun, limit_on, noise_floor};
 use crate::batch::Report;
-use crate::explain::{Fit, Growth, Law, Point, WarmUp};
+use crate::explain::{Fit, Growth, Law, Point, WarmUp, usual_exponent};
 use crate::hint::Resource;
 use crate::input::Dimension;
 use crate::judge::TestData;
@@ -59,10 +59,9 @@ pub fn growth(
         let off_line = all.iter().filter(|point| is_off_line(point)).count();
         let is_convincing = fit.points.len() >= if off_line == 0 { 3 } else { 5 } && off_line <= fit.points.len();
         let is_length = index == FIRST_NUMBERS;
-        if !is_convincing
-            || (value as f64) <= fit.last().size
-            || (fit.law != Law::Power && (is_length || fit.last().size > 200.0))
-        {
+        // Tests differ in more than their size, so an unusual exponent is likely to be a mix of two laws.
+        let is_usual = if fit.law == Law::Power { usual_exponent(fit.exponent).is_some() } else { !is_length };
+        if !is_convincing || !is_usual || !fit.is_credible() || (value as f64) <= fit.last().size {
             continue;
         }
         let meaning = if is_length {

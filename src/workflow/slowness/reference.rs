@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::direction::Direction;
 use super::ladder::Cost;
 use super::meter::{Meter, cost_of};
+use super::scaled_growth::may_be_only_reading;
 use super::{limit_on, noise_floor, warm_up_of};
 use crate::explain::{Fit, Growth, Point, ReferenceGrowth, WarmUp};
 use crate::hint::Resource;
@@ -52,7 +53,8 @@ fn fit(meter: &mut Meter<'_, '_>, reference: &Arc<Program>, direction: &Directio
     }
     points.push(Point { cost: top.cost - start_cost, ..top });
     points.retain(|point| point.cost >= floor);
-    Fit::of(&points, WarmUp::None)
+    // Nothing grows more slowly than the input that it has to read.
+    Fit::of(&points, WarmUp::None).filter(|fit| !may_be_only_reading(fit, direction, WarmUp::None))
 }
 
 fn least_cost(meter: &mut Meter<'_, '_>, reference: &Arc<Program>, input: &TestData) -> Option<f64> {

@@ -3,15 +3,15 @@
 //! Several counts, like the n and m of a graph, often cannot change alone. So the large ones are scaled together
 //! along a ladder, and afterwards each is lowered alone, to see which of them matters.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::direction::{Direction, directions};
+use super::influence::{influences, lead_dimension};
 use super::ladder::{Cost, Ladder};
 use super::meter::{Meter, cost_of};
-use super::{limit_on, noise_floor, reference, warm_up_of};
-use crate::explain::{Fit, Growth, Influence, Law, Point, STEEP_EXPONENT, WarmUp, usual_exponent};
+use super::{limit_on, noise_floor, reference, steps, warm_up_of};
+use crate::explain::{Fit, Growth, Law, Point, WarmUp, usual_exponent};
 use crate::hint::Resource;
 use crate::judge::{Scaling, TestData};
 use crate::program::Program;
@@ -23,9 +23,6 @@ const CEILING_WITH_WARM_UP: f64 = 1.2;
 const START_CEILING: f64 = 0.5;
 /// A ladder goes higher only if this much of the budget is left.
 const RAISED_CLIMB_SECONDS: f64 = 2.5;
-const MAX_UNSCALED_INFLUENCES: usize = 3;
-/// Beyond this size, no cost that has been measured can be exponential.
-const MAX_EXPONENTIAL_SIZE: f64 = 200.0;
 
 pub enum GrowthFinding {
     Law(Box<Growth>),
@@ -42,6 +39,8 @@ pub struct Programs<'p> {
     pub solution: &'p Arc<Program>,
     /// If there is one, it climbs the ladder in the solution's place.
     pub steady: Option<&'p Arc<Program>>,
+    /// Builds the solution so that it counts its steps, if its language allows that.
+    pub counting: &'p dyn Fn() -> Option<Arc<Program>>,
     /// Builds the reference, if there is one.
     pub reference: &'p dyn Fn() -> Option<Arc<Program>>,
 }
@@ -115,11 +114,14 @@ fn measure_along(meter: &mut Meter<'_, '_>, programs: Programs<'_>, direction: &
         && warm_up == WarmUp::None
         && let Some(repeated) = ladder.repeated(&mut at_size)
     {
-        ladder.keep_lower(&repeated);
-        // A machine may change its speed for seconds at a time. Runs that follow one another then agree best.
-        if !is_clear(&ladder, direction, warm_up) && is_clear(&repeated, direction, warm_up) {
-            ladder = repeated;
-        }
+        ladder = straightest(ladder, repeated, direction);
+    }
+    if resource == Resource::Time && (!is_clear(&ladder, direction, warm_up) || has_dear_start(&ladder)) {
+        let start = Instant::now();
+        let counted = steps::counted_ladder(meter, programs.counting, direction, &ladder);
+        // Counting has limits of its own, and is not to use up the time for what follows it.
+        meter.deadline += start.elapsed();
+        ladder = counted.filter(|counted| is_clear(counted, direction, warm_up)).unwrap_or(ladder);
     }
     // A lesser term, such as that of reading the input, fades at larger sizes.
     if resource == Resource::Time
@@ -140,6 +142,18 @@ fn measure_along(meter: &mut Meter<'_, '_>, programs: Programs<'_>, direction: &
     Some(if growth.explains_failure() { GrowthFinding::Law(Box::new(growth)) } else { GrowthFinding::Nothing })
 }
 
+/// Chooses among two measurements of a ladder and their lower costs.
+///
+/// A machine may change its speed for seconds at a time. Runs that follow one another then agree better than the
+/// lower costs do.
+fn straightest(first: Ladder, repeated: Ladder, direction: &Direction) -> Ladder {
+    let lower = first.lower_with(&repeated);
+    let uncertainty =
+        |ladder: &Ladder| Fit::of(&ladder.points(), WarmUp::None).map_or(f64::MAX, |fit| fit.uncertainty());
+    let clear = [lower.clone(), first, repeated].into_iter().filter(|ladder| is_clear(ladder, direction, WarmUp::None));
+    clear.min_by(|a, b| uncertainty(a).total_cmp(&uncertainty(b))).unwrap_or(lower)
+}
+
 /// Whether the ladder shows a usual law, and no steeper term is likely to hide behind it.
 fn is_clear(ladder: &Ladder, direction: &Direction, warm_up: WarmUp) -> bool {
     Fit::of(&ladder.points(), warm_up).is_some_and(|fit| {
@@ -148,8 +162,13 @@ fn is_clear(ladder: &Ladder, direction: &Direction, warm_up: WarmUp) -> bool {
     })
 }
 
+/// Whether the start costs so much that its noise may bend the line.
+fn has_dear_start(ladder: &Ladder) -> bool {
+    ladder.points().last().is_some_and(|last| last.cost < 10.0 * ladder.start_cost)
+}
+
 /// Reading the input takes linear time. In a runtime that warms up, that can hide all else until the sizes are large.
-fn may_be_only_reading(fit: &Fit, direction: &Direction, warm_up: WarmUp) -> bool {
+pub fn may_be_only_reading(fit: &Fit, direction: &Direction, warm_up: WarmUp) -> bool {
     let is_far_below = fit.last().size * 3.0 < direction.top as f64;
     direction.is_of_counts
         && (fit.exponent < 0.75 || (fit.exponent < 1.7 && warm_up == WarmUp::Unknown && is_far_below))
@@ -192,8 +211,7 @@ fn growth_of(
         measured.pop_if(|earlier| earlier.size >= size);
         measured.push(Point { size, ..*point });
     }
-    let fit =
-        Fit::of(&measured, warm_up).filter(|fit| fit.law == Law::Power || fit.last().size <= MAX_EXPONENTIAL_SIZE)?;
+    let fit = Fit::of(&measured, warm_up).filter(Fit::is_credible)?;
     Some(Growth {
         resource,
         limit: limit_on(resource, meter.limits),
@@ -208,75 +226,21 @@ fn growth_of(
     })
 }
 
-/// The dimension in which the growth is told: the first, unless another clearly matters more.
-fn lead_dimension(
-    meter: &mut Meter<'_, '_>,
-    direction: &Direction,
-    influences: &BTreeMap<usize, Influence>,
-    fit: &Fit,
-) -> Option<usize> {
-    let (_, lowest) = meter.input(&direction.factors(fit.points[0].size as u64))?;
-    let (_, highest) = meter.input(&direction.factors(fit.last().size as u64))?;
-    let mut lead = direction.indexes[0];
-    let are_all_known = direction.indexes.iter().all(|index| influences[index].exponent.is_some());
-    for (&index, influence) in influences {
-        let exponent = influence.exponent.unwrap_or(0.0);
-        // A bound like `k <= n` makes a dimension grow along the ladder unasked.
-        let has_followed = !influence.is_scaled && lowest[index] < highest[index];
-        if has_followed && influence.exponent.is_none() && fit.law != Law::Power {
-            return None;
-        }
-        let has_followed_steeply = has_followed && exponent > STEEP_EXPONENT;
-        let matters_more = influence.is_scaled && are_all_known && Some(exponent - 0.4) > influences[&lead].exponent;
-        if has_followed_steeply || matters_more {
-            lead = index;
-        }
-    }
-    Some(lead)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Lowers one dimension after another, from a rung that is cheap and yet far above the noise.
-fn influences(
-    meter: &mut Meter<'_, '_>,
-    program: &Arc<Program>,
-    direction: &Direction,
-    ladder: &Ladder,
-    fit: &Fit,
-) -> BTreeMap<usize, Influence> {
-    let is_clear = |point: &&Point| point.cost >= (30.0 * ladder.floor).max(fit.last().cost / 4.0);
-    let base = fit.points.iter().find(is_clear).copied().unwrap_or(fit.last());
-    let base_factors = direction.factors(base.size as u64);
-    let unscaled = (0..direction.dimension_count).filter(|index| !direction.indexes.contains(index));
-    let mut influences = BTreeMap::new();
-    for index in direction.indexes.iter().copied().chain(unscaled.take(MAX_UNSCALED_INFLUENCES)) {
-        let is_scaled = direction.indexes.contains(&index);
-        let is_whole_ladder = is_scaled && direction.indexes.len() == 1;
-        let exponent =
-            if is_whole_ladder { None } else { influence_of(index, meter, program, ladder, &base_factors, base.cost) };
-        influences.insert(index, Influence { dimension: meter.test.dimensions[index].clone(), is_scaled, exponent });
+    #[test]
+    fn a_machine_that_changes_its_speed_does_not_bend_the_line() {
+        let seconds = |size: u64| 0.06 + 1.6e-7 * size as f64;
+        let direction = Direction { indexes: vec![0], top: 1 << 33, is_of_counts: false, dimension_count: 1 };
+        let mut first = Ladder::new(2, direction.top, 0.06, 0.018, 0.7);
+        first.climb(&mut |size, _| Some(Cost::Of(seconds(size))));
+        // The second time, the machine is quicker at the start and at the end.
+        let share = |size: u64| if (100..900_000).contains(&size) { 0.95 } else { 0.62 };
+        let repeated = first.repeated(&mut |size, _| Some(Cost::Of(seconds(size) * share(size)))).unwrap();
+        let exponent = |ladder: &Ladder| usual_exponent(Fit::of(&ladder.points(), WarmUp::None)?.exponent);
+        assert_ne!(exponent(&first.lower_with(&repeated)), Some(1.0));
+        assert_eq!(exponent(&straightest(first, repeated, &direction)), Some(1.0));
     }
-    influences
-}
-
-/// The exponent of the dimension with this `index`, if it can be lowered alone.
-fn influence_of(
-    index: usize,
-    meter: &mut Meter<'_, '_>,
-    program: &Arc<Program>,
-    ladder: &Ladder,
-    base_factors: &[f64],
-    base_cost: f64,
-) -> Option<f64> {
-    let (_, before) = meter.input(base_factors)?;
-    let mut factors = base_factors.to_vec();
-    factors[index] /= if before[index] >= 32 { 3.0 } else { 2.0 };
-    let (_, after) = meter.input(&factors)?;
-    let has_stayed =
-        |other: usize| !meter.test.dimensions[other].is_count || after[other] as f64 >= 0.9 * before[other] as f64;
-    if after[index] >= before[index] || !(0..after.len()).filter(|&other| other != index).all(has_stayed) {
-        return None;
-    }
-    let Cost::Of(cost) = meter.cost_at(program, &factors, ladder.start_cost + 2.0 * base_cost)? else { return None };
-    let cost = (cost - ladder.start_cost).max(ladder.floor / 4.0);
-    Some((base_cost / cost).ln() / (before[index] as f64 / after[index] as f64).ln())
 }
