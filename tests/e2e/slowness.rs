@@ -142,7 +142,10 @@ fn colliding_keys_are_found_and_harden_adds_them() {
 
     stage.script("quick", "echo 0");
     let document = stage.pansa("stress quick -p p --slowest --budget 0.5s --json").ends(0, &[]).json();
-    assert!(document["input"].as_str().unwrap().starts_with("6000\n") && document["slowest_ms"].is_number());
+    // This program is equally quick on all inputs, so any valid one may come out as the slowest.
+    let (count, list) = document["input"].as_str().unwrap().split_once('\n').unwrap();
+    assert_eq!(count.parse(), Ok(list.split(' ').count()));
+    assert!(document["slowest_ms"].is_number());
 
     stage.pansa("harden -p p --budget 6s --write").ends(0, &[]);
     stage.pansa("check a.cpp -p p --no-hints").ends(1, &["TLE"]);

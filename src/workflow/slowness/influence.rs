@@ -45,31 +45,31 @@ pub fn influences(
     direction: &Direction,
     ladder: &Ladder,
     fit: &Fit,
-) -> BTreeMap<usize, Influence> {
+) -> Option<BTreeMap<usize, Influence>> {
     let is_clear = |point: &&Point| point.cost >= (30.0 * ladder.floor).max(fit.last().cost / 4.0);
     let base = fit.points.iter().find(is_clear).copied().unwrap_or(fit.last());
     let base_factors = direction.factors(base.size as u64);
     let unscaled = (0..direction.dimension_count).filter(|index| !direction.indexes.contains(index));
-    let [lowest, highest] = [fit.points[0], fit.last()].map(|point| meter.input(&direction.factors(point.size as u64)));
-    // A small count may be down to its least value all along the ladder.
-    let has_grown = |index: usize| lowest.as_ref().zip(highest.as_ref()).is_none_or(|(a, b)| a.1[index] < b.1[index]);
+    let (_, lowest) = meter.input(&direction.factors(fit.points[0].size as u64))?;
+    let (_, highest) = meter.input(&direction.factors(fit.last().size as u64))?;
     // The machine's speed may have changed since the ladder was climbed.
-    let has_several = direction.dimension_count > 1;
-    let again =
-        has_several.then(|| meter.cost_at(program, &base_factors, ladder.start_cost + 2.0 * base.cost)).flatten();
-    let base_cost = match again {
-        Some(Cost::Of(cost)) if cost > ladder.start_cost + ladder.floor => cost - ladder.start_cost,
-        _ => base.cost,
-    };
+    let mut base_cost = base.cost;
+    if direction.dimension_count > 1
+        && let Some(Cost::Of(again)) = meter.cost_at(program, &base_factors, ladder.start_cost + 2.0 * base.cost)
+        && again > ladder.start_cost + ladder.floor
+    {
+        base_cost = again - ladder.start_cost;
+    }
     let mut influences = BTreeMap::new();
     for index in direction.indexes.iter().copied().chain(unscaled.take(MAX_UNSCALED_INFLUENCES)) {
-        let is_scaled = direction.indexes.contains(&index) && has_grown(index);
+        // A small count may be down to its least value all along the ladder.
+        let is_scaled = direction.indexes.contains(&index) && lowest[index] < highest[index];
         let is_whole_ladder = is_scaled && direction.indexes.len() == 1;
         let exponent =
             if is_whole_ladder { None } else { influence_of(index, meter, program, ladder, &base_factors, base_cost) };
         influences.insert(index, Influence { dimension: meter.test.dimensions[index].clone(), is_scaled, exponent });
     }
-    influences
+    Some(influences)
 }
 
 /// The exponent of the dimension with this `index`, if it can be lowered alone.

@@ -201,7 +201,7 @@ fn growth_of(
     let warm_up = warm_up_of(program, resource);
     let points = ladder.points();
     let along_ladder = Fit::of(&points, warm_up).filter(|fit| !may_be_only_reading(fit, direction, warm_up))?;
-    let influences = influences(meter, program, direction, ladder, &along_ladder);
+    let influences = influences(meter, program, direction, ladder, &along_ladder)?;
     let lead = lead_dimension(meter, direction, &influences, &along_ladder)?;
 
     let mut measured: Vec<Point> = Vec::new();
