@@ -15,7 +15,7 @@ const MAX_EXPONENTIAL_SIZE: f64 = 200.0;
 /// A few points may line up by chance, so each line is taken to have at least this much error.
 const ASSUMED_SQUARED_ERRORS: f64 = 0.005;
 /// An exponent like 1.5 is believed only if it holds for sizes that differ by this factor.
-const LEAST_UNUSUAL_SPAN: f64 = 3.0;
+const LEAST_UNUSUAL_SPAN: f64 = 4.0;
 
 /// A size, and what the program costs at it beyond its start.
 #[derive(Clone, Copy, Debug)]

@@ -37,13 +37,20 @@ fn is_tiny(data: &TestData, max_values: usize, max_magnitude: f64) -> bool {
 }
 
 /// The hint for a failing input that is tiny as it is.
-pub fn on_tiny_test(failing: &TestData, has_passed_a_test: bool) -> Option<Hint> {
+pub fn on_tiny_test(failing: &TestData, is_ever_quick: bool) -> Option<Hint> {
     is_tiny(failing, MAX_UNSHRUNK_VALUES, MAX_UNSHRUNK_MAGNITUDE)
-        .then(|| hint("It runs out of time although this input is tiny", has_passed_a_test))
+        .then(|| hint("It runs out of time although this input is tiny", failing, is_ever_quick))
 }
 
-fn hint(evidence: &str, ends_on_other_inputs: bool) -> Hint {
-    let other_cause = if ends_on_other_inputs { "" } else { ", or does the same long work whatever the input is" };
+/// `is_ever_quick` says whether the program has ended quickly on another input.
+fn hint(evidence: &str, input: &TestData, is_ever_quick: bool) -> Hint {
+    let other_cause = if !is_ever_quick {
+        ", or does the same long work whatever the input is"
+    } else if !is_tiny(input, MAX_UNSHRUNK_VALUES, MAX_MAGNITUDE) {
+        ", or searches through too many choices"
+    } else {
+        ""
+    };
     Hint::new(HintKind::EndlessLoop, format!("{evidence}, so it is probably in an endless loop{other_cause}."))
 }
 
@@ -76,5 +83,28 @@ pub fn shrink(
         return None;
     }
     let waited = problem.widest_limits(program.language.family()).time.min(MAX_PROOF_TIME);
-    Some((hint(&format!("It is still running after {} on a tiny input", Time(waited)), start_cost.is_some()), *run))
+    let evidence = format!("It is still running after {} on a tiny input", Time(waited));
+    let is_ever_quick = start_cost.is_some_and(|start| is_quick(start, waited));
+    Some((hint(&evidence, &smallest, is_ever_quick), *run))
+}
+
+/// Whether a run of so many seconds is too far below `limit` to pass it by noise alone.
+pub fn is_quick(seconds: f64, limit: Duration) -> bool {
+    seconds < limit.as_secs_f64() / 3.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::blob::Blob;
+
+    #[test]
+    fn another_cause_is_named_where_there_may_be_one() {
+        let text = |input: &str, is_ever_quick| {
+            hint("", &TestData::default().with_input(Blob::from(input.as_bytes())), is_ever_quick).text
+        };
+        assert!(text("3 900", true).ends_with("an endless loop."));
+        assert!(text("20 20\nabcdefghijklmnopqrst", true).ends_with("too many choices."));
+        assert!(text("3 900", false).ends_with("whatever the input is."));
+    }
 }

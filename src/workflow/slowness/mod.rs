@@ -177,7 +177,8 @@ fn measure_growth(
     let problem = judge.problem;
     let mut runner = judge.runner();
     let reference = || judge.build_reference().ok();
-    let has_passed_a_test = slow.report.is_some_and(|report| report.count(Verdict::Ac) > 0);
+    let passed = slow.report.into_iter().flat_map(|report| &report.tests).filter(|test| test.verdict == Verdict::Ac);
+    let quickest = passed.filter_map(|test| Some(test.measured?.cpu.as_secs_f64())).reduce(f64::min);
     let mut finding = GrowthFinding::Nothing;
     if let Some(test) = ScalableTest::new(judge, &mut runner, &slow.data) {
         let mut meter = Meter {
@@ -203,20 +204,17 @@ fn measure_growth(
         GrowthFinding::Stuck { input, start_cost } if slow.resource == Resource::Time => Some((input, start_cost)),
         _ => None,
     };
-    if let Some((input, start_cost)) = stuck {
-        let quickest =
-            slow.report.into_iter().flat_map(|report| &report.tests).filter(|test| test.verdict == Verdict::Ac);
-        let quickest = quickest.filter_map(|test| Some(test.measured?.cpu.as_secs_f64())).reduce(f64::min);
-        if let Some((hint, run)) =
+    if let Some((input, start_cost)) = stuck
+        && let Some((hint, run)) =
             endless::shrink(&mut runner, program, reference().as_ref(), input, start_cost.or(quickest))
-        {
-            return (None, Some((hint, Some(run))));
-        }
+    {
+        return (None, Some((hint, Some(run))));
     }
     let warm_up = warm_up_of(program, slow.resource);
     let growth = slow.report.and_then(|report| passed_tests::growth(problem, slow, report, slow.resource, warm_up));
     let may_be_endless = growth.is_none() && slow.resource == Resource::Time;
-    let endless = endless::on_tiny_test(&slow.data, has_passed_a_test).filter(|_| may_be_endless);
+    let is_ever_quick = quickest.is_some_and(|seconds| endless::is_quick(seconds, slow.limits.time));
+    let endless = endless::on_tiny_test(&slow.data, is_ever_quick).filter(|_| may_be_endless);
     (growth, endless.map(|hint| (hint, None)))
 }
 
