@@ -83,7 +83,10 @@ impl<'a> Batch<'a> {
     /// the store lacks. Whatever goes wrong in judging gives a report with JE, so an `Err` means only
     /// that the results could not be stored.
     pub fn judge(&self, submission: &Submission<'_>, jobs: usize, listener: Listener<'_>) -> Result<JudgedSubmission> {
-        self.judge_with(submission, jobs, listener, StartPolicy::Warm)
+        // A group holds a run's measurements to limits of its own, and a warm run's are not exact enough for that.
+        let has_group_limits = self.judge.problem.groups.iter().any(|group| group.limits.is_some());
+        let start_policy = if has_group_limits { StartPolicy::Cold } else { StartPolicy::Warm };
+        self.judge_with(submission, jobs, listener, start_policy)
     }
 
     fn judge_with(

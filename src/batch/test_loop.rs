@@ -262,9 +262,7 @@ impl<'l, 'a> TestLoop<'l, 'a> {
         }
         job.has_seen_hidden_test = !test.visible;
         let data = TestData::read(test, problem)?;
-        // A group holds a run's measurements to limits of its own, and a warm run's are not exact enough for that.
-        let has_group_limits = problem.groups.iter().any(|group| group.limits.is_some());
-        let run = if self.start_policy == StartPolicy::Cold || job.has_just_failed || has_group_limits {
+        let run = if self.start_policy == StartPolicy::Cold || job.has_just_failed {
             runner.evaluate(program, &data, limits)?
         } else {
             let Some(run) = runner.evaluate_warm(program, &data, limits)? else { return Ok(None) };

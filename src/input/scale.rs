@@ -18,6 +18,8 @@ pub const LEAST_COUNT: u64 = 4;
 pub const LEAST_VALUE: u64 = 6;
 /// Contraction merges some edges, so a graph may have to do with a part of those that it should have.
 const EDGE_SHARES: [f64; 4] = [1.0, 0.97, 0.75, 0.4];
+/// A smaller number would change too much if it had to stay odd or prime.
+const LEAST_ADJUSTED: i128 = 100;
 const MAX_RUNS: usize = 8;
 const MIN_RUN_LENGTH: usize = 16;
 
@@ -55,22 +57,19 @@ pub fn times(value: i128, factor: f64) -> i128 {
     if factor >= 1.0 { value } else { ((value.abs() as f64 * factor).round() as i128).max(1) * value.signum() }
 }
 
-/// `count` times about `factor`. Unless that is small, an odd count stays odd, and an even one stays even.
-fn times_with_parity(count: i128, factor: f64) -> i128 {
-    let scaled = times(count, factor);
-    if scaled < 100 { scaled } else { scaled - (scaled - count).rem_euclid(2) }
+/// `value` times about `factor`. Unless that is small, it keeps its remainder by `modulus`.
+fn times_keeping_remainder(value: i128, factor: f64, modulus: i128) -> i128 {
+    let scaled = times(value, factor);
+    if scaled < LEAST_ADJUSTED { scaled } else { scaled - (scaled - value).rem_euclid(modulus) }
 }
 
 /// `value` times about `factor`. A prime stays a prime, and another number keeps its parity and its remainder by 4.
 pub fn times_alike(value: i128, factor: f64) -> i128 {
     let scaled = times(value, factor);
-    if factor >= 1.0 || scaled < 100 {
-        scaled
-    } else if u64::try_from(value).is_ok_and(is_prime) {
-        prime_up_to(scaled).unwrap_or(scaled)
-    } else {
-        scaled - (scaled - value).rem_euclid(4)
+    if factor < 1.0 && scaled >= LEAST_ADJUSTED && u64::try_from(value).is_ok_and(is_prime) {
+        return prime_up_to(scaled).unwrap_or(scaled);
     }
+    times_keeping_remainder(value, factor, 4)
 }
 
 fn greatest(values: &[i128]) -> u64 {
@@ -139,16 +138,16 @@ impl<'a> ScalableInput<'a> {
                 by_slot[slot] = if edge_counts.contains(&slot) { factor * share } else { factor };
             }
             // A program may treat an odd count differently from an even one, but the other counts may leave no choice.
-            self.scaled_by_slot(by_slot.clone(), times_with_parity).or_else(|| self.scaled_by_slot(by_slot, times))
+            self.scaled_by_slot(by_slot.clone(), 2).or_else(|| self.scaled_by_slot(by_slot, 1))
         })
     }
 
-    fn scaled_by_slot(&self, factors: Vec<f64>, scale_count: fn(i128, f64) -> i128) -> Option<ScaledInput> {
+    fn scaled_by_slot(&self, factors: Vec<f64>, count_modulus: i128) -> Option<ScaledInput> {
         let mut scaler = InputScaler {
             description: self.description,
             prescribed: vec![None; factors.len()],
             factors,
-            scale_count,
+            count_modulus,
             old: Values::new(self.description),
             new: Values::new(self.description),
             vertices: None,
@@ -186,7 +185,8 @@ struct InputScaler<'a> {
     description: &'a Description,
     /// By slot.
     factors: Vec<f64>,
-    scale_count: fn(i128, f64) -> i128,
+    /// A count keeps its remainder by this.
+    count_modulus: i128,
     /// The variables as they are in the input, and as they are in the copy.
     old: Values,
     new: Values,
@@ -223,7 +223,9 @@ impl InputScaler<'_> {
         let factor = self.factors[atom.slot];
         let new = match self.prescribed[atom.slot].take() {
             Some(prescribed) => prescribed,
-            None if self.description.variables[atom.slot].is_size => (self.scale_count)(old, factor),
+            None if self.description.variables[atom.slot].is_size => {
+                times_keeping_remainder(old, factor, self.count_modulus)
+            }
             None if factor < 1.0 => times_alike(old, factor),
             None => self.new_vertex(old, old_range).unwrap_or_else(|| at_same_place(old, old_range, range)),
         };

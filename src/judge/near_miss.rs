@@ -50,13 +50,13 @@ pub fn describe(
         return Ok(None);
     }
 
-    let both_streams = Blob::Memory([super::output::whole(&output)?, run_data.stderr.clone()].join(&b'\n'));
+    let printed = super::output::whole(&output)?;
+    let both_streams = Blob::Memory([printed.as_slice(), &run_data.stderr].join(&b'\n'));
     if !run_data.stderr.is_empty() && rules.search.is_some() && passes(&both_streams, rules)? {
         return Ok(Some("what was looked for is on stderr, and only stdout counts as the output".to_owned()));
     }
-    let printed = super::output::whole(&output)?;
-    if let Some(end_of_prompt) = printed.iter().rposition(|byte| b":?>".contains(byte))
-        && !criteria.never.is_empty()
+    if !criteria.never.is_empty()
+        && let Some(end_of_prompt) = printed.iter().rposition(|byte| b":?>".contains(byte))
         && passes(&Blob::from(&printed[end_of_prompt + 1..]), rules)?
     {
         return Ok(Some(

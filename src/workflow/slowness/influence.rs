@@ -11,21 +11,26 @@ use crate::program::Program;
 
 const MAX_UNSCALED_INFLUENCES: usize = 3;
 
+/// For each dimension, whether it is larger at the last point of `fit` than at the first.
+pub fn grown_dimensions(meter: &mut Meter<'_, '_>, direction: &Direction, fit: &Fit) -> Option<Vec<bool>> {
+    let (_, lowest) = meter.input(&direction.factors(fit.points[0].size as u64))?;
+    let (_, highest) = meter.input(&direction.factors(fit.last().size as u64))?;
+    Some(lowest.iter().zip(&highest).map(|(low, high)| low < high).collect())
+}
+
 /// The dimension in which the growth is told: the first, unless another clearly matters more.
 pub fn lead_dimension(
-    meter: &mut Meter<'_, '_>,
     direction: &Direction,
     influences: &BTreeMap<usize, Influence>,
     fit: &Fit,
+    has_grown: &[bool],
 ) -> Option<usize> {
-    let (_, lowest) = meter.input(&direction.factors(fit.points[0].size as u64))?;
-    let (_, highest) = meter.input(&direction.factors(fit.last().size as u64))?;
     let mut lead = *direction.indexes.iter().find(|index| influences[index].is_scaled)?;
     let are_all_known = influences.values().all(|influence| !influence.is_scaled || influence.exponent.is_some());
     for (&index, influence) in influences {
         let exponent = influence.exponent.unwrap_or(0.0);
         // A bound like `k <= n` makes a dimension grow along the ladder unasked.
-        let has_followed = !influence.is_scaled && lowest[index] < highest[index];
+        let has_followed = !influence.is_scaled && has_grown[index];
         if has_followed && influence.exponent.is_none() && fit.law != Law::Power {
             return None;
         }
@@ -45,13 +50,12 @@ pub fn influences(
     direction: &Direction,
     ladder: &Ladder,
     fit: &Fit,
-) -> Option<BTreeMap<usize, Influence>> {
+    has_grown: &[bool],
+) -> BTreeMap<usize, Influence> {
     let is_clear = |point: &&Point| point.cost >= (30.0 * ladder.floor).max(fit.last().cost / 4.0);
     let base = fit.points.iter().find(is_clear).copied().unwrap_or(fit.last());
     let base_factors = direction.factors(base.size as u64);
     let unscaled = (0..direction.dimension_count).filter(|index| !direction.indexes.contains(index));
-    let (_, lowest) = meter.input(&direction.factors(fit.points[0].size as u64))?;
-    let (_, highest) = meter.input(&direction.factors(fit.last().size as u64))?;
     // The machine's speed may have changed since the ladder was climbed.
     let mut base_cost = base.cost;
     if direction.dimension_count > 1
@@ -63,13 +67,13 @@ pub fn influences(
     let mut influences = BTreeMap::new();
     for index in direction.indexes.iter().copied().chain(unscaled.take(MAX_UNSCALED_INFLUENCES)) {
         // A small count may be down to its least value all along the ladder.
-        let is_scaled = direction.indexes.contains(&index) && lowest[index] < highest[index];
+        let is_scaled = direction.indexes.contains(&index) && has_grown[index];
         let is_whole_ladder = is_scaled && direction.indexes.len() == 1;
         let exponent =
             if is_whole_ladder { None } else { influence_of(index, meter, program, ladder, &base_factors, base_cost) };
         influences.insert(index, Influence { dimension: meter.test.dimensions[index].clone(), is_scaled, exponent });
     }
-    Some(influences)
+    influences
 }
 
 /// The exponent of the dimension with this `index`, if it can be lowered alone.

@@ -212,10 +212,12 @@ fn measure_growth(
     }
     let warm_up = warm_up_of(program, slow.resource);
     let growth = slow.report.and_then(|report| passed_tests::growth(problem, slow, report, slow.resource, warm_up));
-    let may_be_endless = growth.is_none() && slow.resource == Resource::Time;
+    if growth.is_some() || slow.resource != Resource::Time {
+        return (growth, None);
+    }
     let is_ever_quick = quickest.is_some_and(|seconds| endless::is_quick(seconds, slow.limits.time));
-    let endless = endless::on_tiny_test(&slow.data, is_ever_quick).filter(|_| may_be_endless);
-    (growth, endless.map(|hint| (hint, None)))
+    let endless = endless::on_tiny_test(&slow.data, is_ever_quick);
+    (None, endless.map(|hint| (hint, None)))
 }
 
 /// In seconds or in bytes.

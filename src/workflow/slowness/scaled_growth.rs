@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::direction::{Direction, directions};
-use super::influence::{influences, lead_dimension};
+use super::influence::{grown_dimensions, influences, lead_dimension};
 use super::ladder::{Cost, Ladder};
 use super::meter::{Meter, cost_of};
 use super::{limit_on, noise_floor, reference, steps, warm_up_of};
@@ -201,8 +201,9 @@ fn growth_of(
     let warm_up = warm_up_of(program, resource);
     let points = ladder.points();
     let along_ladder = Fit::of(&points, warm_up).filter(|fit| !may_be_only_reading(fit, direction, warm_up))?;
-    let influences = influences(meter, program, direction, ladder, &along_ladder)?;
-    let lead = lead_dimension(meter, direction, &influences, &along_ladder)?;
+    let has_grown = grown_dimensions(meter, direction, &along_ladder)?;
+    let influences = influences(meter, program, direction, ladder, &along_ladder, &has_grown);
+    let lead = lead_dimension(direction, &influences, &along_ladder, &has_grown)?;
 
     let mut measured: Vec<Point> = Vec::new();
     for point in &points {
